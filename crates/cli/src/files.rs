@@ -1,0 +1,115 @@
+//! Reading and writing files, with the path in every error.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use riskglass_core::{Calculator, Model};
+use riskglass_table::{RowReader, Table, TableError};
+use tempfile::NamedTempFile;
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Names the file that an error is about.
+pub fn about<T, E: Into<anyhow::Error>>(path: &Path, result: Result<T, E>) -> Result<T> {
+    result.map_err(|error| error.into().context(path.display().to_string()))
+}
+
+pub fn table(path: &Path) -> Result<Table> {
+    about(path, Table::read(&read(path)?))
+}
+
+/// The arguments of every command that applies a model to a table.
+#[derive(clap::Args)]
+pub struct Scoring {
+    /// A model file (.rgm)
+    pub model: PathBuf,
+    /// A table with a column for each of the model's inputs
+    pub data: PathBuf,
+    /// Inputs that the table may lack; they are then blank for every row
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    absent: Vec<String>,
+}
+
+impl Scoring {
+    pub fn open(&self) -> Result<(Calculator, Table)> {
+        let (calculator, table) = rayon::join(
+            || about(&self.model, Calculator::from_bytes(&read(&self.model)?)),
+            || table(&self.data),
+        );
+        let (calculator, mut table) = (calculator?, table?);
+        table.keep_blank_patients(&calculator.model().inputs);
+        if !calculator.model().gives_risk() {
+            crate::warn(&[
+                "this model is an uncalibrated maximum: it gives a score that overstates the risk"
+                    .into(),
+            ]);
+        }
+        Ok((calculator, table))
+    }
+
+    pub fn reader<'a>(
+        &self,
+        calculator: &'a Calculator,
+        table: &'a Table,
+    ) -> Result<RowReader<'a>> {
+        let reader =
+            RowReader::new(table, &calculator.model().inputs, &self.absent).map_err(|error| {
+                match &error {
+                    TableError::AbsentInputs(names) => {
+                        anyhow!("{error}; to leave them blank, add --absent {}", names.join(","))
+                    }
+                    _ => error.into(),
+                }
+            });
+        about(&self.data, reader)
+    }
+}
+
+/// Where a model will go. The file appears whole or not at all.
+pub struct Destination<'a>(&'a Path);
+
+impl<'a> Destination<'a> {
+    /// Fails now, and not after the work, if the model could not be written or would replace one
+    /// of its `sources`.
+    pub fn new(path: &'a Path, sources: &[&Path]) -> Result<Self> {
+        let is_source = |real: PathBuf| {
+            sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == real))
+        };
+        ensure!(
+            !path.canonicalize().is_ok_and(is_source),
+            "{} is being read; choose another name for the model",
+            path.display()
+        );
+        ensure!(!path.is_dir(), "{} is a folder; give the model a file name", path.display());
+        let destination = Self(path);
+        destination.draft().with_context(|| destination.failure())?;
+        Ok(destination)
+    }
+
+    /// Returns the file's size in bytes.
+    pub fn write(&self, model: &Model) -> Result<usize> {
+        let bytes = model.to_bytes()?;
+        let write = || -> std::io::Result<()> {
+            let mut draft = self.draft()?;
+            draft.write_all(&bytes)?;
+            draft.as_file().sync_all()?;
+            draft.persist(self.0)?;
+            Ok(())
+        };
+        write().with_context(|| self.failure())?;
+        Ok(bytes.len())
+    }
+
+    fn draft(&self) -> std::io::Result<NamedTempFile> {
+        // `File::create_new` gives the usual permissions, where a temporary file's are private.
+        tempfile::Builder::new()
+            .make_in(self.0.parent().unwrap_or(self.0), |path| std::fs::File::create_new(path))
+    }
+
+    fn failure(&self) -> String {
+        format!("cannot write {}", self.0.display())
+    }
+}

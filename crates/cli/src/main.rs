@@ -1,0 +1,88 @@
+//! The `riskglass` command. Results go to stdout, and everything else to stderr.
+
+mod explain;
+mod files;
+mod import;
+mod predict;
+mod progress;
+mod summary;
+mod train;
+mod validate;
+
+use std::io::{ErrorKind, Write};
+use std::num::NonZeroU16;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use riskglass_table::TableError;
+
+/// Train, import, validate and explain clinical risk models. Not a medical device.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use [default: one per core]. Results do not depend on it
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroU16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Train and validate a model on a table
+    Train(train::Args),
+    /// Add each row's risk to a table, as CSV
+    Predict(predict::Args),
+    /// Give each row's Shapley values, as JSON Lines
+    Explain(explain::Args),
+    /// Measure a model on a table with outcomes
+    Validate(validate::Args),
+    /// Make a model from interpret's JSON
+    Import(import::Args),
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    // The reader, such as `head`, has all that it wants.
+    if error
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    tell(&format!("error: {error:#}"));
+    hint(&error).into_iter().for_each(|hint| tell(&format!("hint: {hint}")));
+    ExitCode::FAILURE
+}
+
+fn run(cli: Cli) -> Result<()> {
+    let threads = cli.threads.map_or(0, |threads| threads.get().into());
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    match cli.command {
+        Command::Train(args) => train::run(args),
+        Command::Predict(args) => predict::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Validate(args) => validate::run(args),
+        Command::Import(args) => import::run(args),
+    }
+}
+
+/// The flag that answers an error, which the libraries cannot know.
+fn hint(error: &anyhow::Error) -> Option<&'static str> {
+    let table_error = match error.downcast_ref() {
+        Some(riskglass_study::StudyError::Table(error)) => error,
+        _ => error.downcast_ref()?,
+    };
+    matches!(table_error, TableError::UnclearEvent { .. } | TableError::NoSuchLevel { .. })
+        .then_some("name the event's level with --positive")
+}
+
+fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
+}
+
+/// Unlike `eprintln!`, does not panic if stderr is closed.
+fn tell(line: &str) {
+    writeln!(std::io::stderr(), "{line}").ok();
+}

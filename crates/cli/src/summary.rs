@@ -1,0 +1,98 @@
+//! A model and its performance as text.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Result;
+use riskglass_core::card::{Contest, Estimate, Measures, Trial};
+use riskglass_core::math::{quantile, sorted};
+use riskglass_core::number::grouped;
+use riskglass_core::{Combine, Model};
+
+pub fn print(model: &Model, path: &Path, size: usize) -> Result<()> {
+    let card = &model.card;
+    let names: Vec<&str> = model.inputs.iter().map(|input| input.name.as_str()).collect();
+    let combined = match (model.members.len(), model.combine) {
+        (1, _) => "one EBM".into(),
+        (count, Combine::Max) => format!("the maximum of {count} EBMs"),
+        (count, Combine::Mean) => format!("the mean of {count} EBMs"),
+    };
+    let calibrated = if model.calibrator.is_some() { ", calibrated" } else { "" };
+    let mut parts = vec![format!(
+        "Wrote {} ({} KB): {combined}{calibrated}\n{}\nInputs: {}",
+        path.display(),
+        grouped(size.div_ceil(1000)),
+        cohort(card.patients, card.outcome.as_ref().map(|outcome| outcome.events)),
+        names.join(", "),
+    )];
+    if !card.trials.is_empty() {
+        parts.push(trials(&card.trials));
+    }
+    if let Some(performance) = &card.performance {
+        parts.push(format!(
+            "From {}\n{}",
+            performance.method,
+            measures(&performance.measures, model.threshold)
+        ));
+        parts.extend(performance.members.map(|members| {
+            format!(
+                "Over the splits, mean ± SD\n{}\n{}",
+                contest("AUC", members.auc),
+                contest("MCC", members.mcc)
+            )
+        }));
+    }
+    Ok(writeln!(std::io::stdout(), "{}", parts.join("\n\n"))?)
+}
+
+pub fn cohort(patients: usize, events: Option<usize>) -> String {
+    let with_event = events.map(|events| format!(", {} with the event", grouped(events)));
+    format!("{} patients{}", grouped(patients), with_event.unwrap_or_default())
+}
+
+pub fn measures(measures: &Measures, threshold: f64) -> String {
+    let line = |(name, Estimate { estimate, low, high }): (&str, Estimate)| match estimate.is_nan()
+    {
+        true => format!("  {name:<22} not determined by these data\n"),
+        false => format!("  {name:<22}{estimate:>7.3}  (95% CI {low:.3} to {high:.3})\n"),
+    };
+    let lines = [
+        ("AUC", measures.auc),
+        ("Brier score", measures.brier),
+        ("Calibration slope", measures.calibration_slope),
+        ("Calibration intercept", measures.calibration_intercept),
+        ("Mean risk", measures.mean_risk),
+        ("Observed risk", measures.observed_risk),
+        ("Sensitivity", measures.sensitivity),
+        ("Specificity", measures.specificity),
+    ];
+    format!("{}  {:<22}{threshold:>7.3}", lines.map(line).concat(), "at the threshold")
+}
+
+fn contest(name: &str, Contest { ensemble, members, beaten }: Contest) -> String {
+    format!(
+        "  {name}  ensemble {:.3} ± {:.3}, members {:.3} ± {:.3}; the ensemble beat {:.0}% of them",
+        ensemble.mean,
+        ensemble.sd,
+        members.mean,
+        members.sd,
+        100.0 * beaten,
+    )
+}
+
+fn trials(trials: &[Trial]) -> String {
+    let line = |name: &str, decimals: usize, measure: fn(&Trial) -> f64| {
+        let values = sorted(trials.iter().map(measure));
+        let [low, median, high] = [0.0, 0.5, 1.0].map(|share| quantile(&values, share));
+        format!("\n  {name:<22}{median:>7.decimals$}  ({low:.decimals$} to {high:.decimals$})")
+    };
+    let kept = trials.iter().filter(|trial| trial.kept).count();
+    [
+        format!("{} variants on one 75/25 split, median (range); {kept} kept", trials.len()),
+        line("AUC", 3, |trial| trial.auc),
+        line("MCC", 3, |trial| trial.mcc),
+        line("False positives", 0, |trial| trial.false_positives as f64),
+        line("Score", 3, |trial| trial.score),
+    ]
+    .concat()
+}

@@ -1,0 +1,141 @@
+//! What a reader needs to know about a model. Everything here is text or an aggregate.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    pub about: About,
+    /// Rows of the table that the model was made from.
+    pub patients: usize,
+    /// The outcome's column and the levels that are the event, if that table had one.
+    pub outcome: Option<Outcome>,
+    /// The recipe that made the model, as TOML. Imported models have none.
+    pub recipe: Option<String>,
+    pub performance: Option<Performance>,
+    /// How each candidate member did on one split of the training rows.
+    pub trials: Vec<Trial>,
+    pub examples: Vec<Example>,
+}
+
+/// The author's own words. Any of them may be empty.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct About {
+    /// What is predicted: "Death in hospital".
+    pub title: String,
+    pub population: String,
+    /// When the inputs are known: "Study day 3".
+    pub moment: String,
+    /// The data's short name: "SUPPORT".
+    pub source: String,
+    pub credit: String,
+    pub limits: Vec<String>,
+    /// Completes "patients who …" for those with the event: "died".
+    pub with_event: String,
+    /// The same for the others: "survived".
+    pub without_event: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub column: String,
+    pub positive: Vec<String>,
+    pub events: usize,
+}
+
+/// An invented patient.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Example {
+    pub name: String,
+    /// What to type, by input name.
+    pub values: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Performance {
+    /// How the predictions were obtained: "5-fold cross-validation".
+    pub method: String,
+    /// Whether each patient was predicted by a model that had not seen them.
+    pub held_out: bool,
+    pub measures: Measures,
+    /// By ascending threshold, from 0 to 1.
+    pub operating_points: Vec<OperatingPoint>,
+    pub members: Option<MemberComparison>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measures {
+    pub auc: Estimate,
+    pub brier: Estimate,
+    pub calibration_slope: Estimate,
+    pub calibration_intercept: Estimate,
+    pub mean_risk: Estimate,
+    pub observed_risk: Estimate,
+    pub sensitivity: Estimate,
+    pub specificity: Estimate,
+}
+
+/// With its 95% interval. NaN where the data do not determine it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    pub estimate: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// What happens when every risk of at least `threshold` is flagged.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OperatingPoint {
+    pub threshold: f64,
+    pub sensitivity: f64,
+    pub specificity: f64,
+}
+
+/// The ensemble beside its members, over the validation splits.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MemberComparison {
+    pub auc: Contest,
+    pub mcc: Contest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Contest {
+    pub ensemble: Spread,
+    pub members: Spread,
+    /// The share of members that the ensemble beat within a split.
+    pub beaten: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spread {
+    pub mean: f64,
+    pub sd: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub auc: f64,
+    pub mcc: f64,
+    pub false_positives: usize,
+    /// 0.25 (1 + MCC) + 0.5 AUC.
+    pub score: f64,
+    pub kept: bool,
+}
+
+impl Performance {
+    /// The operating point at any threshold, interpolated between the stored ones.
+    pub fn at(&self, threshold: f64) -> Option<OperatingPoint> {
+        let mut spans = self.operating_points.windows(2);
+        let span =
+            spans.find(|span| (span[0].threshold..=span[1].threshold).contains(&threshold))?;
+        let along = (threshold - span[0].threshold) / (span[1].threshold - span[0].threshold);
+        let between = |from: f64, to: f64| from + along * (to - from);
+        Some(OperatingPoint {
+            threshold,
+            sensitivity: between(span[0].sensitivity, span[1].sensitivity),
+            specificity: between(span[0].specificity, span[1].specificity),
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! The `.rgm` file: a signature, the format number (two bytes, little-endian), then the model as
+//! MessagePack with named fields, compressed with zlib, whose checksum reveals damage.
+
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+
+use crate::{Model, ModelError};
+
+const SIGNATURE: &[u8] = b"\x89RGM";
+pub const FORMAT: u16 = 1;
+const MAX_UNPACKED_MB: usize = 512;
+const COMPRESSION_LEVEL: u8 = 6;
+
+/// Scores that are multiples of this take about a byte each in a file, instead of nine.
+pub const SCORE_STEP: f64 = 1.0 / 256.0;
+
+impl Model {
+    pub fn to_bytes(&self) -> Result<Vec<u8>, ModelError> {
+        let unpacked = rmp_serde::to_vec_named(self)
+            .map_err(|error| ModelError::Invalid(error.to_string()))?;
+        if unpacked.len() > MAX_UNPACKED_MB << 20 {
+            return Err(ModelError::TooLarge(MAX_UNPACKED_MB));
+        }
+        Ok([SIGNATURE, &FORMAT.to_le_bytes(), &compress_to_vec_zlib(&unpacked, COMPRESSION_LEVEL)]
+            .concat())
+    }
+
+    /// Decodes a file. [`crate::Calculator::new`] checks what it holds.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
+        let cut_short = || ModelError::Damaged("it is cut short".into());
+        let rest = bytes.strip_prefix(SIGNATURE).ok_or(ModelError::NotAModel)?;
+        let (format, packed) = rest.split_first_chunk().ok_or_else(cut_short)?;
+        match u16::from_le_bytes(*format) {
+            FORMAT => {}
+            0 => return Err(ModelError::NotAModel),
+            found => return Err(ModelError::Newer { found, supported: FORMAT }),
+        }
+        let unpacked =
+            decompress_to_vec_zlib_with_limit(packed, MAX_UNPACKED_MB << 20).map_err(|error| {
+                match error.status {
+                    TINFLStatus::HasMoreOutput => ModelError::TooLarge(MAX_UNPACKED_MB),
+                    TINFLStatus::FailedCannotMakeProgress => cut_short(),
+                    _ => ModelError::Damaged("its contents fail their check".into()),
+                }
+            })?;
+        rmp_serde::from_slice(&unpacked).map_err(|error| ModelError::Damaged(error.to_string()))
+    }
+}
+
+/// Stores a term's scores without loss, in the smaller of two forms.
+pub(crate) mod scores {
+    use std::borrow::Cow;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::SCORE_STEP;
+
+    #[derive(Serialize, Deserialize)]
+    enum Stored<'a> {
+        /// Each score less the one before, in units of `SCORE_STEP`.
+        Steps(Vec<i32>),
+        Exact(Cow<'a, [f64]>),
+    }
+
+    pub fn serialize<S: Serializer>(scores: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
+        let mut previous = 0;
+        let step = |&score: &f64| {
+            let steps = i32::from((score / SCORE_STEP) as i16);
+            (f64::from(steps) * SCORE_STEP == score)
+                .then(|| steps - std::mem::replace(&mut previous, steps))
+        };
+        let steps: Option<Vec<i32>> = scores.iter().map(step).collect();
+        steps.map_or(Stored::Exact(scores.into()), Stored::Steps).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<f64>, D::Error> {
+        let mut score = 0.0;
+        let next = |step: i32| {
+            score += f64::from(step) * SCORE_STEP;
+            score
+        };
+        Ok(match Stored::deserialize(deserializer)? {
+            Stored::Steps(steps) => steps.into_iter().map(next).collect(),
+            Stored::Exact(scores) => scores.into_owned(),
+        })
+    }
+}

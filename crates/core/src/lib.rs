@@ -1,0 +1,29 @@
+//! A risk model as plain data, and everything that the calculator does with one.
+//!
+//! A [`Model`] is what a model file holds. A [`Calculator`] is a model made ready to answer.
+//! A patient is a row: one `f64` per input, holding a number, a level's index, or [`BLANK`].
+
+pub mod background;
+pub mod binning;
+pub mod calculator;
+pub mod card;
+pub mod ebm;
+pub mod ensemble;
+pub mod explain;
+pub mod file;
+pub mod input;
+pub mod joint;
+pub mod math;
+pub mod model;
+pub mod number;
+pub mod random;
+
+pub use calculator::{Assessment, Calculator, Verdict};
+pub use card::Card;
+pub use ensemble::{Combine, Ensemble};
+pub use explain::{Explainer, Explanation, Scale};
+pub use input::{BLANK, Input, Kind, Level, Range};
+pub use model::{Model, ModelError, Platt, Predictor};
+
+/// The fewest patients that a level, a bin or a stored value of a model may describe.
+pub const MIN_PATIENTS: usize = 5;

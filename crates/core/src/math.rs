@@ -1,0 +1,49 @@
+//! Scalar functions that give the same bits on every target.
+
+use std::f64::consts::{PI, SQRT_2};
+
+pub fn sigmoid(log_odds: f64) -> f64 {
+    1.0 / (1.0 + libm::exp(-log_odds))
+}
+
+pub fn logit(probability: f64) -> f64 {
+    libm::log(probability / (1.0 - probability))
+}
+
+pub fn normal_density(z: f64) -> f64 {
+    libm::exp(-0.5 * z * z) / (2.0 * PI).sqrt()
+}
+
+pub fn normal_quantile(probability: f64) -> f64 {
+    -SQRT_2 * statrs::function::erf::erfc_inv(2.0 * probability)
+}
+
+/// NaN for no values.
+pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, n), x| (sum + x, n + 1.0));
+    sum / count
+}
+
+/// The values that are not blank, in ascending order.
+pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
+    let mut values: Vec<f64> = values.into_iter().filter(|x| !x.is_nan()).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values
+}
+
+/// The indexes of `keys`, smallest key first. Ties keep their order.
+pub fn ascending(keys: &[f64]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..keys.len()).collect();
+    order.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
+    order
+}
+
+/// The indexes of `keys`, largest key first. Ties keep their order.
+pub fn descending(keys: &[f64]) -> Vec<usize> {
+    ascending(&keys.iter().map(|key| -key).collect::<Vec<_>>())
+}
+
+/// The value that has `share` of the others below it. `sorted` must not be empty.
+pub fn quantile(sorted: &[f64], share: f64) -> f64 {
+    sorted[((share * sorted.len() as f64) as usize).min(sorted.len() - 1)]
+}

@@ -1,0 +1,186 @@
+//! Everything that a model file holds, and the rules that it must satisfy.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use thiserror::Error;
+
+use crate::ebm::{Axis, Bins, Ebm, Term};
+use crate::joint::{Joint, Step};
+use crate::math::sigmoid;
+use crate::{Card, Combine, Input, Kind, Range};
+
+pub const MAX_INPUTS: usize = 1000;
+pub const MAX_MEMBERS: usize = 1000;
+pub const MAX_BACKGROUND_ROWS: usize = 10_000;
+/// No fitted log-odds comes near this, and sums of values below it stay finite in an `f32`.
+const MAX_LOG_ODDS: f64 = 1e6;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    /// Most important first, where that is known.
+    pub inputs: Vec<Input>,
+    pub members: Vec<Predictor>,
+    pub combine: Combine,
+    pub calibrator: Option<Platt>,
+    /// A risk of at least this is classed as above.
+    pub threshold: f64,
+    /// Synthetic rows with no blanks, which explanations compare a patient with.
+    pub background: Vec<Vec<f64>>,
+    pub joint: Joint,
+    pub card: Card,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Predictor {
+    Ebm(Ebm),
+}
+
+/// Platt scaling: risk = sigmoid(slope × score + intercept), where the score is a log-odds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Platt {
+    /// Positive, so that calibration keeps the order of patients.
+    pub slope: f64,
+    pub intercept: f64,
+}
+
+impl Platt {
+    pub const IDENTITY: Self = Self { slope: 1.0, intercept: 0.0 };
+
+    pub fn log_odds(self, score: f64) -> f64 {
+        self.slope * score + self.intercept
+    }
+
+    pub fn risk(self, score: f64) -> f64 {
+        sigmoid(self.log_odds(score))
+    }
+}
+
+#[derive(Clone, Debug, Error, PartialEq)]
+pub enum ModelError {
+    #[error("this is not a riskglass model file")]
+    NotAModel,
+    #[error(
+        "this model file has format {found}, and this riskglass reads formats up to {supported}; \
+         open it with a newer riskglass"
+    )]
+    Newer { found: u16, supported: u16 },
+    #[error("this model file is damaged ({0}); get a fresh copy of it")]
+    Damaged(String),
+    #[error("the model is larger than the limit of {0} MB unpacked")]
+    TooLarge(usize),
+    #[error("the model is not valid: {0}")]
+    Invalid(String),
+}
+
+impl Model {
+    pub fn calibration(&self) -> Platt {
+        self.calibrator.unwrap_or(Platt::IDENTITY)
+    }
+
+    /// An uncalibrated maximum overstates risk, so it may only be called a score.
+    pub fn gives_risk(&self) -> bool {
+        self.calibrator.is_some() || self.combine == Combine::Mean || self.members.len() == 1
+    }
+
+    /// Checks all that scoring and explaining rely on, so that neither can panic.
+    pub fn check(&self) -> Result<(), ModelError> {
+        check_predictors(&self.inputs, &self.members)?;
+        let Platt { slope, intercept } = self.calibration();
+        require(slope > 0.0 && is_log_odds(slope) && is_log_odds(intercept), || {
+            "its calibration is out of range".into()
+        })?;
+        require((0.0..=1.0).contains(&self.threshold), || {
+            "its threshold is not a probability".into()
+        })?;
+
+        let is_complete = |row: &Vec<f64>| {
+            row.len() == self.inputs.len()
+                && self.inputs.iter().zip(row).all(|(input, &x)| input.holds(x))
+        };
+        let rows_fit = (1..=MAX_BACKGROUND_ROWS).contains(&self.background.len());
+        require(rows_fit && self.background.iter().all(is_complete), || {
+            "its background rows do not fit its inputs".into()
+        })?;
+
+        let Joint { marginals, correlation } = &self.joint;
+        let fits = marginals.len() == self.inputs.len()
+            && self
+                .inputs
+                .iter()
+                .zip(marginals)
+                .all(|(input, steps)| is_distribution(input, steps))
+            && correlation.iter().all(|r| r.abs() <= 1.0);
+        require(fits, || "its joint distribution does not fit its inputs".into())
+    }
+}
+
+/// Checks what [`crate::Ensemble::new`] relies on.
+pub fn check_predictors(inputs: &[Input], members: &[Predictor]) -> Result<(), ModelError> {
+    for (what, count, limit) in
+        [("inputs", inputs.len(), MAX_INPUTS), ("members", members.len(), MAX_MEMBERS)]
+    {
+        require((1..=limit).contains(&count), || {
+            format!("it has {count} {what}; 1 to {limit} are allowed")
+        })?;
+    }
+    let mut names = HashSet::new();
+    for input in inputs {
+        require(names.insert(&input.name), || format!("two inputs are named “{}”", input.name))?;
+        require(is_sound(input), || {
+            format!("input “{}” has a malformed range, level or fill", input.name)
+        })?;
+    }
+    for (number, Predictor::Ebm(ebm)) in (1..).zip(members) {
+        require(is_log_odds(ebm.intercept), || format!("member {number} has no usable intercept"))?;
+        for (position, term) in (1..).zip(&ebm.terms) {
+            require(term_fits(term, inputs), || {
+                format!("term {position} of member {number} is malformed")
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), ModelError> {
+    if holds { Ok(()) } else { Err(ModelError::Invalid(otherwise())) }
+}
+
+fn is_log_odds(value: f64) -> bool {
+    value.abs() <= MAX_LOG_ODDS
+}
+
+fn is_sound(input: &Input) -> bool {
+    let is_ordered = |range: Range| range.low <= range.high;
+    let kind_is_sound = match &input.kind {
+        Kind::Number(number) => is_ordered(number.seen) && number.possible.is_none_or(is_ordered),
+        Kind::Category(category) => category.pooled.unwrap_or(0) < category.levels.len(),
+    };
+    kind_is_sound && input.fill.is_none_or(|fill| input.holds(fill))
+}
+
+fn term_fits(term: &Term, inputs: &[Input]) -> bool {
+    let axis_fits = |(position, axis): (usize, &Axis)| {
+        let Some(input) = inputs.get(axis.input) else { return false };
+        let bins_fit = match (&axis.bins, &input.kind) {
+            (Bins::Cuts(cuts), Kind::Number(_)) => {
+                cuts.iter().all(|cut| cut.is_finite()) && cuts.is_sorted()
+            }
+            (Bins::Levels(count), Kind::Category(category)) => *count == category.levels.len(),
+            _ => false,
+        };
+        let is_repeated = term.axes[..position].iter().any(|other| other.input == axis.input);
+        bins_fit && !is_repeated && (axis.blank_bin || input.fill.is_some())
+    };
+    let cells =
+        || term.axes.iter().try_fold(1_usize, |cells, axis| cells.checked_mul(axis.bin_count()));
+    term.axes.iter().enumerate().all(axis_fits)
+        && cells() == Some(term.scores.len())
+        && term.scores.iter().all(|&score| is_log_odds(score))
+}
+
+fn is_distribution(input: &Input, steps: &[Step]) -> bool {
+    let total: f64 = steps.iter().map(|step| step.share).sum();
+    (total - 1.0).abs() < 1e-10
+        && steps.iter().all(|step| step.share > 1e-9 && input.holds(step.value))
+}

@@ -1,0 +1,28 @@
+//! How good a set of risk predictions is.
+
+mod confusion;
+mod interval;
+pub mod logistic;
+mod measures;
+mod ranking;
+
+pub use confusion::Confusion;
+pub use measures::measures;
+pub use ranking::{auc, operating_points, sweep};
+
+/// One prediction beside what happened.
+#[derive(Clone, Copy, Debug)]
+pub struct Prediction {
+    pub risk: f64,
+    /// The threshold that this prediction is judged at.
+    pub threshold: f64,
+    pub event: bool,
+    /// How many patients it counts as: a fraction where one patient was predicted several times.
+    pub weight: f64,
+}
+
+impl Prediction {
+    pub fn new(risk: f64, event: bool, threshold: f64) -> Self {
+        Self { risk, threshold, event, weight: 1.0 }
+    }
+}

@@ -1,0 +1,52 @@
+//! The last step for any model: what stands in for the cohort, whose rows it must not hold.
+
+use ndarray::ArrayView2;
+use riskglass_core::input::filled;
+use riskglass_core::joint::Joint;
+use riskglass_core::math::mean;
+use riskglass_core::model::check_predictors;
+use riskglass_core::{
+    Card, Combine, Ensemble, Input, Model, ModelError, Platt, Predictor, background,
+};
+
+use crate::StudyError;
+
+pub(crate) struct Parts {
+    pub inputs: Vec<Input>,
+    pub members: Vec<Predictor>,
+    pub combine: Combine,
+    pub calibrator: Option<Platt>,
+}
+
+impl Parts {
+    /// The uncalibrated score of any row, blanks and all.
+    pub fn scorer(&self) -> Result<impl Fn(&[f64]) -> f64, ModelError> {
+        check_predictors(&self.inputs, &self.members)?;
+        let ensemble = Ensemble::new(&self.members, self.combine);
+        Ok(move |row: &[f64]| ensemble.score(&filled(&self.inputs, row)))
+    }
+
+    /// `rows` are the cohort's, with their blanks.
+    pub fn assemble(
+        self,
+        rows: ArrayView2<f64>,
+        threshold: f64,
+        card: Card,
+    ) -> Result<Model, StudyError> {
+        let (joint, background) = {
+            let (score, calibration) = (self.scorer()?, self.calibrator.unwrap_or(Platt::IDENTITY));
+            let scores: Vec<f64> =
+                rows.rows().into_iter().map(|row| score(&row.to_vec())).collect();
+            let cohort_risk = mean(scores.iter().map(|&score| calibration.risk(score)));
+            let joint = Joint::fit(&self.inputs, rows, &scores);
+            let background =
+                background::choose(&joint, |row| calibration.risk(score(row)), cohort_risk);
+            (joint, background.unwrap_or_default())
+        };
+        let Self { inputs, members, combine, calibrator } = self;
+        let model =
+            Model { inputs, members, combine, calibrator, threshold, background, joint, card };
+        model.check()?;
+        Ok(model)
+    }
+}

@@ -1,0 +1,83 @@
+//! From a cohort and a recipe to a validated model, and the same last steps for an imported one.
+
+mod adopt;
+mod assemble;
+mod cohort;
+mod external;
+mod pipeline;
+mod prepare;
+pub mod recipe;
+mod threshold;
+mod train;
+mod validation;
+
+use riskglass_core::ModelError;
+use riskglass_learn::ebm::OutOfRange;
+use riskglass_table::TableError;
+use thiserror::Error;
+
+pub use adopt::adopt;
+pub use cohort::Cohort;
+pub use external::{Observed, validate};
+pub use recipe::Recipe;
+pub use train::{ebm_count, train};
+
+/// The fewest patients with the event, and without it, that a model is trained or calibrated on.
+pub const MIN_EVENTS: usize = 10;
+
+/// The host's means of running jobs. Each job is seeded, so their order does not matter.
+pub trait Runner: Sync {
+    /// The results of `job(0)` to `job(count - 1)`, in that order. Jobs may call this again.
+    fn map<T: Send>(&self, count: usize, job: impl Fn(usize) -> T + Sync + Send) -> Vec<T>;
+
+    /// Called after each of the [`ebm_count`] EBMs.
+    fn ebm_done(&self) {}
+}
+
+/// Runs every job on the calling thread.
+pub struct InOrder;
+
+impl Runner for InOrder {
+    fn map<T: Send>(&self, count: usize, job: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
+        (0..count).map(job).collect()
+    }
+}
+
+#[derive(Debug, Error)]
+pub enum StudyError {
+    #[error(transparent)]
+    Table(#[from] TableError),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[error(transparent)]
+    Syntax(#[from] toml::de::Error),
+    #[error(transparent)]
+    Setting(#[from] OutOfRange),
+    #[error("{0}")]
+    Recipe(String),
+    #[error(
+        "{events} patients had the event and {non_events} did not; at least {needed} of each are needed"
+    )]
+    TooFewEvents { events: usize, non_events: usize, needed: usize },
+    #[error("no column varies enough to serve as an input")]
+    NoInputs,
+    #[error("there are {count} {what}, and the limit is {limit}")]
+    TooMany { what: String, count: usize, limit: usize },
+    #[error("column “{0}” has too few values to give a typical one; at least {min} are needed", min = riskglass_core::MIN_PATIENTS)]
+    TooFewValues(String),
+}
+
+/// Refuses outcomes with fewer than `needed` of either class.
+fn require_events(events: &[bool], needed: usize) -> Result<(), StudyError> {
+    let count = events.iter().filter(|&&event| event).count();
+    match (count, events.len() - count) {
+        (events, non_events) if events.min(non_events) < needed => {
+            Err(StudyError::TooFewEvents { events, non_events, needed })
+        }
+        _ => Ok(()),
+    }
+}
+
+fn prevalence(events: &[bool]) -> f64 {
+    riskglass_core::math::mean(events.iter().map(|&event| f64::from(event)))
+}

@@ -1,0 +1,41 @@
+use thiserror::Error;
+
+#[derive(Debug, Error, PartialEq)]
+pub enum TableError {
+    #[error("the file is empty")]
+    Empty,
+    #[error("this is a workbook or an archive; save the sheet as CSV")]
+    Workbook,
+    #[error("this is not a text table (CSV or TSV)")]
+    NotText,
+    #[error("the table has a header and no rows")]
+    NoRows,
+    #[error("row {0} should name the columns, and holds only numbers")]
+    NoHeader(u64),
+    #[error("row {line} has {found} cells, and the header has {expected}")]
+    Ragged { line: u64, found: usize, expected: usize },
+    #[error("row {0} opens a quotation mark that is never closed")]
+    OpenQuote(u64),
+    #[error("there is no column “{name}”; the columns are: {present}")]
+    NoColumn { name: String, present: String },
+    #[error("more than one column is named “{0}”; rename all but one")]
+    RepeatedColumn(String),
+    #[error("the model needs columns that the table lacks: {}", list(.0))]
+    AbsentInputs(Vec<String>),
+    #[error("row {line}, column “{column}”: {problem}")]
+    Cell { line: u64, column: String, problem: String },
+    #[error("it is not evident which level of “{column}” is the event; its levels are: {levels}")]
+    UnclearEvent { column: String, levels: String },
+    #[error("“{column}” has no level “{level}”; its levels are: {levels}")]
+    NoSuchLevel { column: String, level: String, levels: String },
+}
+
+/// The first names, for a message.
+pub(crate) fn list(names: &[String]) -> String {
+    const MAX_LISTED: usize = 20;
+    let listed = names[..names.len().min(MAX_LISTED)].join(", ");
+    match names.len().saturating_sub(MAX_LISTED) {
+        0 => listed,
+        others => format!("{listed} and {others} more"),
+    }
+}

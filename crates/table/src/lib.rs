@@ -1,0 +1,105 @@
+//! Tables as people save them: bytes to cells, and cells to typed columns or a model's rows.
+
+mod column;
+mod delimited;
+mod error;
+mod numbers;
+mod outcome;
+mod rows;
+mod write;
+
+pub use column::{Column, Levels};
+pub use delimited::decode;
+pub use error::TableError;
+pub use outcome::Events;
+pub use rows::{Note, Reading, Row, RowReader};
+pub use write::inert;
+
+/// Named columns of text cells, each trimmed.
+pub struct Table {
+    names: Vec<String>,
+    records: Records,
+    /// The records that count as rows.
+    rows: Vec<usize>,
+    /// Where each column lies within a record.
+    fields: Vec<usize>,
+    separator: u8,
+}
+
+/// Rows of cells in one allocation.
+#[derive(Default)]
+struct Records {
+    text: String,
+    /// Where each cell ends in `text`, row by row.
+    ends: Vec<usize>,
+    /// The line of the file on which each row starts.
+    lines: Vec<u64>,
+    width: usize,
+}
+
+impl Records {
+    fn cell(&self, row: usize, field: usize) -> &str {
+        let index = row * self.width + field;
+        &self.text[index.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[index]]
+    }
+}
+
+impl Table {
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn cell(&self, row: usize, column: usize) -> &str {
+        self.records.cell(self.rows[row], self.fields[column])
+    }
+
+    /// The row's number as an editor or a spreadsheet shows it.
+    pub fn line(&self, row: usize) -> u64 {
+        self.records.lines[self.rows[row]]
+    }
+
+    /// Finds a column by its exact name, or else in any letter case.
+    pub fn find(&self, name: &str) -> Result<usize, TableError> {
+        let matching = |is_match: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            (0..self.names.len()).filter(|&column| is_match(&self.names[column])).collect()
+        };
+        let mut found = matching(&|other| other == name);
+        if found.is_empty() {
+            found = matching(&|other| other.to_lowercase() == name.trim().to_lowercase());
+        }
+        match found[..] {
+            [column] => Ok(column),
+            [] => {
+                Err(TableError::NoColumn { name: name.into(), present: error::list(&self.names) })
+            }
+            _ => Err(TableError::RepeatedColumn(name.into())),
+        }
+    }
+
+    fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
+        (0..self.row_count()).map(move |row| self.cell(row, column))
+    }
+
+    /// Places a problem at a cell.
+    pub fn error_at(&self, row: usize, column: usize, problem: impl ToString) -> TableError {
+        TableError::Cell {
+            line: self.line(row),
+            column: self.names[column].clone(),
+            problem: problem.to_string(),
+        }
+    }
+}
+
+/// Whether a cell says that the value is not known. "None" does not: it is often a level.
+fn is_blank(cell: &str) -> bool {
+    const MARKS: [&str; 15] = [
+        "", "NA", "N/A", "N.A.", "NaN", "NULL", "<NA>", "?", ".", "-", "–", "#N/A", "#DIV/0!",
+        "#VALUE!", "#NUM!",
+    ];
+    !cell.starts_with(|c: char| c.is_ascii_digit())
+        && MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+}

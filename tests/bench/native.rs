@@ -1,0 +1,78 @@
+//! The native half of the benchmark. `run.py` calls it on a folder that it has prepared, and
+//! reads one JSON object from it.
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
+use riskglass_core::input::filled;
+use riskglass_core::math::{mean, sigmoid};
+use riskglass_core::{Calculator, Model, Scale};
+use riskglass_learn::ebm::{self, Binned, Sample, Settings};
+use riskglass_study::{Cohort, Recipe};
+use riskglass_table::{RowReader, Table};
+use serde_json::{Value, json};
+
+fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    let result = match &args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["explain", folder] => explain(Path::new(folder))?,
+        ["train", folder, settings, seed] => {
+            train(Path::new(folder), &serde_json::from_str(settings)?, seed.parse()?)?
+        }
+        _ => bail!("run the benchmark with `cargo xtask bench`"),
+    };
+    println!("{result}");
+    Ok(())
+}
+
+fn table(folder: &Path, name: &str) -> Result<Table> {
+    Ok(Table::read(&std::fs::read(folder.join(name)).context(name.to_owned())?)?)
+}
+
+/// Also writes `browser.rgm`: the model with the peer's background rows, for the page to load.
+fn explain(folder: &Path) -> Result<Value> {
+    let mut model = Model::from_bytes(&std::fs::read(folder.join("reference.rgm"))?)?;
+    let rows =
+        |name| anyhow::Ok(RowReader::new(&table(folder, name)?, &model.inputs, &[])?.read_all()?);
+    let (patients, background) = (rows("patients.csv")?, rows("background.csv")?);
+    model.background = background;
+    std::fs::write(folder.join("browser.rgm"), model.to_bytes()?)?;
+
+    let calculator = Calculator::new(model)?;
+    let explainer = calculator.explainer(Scale::Probability);
+    let time = |row: &Vec<f64>| {
+        let start = Instant::now();
+        let values = explainer.explain(row, None).values;
+        (start.elapsed().as_secs_f64(), values)
+    };
+    let (seconds, values): (Vec<_>, Vec<_>) = patients.iter().map(time).unzip();
+    Ok(json!({ "seconds": seconds, "values": values, "rows": patients }))
+}
+
+/// Times binning and fitting, as interpret's `fit` includes both.
+fn train(folder: &Path, settings: &Settings, seed: u64) -> Result<Value> {
+    let recipe = Recipe::from_toml("outcome.column = 'outcome'")?;
+    let cohort = Cohort::new(&table(folder, "train.csv")?, &recipe)?;
+    let rows: Vec<usize> = (0..cohort.events.len()).collect();
+
+    let start = Instant::now();
+    let binned = Binned::new(&cohort.inputs, cohort.rows.view(), settings);
+    let fitted = ebm::fit(
+        &binned,
+        Sample { rows: &rows, events: &cohort.events, weights: None },
+        settings,
+        seed,
+    );
+    let seconds = start.elapsed().as_secs_f64();
+
+    let test = table(folder, "test.csv")?;
+    let loss = |(row, event): (Vec<f64>, Option<bool>)| {
+        let risk = sigmoid(fitted.ebm.log_odds(&filled(&cohort.inputs, &row)));
+        -libm::log(if event == Some(true) { risk } else { 1.0 - risk })
+    };
+    let held_out = RowReader::new(&test, &cohort.inputs, &[])?.read_all()?.into_iter();
+    Ok(
+        json!({ "seconds": seconds, "log_loss": mean(held_out.zip(test.events("outcome", &[])?.by_row).map(loss)) }),
+    )
+}

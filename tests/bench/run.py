@@ -1,0 +1,185 @@
+"""Times riskglass beside shap and interpret, on one thread. Run it with `cargo xtask bench`."""
+
+import argparse
+import json
+import pickle
+import statistics
+import subprocess
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import shap
+from interpret.glassbox import ExplainableBoostingClassifier
+from sklearn.metrics import log_loss
+from threadpoolctl import threadpool_limits
+
+ROOT = Path(__file__).parents[2]
+FOLDER = ROOT / "target" / "bench"
+CLI = str(ROOT / "target" / "release" / "riskglass")
+INPUTS = [
+    *("dzgroup", "scoma", "age", "hday", "crea", "adls", "hrt", "meanbp"),
+    *("alb", "bun", "pafi", "temp", "resp", "bili", "ca"),
+]
+PATIENTS = 40
+PATIENTS_FOR_SHAP = 8
+
+# interpret's name for each of our settings.
+SETTING_NAMES = {
+    "max_bins": "max_bins",
+    "max_pair_bins": "max_interaction_bins",
+    "pairs": "interactions",
+    "outer_bags": "outer_bags",
+    "learning_rate": "learning_rate",
+    "smoothing_rounds": "smoothing_rounds",
+    "pair_smoothing_rounds": "interaction_smoothing_rounds",
+    "max_rounds": "max_rounds",
+    "patience": "early_stopping_rounds",
+    "min_leaf": "min_samples_leaf",
+}
+# Each row gives the settings above, in order, then the number of seeds to run.
+TRAININGS = {
+    "a reference member": (256, 32, 10, 1, 0.015, 75, 75, 50_000, 100, 4, 5),
+    "a `calculator` member": (64, 16, 8, 1, 0.03, 100, 40, 5000, 50, 10, 5),
+    "interpret's defaults": (1024, 64, 45, 14, 0.015, 75, 75, 50_000, 100, 4, 1),
+}
+
+
+def timed(work: Callable[..., Any], *args: Any, **options: Any) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = work(*args, **options)
+    return time.perf_counter() - start, result
+
+
+def run(*command: str) -> str:
+    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def native(job: str, *args: str) -> Any:
+    bench = ("cargo", "bench", "--quiet", "--package", "riskglass", "--bench", "native", "--")
+    return json.loads(run(*bench, job, str(FOLDER), *args))
+
+
+def report(job: str, theirs: float, ours: float, remark: str) -> None:
+    print(f"| {job} | {theirs * 1e3:,.0f} ms | {ours * 1e3:,.1f} ms | {theirs / ours:,.1f}x | {remark} |")
+
+
+def write_tables() -> tuple[pd.DataFrame, pd.DataFrame]:
+    """SUPPORT2 with its blanks filled; every fourth row is held out."""
+    cohort = pd.read_csv(ROOT / "assets" / "data" / "support2.csv")
+    table = cohort[INPUTS].fillna(cohort[INPUTS].mean(numeric_only=True)).round(4)
+    table["outcome"] = cohort["hospdead"]
+    test = table.iloc[::4]
+    train = table.drop(test.index)
+    train.to_csv(FOLDER / "train.csv", index=False)
+    test.to_csv(FOLDER / "test.csv", index=False)
+    test.sample(PATIENTS, random_state=1).to_csv(FOLDER / "patients.csv", index=False)
+    train.sample(25, random_state=1).to_csv(FOLDER / "background.csv", index=False)
+    return train, test
+
+
+def reference_ensemble(train: pd.DataFrame) -> list[Any]:
+    """100 EBMs fitted by interpret, each with its own bins. They are kept between runs."""
+    saved = FOLDER / "reference.pkl"
+    if not saved.exists():
+        rng = np.random.default_rng(1)
+        members = []
+        for seed, (rate, bins, pair_bins) in enumerate(rng.lognormal(0, 0.3, (100, 3))):
+            member = ExplainableBoostingClassifier(
+                learning_rate=0.015 * rate,
+                max_bins=round(256 * bins),
+                max_interaction_bins=round(32 * pair_bins),
+                interactions=5 + seed % 10,
+                min_samples_leaf=2 + seed % 8,
+                outer_bags=1,
+                n_jobs=1,
+                random_state=seed,
+            )
+            members.append(member.fit(train[INPUTS], train["outcome"]))
+            member.to_json(FOLDER / f"member{seed}.json", detail="minimal", indent=None)
+        saved.write_bytes(pickle.dumps(members))
+    files = [str(path) for path in sorted(FOLDER.glob("member*.json"))]
+    data, model = str(FOLDER / "train.csv"), str(FOLDER / "reference.rgm")
+    run(CLI, "import", *files, "--data", data, "--combine", "max", "-o", model)
+    return list(pickle.loads(saved.read_bytes()))
+
+
+def max_risk(members: list[Any], rows: Any) -> Any:
+    return np.max([member.predict_proba(rows)[:, 1] for member in members], axis=0)
+
+
+def bench_explaining(members: list[Any]) -> None:
+    patients, background = (
+        pd.read_csv(FOLDER / f"{name}.csv")[INPUTS] for name in ("patients", "background")
+    )
+
+    def predict(rows: Any) -> Any:
+        return max_risk(members, pd.DataFrame(rows, columns=INPUTS).astype(background.dtypes))
+
+    explainer = shap.KernelExplainer(predict, background)
+    theirs = [
+        timed(explainer.shap_values, patients.iloc[index], silent=True)
+        for index in range(PATIENTS_FOR_SHAP)
+    ]
+    peer = statistics.mean(seconds for seconds, _ in theirs)
+
+    ours = native("explain")
+    exact = np.array(ours["values"])
+    error = np.abs(exact[:PATIENTS_FOR_SHAP] - [values for _, values in theirs]).max()
+    report("Explain, native", peer, statistics.mean(ours["seconds"]), f"shap is up to {error:.3f} off")
+
+    (FOLDER / "rows.json").write_text(json.dumps(ours["rows"]))
+    page = json.loads(run("node", "tests/browser/bench.js", str(FOLDER)))
+    gap = np.abs(exact - page["values"]).max()
+    report("Explain, Chromium", peer, statistics.mean(page["seconds"]), f"within {gap:.0e} of native")
+
+
+def bench_scoring(members: list[Any]) -> None:
+    data, model = FOLDER / "train.csv", FOLDER / "reference.rgm"
+    theirs, risks = timed(lambda: max_risk(members, pd.read_csv(data)[INPUTS]))
+    ours, text = timed(run, CLI, "predict", str(model), str(data), "--risk-only", "--threads", "1")
+    gap = np.abs(risks - [float(line.split(",")[len(INPUTS) + 1]) for line in text.splitlines()[1:]]).max()
+    report(f"Score {len(risks):,} rows, CLI", theirs, ours, f"within {gap:.0e}; only ours loads the model")
+
+
+def bench_training(train: pd.DataFrame, test: pd.DataFrame) -> None:
+    for name, (*values, seeds) in TRAININGS.items():
+        settings = dict(zip(SETTING_NAMES, values, strict=True))
+        results = []
+        for seed in range(seeds):
+            options = {SETTING_NAMES[key]: value for key, value in settings.items()}
+            peer = ExplainableBoostingClassifier(n_jobs=1, random_state=seed, **options)
+            seconds, _ = timed(peer.fit, train[INPUTS], train["outcome"])
+            loss = log_loss(test["outcome"], peer.predict_proba(test[INPUTS]))
+            ours = native("train", json.dumps(settings), str(seed))
+            results.append((seconds, ours["seconds"], loss, ours["log_loss"]))
+        theirs, own, their_loss, own_loss = np.mean(results, axis=0)
+        report(f"Train {name}", theirs, own, f"log loss {own_loss:.4f}, interpret's {their_loss:.4f}")
+
+
+def main() -> None:
+    jobs = ["explain", "score", "train"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=jobs, action="append")
+    jobs = parser.parse_args().only or jobs
+    warnings.filterwarnings("ignore", message=".*JSON.*")
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    train, test = write_tables()
+    members = reference_ensemble(train)
+
+    print("| Job | Peer | riskglass | Ratio | Agreement |\n|---|--:|--:|--:|---|")
+    with threadpool_limits(1):
+        if "explain" in jobs:
+            bench_explaining(members)
+        if "score" in jobs:
+            bench_scoring(members)
+        if "train" in jobs:
+            bench_training(train, test)
+
+
+if __name__ == "__main__":
+    main()
