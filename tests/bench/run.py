@@ -44,7 +44,7 @@ SETTING_NAMES = {
 # Each row gives the settings above, in order, then the number of seeds to run.
 TRAININGS = {
     "a reference member": (256, 32, 10, 1, 0.015, 75, 75, 50_000, 100, 4, 5),
-    "a `calculator` member": (64, 16, 8, 1, 0.03, 100, 40, 5000, 50, 10, 5),
+    "a `calculator` member": (64, 16, 8, 1, 0.08, 150, 60, 5000, 30, 10, 5),
     "interpret's defaults": (1024, 64, 45, 14, 0.015, 75, 75, 50_000, 100, 4, 1),
 }
 
@@ -65,7 +65,9 @@ def native(job: str, *args: str) -> Any:
 
 
 def report(job: str, theirs: float, ours: float, remark: str) -> None:
-    print(f"| {job} | {theirs * 1e3:,.0f} ms | {ours * 1e3:,.1f} ms | {theirs / ours:,.1f}x | {remark} |")
+    print(
+        f"| {job} | {theirs * 1e3:,.0f} ms | {ours * 1e3:,.1f} ms | {theirs / ours:,.1f}x | {remark} |"
+    )
 
 
 def write_tables() -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -130,20 +132,31 @@ def bench_explaining(members: list[Any]) -> None:
     ours = native("explain")
     exact = np.array(ours["values"])
     error = np.abs(exact[:PATIENTS_FOR_SHAP] - [values for _, values in theirs]).max()
-    report("Explain, native", peer, statistics.mean(ours["seconds"]), f"shap is up to {error:.3f} off")
+    report(
+        "Explain, native", peer, statistics.mean(ours["seconds"]), f"shap is up to {error:.3f} off"
+    )
 
     (FOLDER / "rows.json").write_text(json.dumps(ours["rows"]))
     page = json.loads(run("node", "tests/browser/bench.js", str(FOLDER)))
     gap = np.abs(exact - page["values"]).max()
-    report("Explain, Chromium", peer, statistics.mean(page["seconds"]), f"within {gap:.0e} of native")
+    report(
+        "Explain, Chromium", peer, statistics.mean(page["seconds"]), f"within {gap:.0e} of native"
+    )
 
 
 def bench_scoring(members: list[Any]) -> None:
     data, model = FOLDER / "train.csv", FOLDER / "reference.rgm"
     theirs, risks = timed(lambda: max_risk(members, pd.read_csv(data)[INPUTS]))
     ours, text = timed(run, CLI, "predict", str(model), str(data), "--risk-only", "--threads", "1")
-    gap = np.abs(risks - [float(line.split(",")[len(INPUTS) + 1]) for line in text.splitlines()[1:]]).max()
-    report(f"Score {len(risks):,} rows, CLI", theirs, ours, f"within {gap:.0e}; only ours loads the model")
+    gap = np.abs(
+        risks - [float(line.split(",")[len(INPUTS) + 1]) for line in text.splitlines()[1:]]
+    ).max()
+    report(
+        f"Score {len(risks):,} rows, CLI",
+        theirs,
+        ours,
+        f"within {gap:.0e}; only ours loads the model",
+    )
 
 
 def bench_training(train: pd.DataFrame, test: pd.DataFrame) -> None:
@@ -158,7 +171,9 @@ def bench_training(train: pd.DataFrame, test: pd.DataFrame) -> None:
             ours = native("train", json.dumps(settings), str(seed))
             results.append((seconds, ours["seconds"], loss, ours["log_loss"]))
         theirs, own, their_loss, own_loss = np.mean(results, axis=0)
-        report(f"Train {name}", theirs, own, f"log loss {own_loss:.4f}, interpret's {their_loss:.4f}")
+        report(
+            f"Train {name}", theirs, own, f"log loss {own_loss:.4f}, interpret's {their_loss:.4f}"
+        )
 
 
 def main() -> None:

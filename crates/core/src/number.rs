@@ -39,7 +39,8 @@ fn read(text: &str, decimal: char, thousands: char) -> Option<f64> {
     let (whole, fraction) = unsigned.split_once(decimal).unwrap_or((unsigned, ""));
     if let Some((first, rest)) = whole.split_once(groups_digits) {
         let leads = (1..=3).contains(&first.len()) && !first.starts_with('0');
-        if !leads || rest.split(groups_digits).any(|group| group.len() != 3) {
+        let is_group = |group: &str| group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit());
+        if !leads || !rest.split(groups_digits).all(is_group) {
             return None;
         }
     }
@@ -57,6 +58,33 @@ pub fn significant(value: f64, digits: i32) -> String {
     let magnitude = if value == 0.0 { 0 } else { libm::log10(value.abs()).floor() as i32 };
     let text = format!("{value:.*}", (digits - 1 - magnitude).clamp(0, 20) as usize);
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+}
+
+/// A probability as a percentage without its sign: whole from 10% up, and never 0 or 100.
+///
+/// It gets more digits if rounding would carry it across `threshold`.
+pub fn percent(probability: f64, threshold: Option<f64>) -> String {
+    let exact = 100.0 * probability;
+    let keeps_side = |text: &String| {
+        let side = |limit: f64| {
+            text.parse()
+                .is_ok_and(|shown: f64| (shown >= percent_point(limit)) == (probability >= limit))
+        };
+        threshold.is_none_or(side)
+    };
+    match exact {
+        ..0.05 => "<0.1".into(),
+        99.5.. => ">99".into(),
+        _ => (usize::from(exact < 9.95)..=3)
+            .map(|decimals| format!("{exact:.decimals$}"))
+            .find(keeps_side)
+            .unwrap_or_else(|| format!("{exact:.1}")),
+    }
+}
+
+/// A threshold as the percentage that is shown for it.
+pub fn percent_point(threshold: f64) -> f64 {
+    significant(100.0 * threshold, 3).parse().unwrap_or(threshold)
 }
 
 /// A whole number with its thousands grouped: `9,105`.
@@ -105,6 +133,14 @@ mod tests {
         {
             assert_eq!(Readings::of(text), None, "{text}");
         }
+    }
+
+    #[test]
+    fn a_rounded_risk_stays_on_its_side_of_the_threshold() {
+        assert_eq!(percent(0.257, None), "26");
+        assert_eq!(percent(0.257, Some(0.259)), "25.7");
+        assert_eq!(percent(0.4, Some(0.259)), "40");
+        assert_eq!([0.0001, 0.032, 0.9999].map(|risk| percent(risk, None)), ["<0.1", "3.2", ">99"]);
     }
 
     #[test]

@@ -40,6 +40,8 @@ struct Game {
 }
 
 /// Bit i of an index into `scores` stands for player `order[i]`.
+// Not inlined: a browser optimises a small function sooner, and swaps it in at the next call.
+#[inline(never)]
 pub(super) fn score_all(
     quadratic: &Quadratic,
     order: &[usize],
@@ -55,6 +57,7 @@ pub(super) fn score_all(
 }
 
 /// Replaces each score by sigmoid(slope × score + intercept).
+#[inline(never)]
 pub(crate) fn to_probabilities(scores: &mut Vec<f32>, slope: f32, intercept: f32) {
     let count = scores.len();
     scores.resize(count.next_multiple_of(LANES), 0.0);

@@ -3,6 +3,7 @@
 //! Members that share an axis find their bin once, and members that share a term's axes keep
 //! their scores side by side, so that one lookup serves them all.
 
+mod align;
 mod kernel;
 mod quadratic;
 
@@ -11,7 +12,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Predictor;
-use crate::ebm::{Axis, Bins, Term};
+use crate::ebm::{Axis, Bins, Ebm, Term};
 use crate::math::sigmoid;
 pub(crate) use kernel::to_probabilities;
 
@@ -57,8 +58,8 @@ struct Table {
     axes: Vec<TableAxis>,
     /// The member that owns each column of `scores`.
     members: Vec<usize>,
-    /// Whether `members` is every member once, in order.
-    dense: bool,
+    /// Whether `members` is a run of consecutive numbers.
+    consecutive: bool,
     /// Indexed by cell, then column.
     scores: Vec<f64>,
 }
@@ -78,24 +79,25 @@ impl Ensemble {
         let (mut axes, mut axis_ids) = (Vec::new(), HashMap::new());
         let mut groups: Vec<(Vec<usize>, Vec<usize>, Vec<&Term>)> = Vec::new();
         let mut group_ids = HashMap::new();
-        let mut intercepts = Vec::new();
-        for (member, Predictor::Ebm(ebm)) in predictors.iter().enumerate() {
-            intercepts.push(ebm.intercept);
-            for term in &ebm.terms {
-                let id = |axis: &Axis| {
-                    *axis_ids.entry(identity(axis)).or_insert_with(|| {
-                        axes.push(axis.clone());
-                        axes.len() - 1
-                    })
-                };
-                let ids: Vec<usize> = term.axes.iter().map(id).collect();
-                let group = *group_ids.entry(ids.clone()).or_insert_with(|| {
-                    groups.push((ids, Vec::new(), Vec::new()));
-                    groups.len() - 1
-                });
-                groups[group].1.push(member);
-                groups[group].2.push(term);
-            }
+        let members: Vec<&Ebm> = predictors.iter().map(|Predictor::Ebm(ebm)| ebm).collect();
+        let intercepts = members.iter().map(|ebm| ebm.intercept).collect();
+        let terms = align::terms(&members);
+        for (member, term) in &terms {
+            let id = |axis: &Axis| {
+                let id = *axis_ids.entry(fingerprint(axis)).or_insert(axes.len());
+                if axes.get(id) == Some(axis) {
+                    return id;
+                }
+                axes.push(axis.clone());
+                axes.len() - 1
+            };
+            let ids: Vec<usize> = term.axes.iter().map(id).collect();
+            let group = *group_ids.entry(ids.clone()).or_insert_with(|| {
+                groups.push((ids, Vec::new(), Vec::new()));
+                groups.len() - 1
+            });
+            groups[group].1.push(*member);
+            groups[group].2.push(term);
         }
         let table = |(ids, members, terms): (Vec<usize>, Vec<usize>, Vec<&Term>)| {
             let cells = terms[0].scores.len();
@@ -106,7 +108,7 @@ impl Ensemble {
             };
             Table {
                 axes: ids.into_iter().map(table_axis).collect(),
-                dense: members.iter().copied().eq(0..predictors.len()),
+                consecutive: members.windows(2).all(|pair| pair[1] == pair[0] + 1),
                 members,
                 scores: (0..cells).flat_map(|at| terms.iter().map(move |t| t.scores[at])).collect(),
             }
@@ -204,8 +206,8 @@ impl Table {
     #[inline]
     fn add_to(&self, sums: &mut [f64], bins: &Binned) {
         let cell = self.cell(self.axes.iter().map(|axis| axis.offset(bins)).sum());
-        if self.dense {
-            sums.iter_mut().zip(cell).for_each(|(sum, score)| *sum += score);
+        if self.consecutive && cell.len() > 1 {
+            sums[self.members[0]..].iter_mut().zip(cell).for_each(|(sum, score)| *sum += score);
         } else {
             self.members.iter().zip(cell).for_each(|(&member, score)| sums[member] += score);
         }
@@ -218,11 +220,11 @@ impl TableAxis {
     }
 }
 
-/// Equal for axes that bin every value alike.
-fn identity(axis: &Axis) -> (usize, bool, Vec<u64>) {
+/// Equal for equal axes, and seldom for others.
+fn fingerprint(axis: &Axis) -> (usize, usize, u64) {
     let cuts = match &axis.bins {
-        Bins::Cuts(cuts) => cuts.iter().map(|cut| cut.to_bits()).collect(),
-        Bins::Levels(_) => Vec::new(),
+        Bins::Cuts(cuts) => cuts.iter().fold(0_u64, |sum, cut| sum.wrapping_add(cut.to_bits())),
+        Bins::Levels(_) => 0,
     };
-    (axis.input, axis.blank_bin, cuts)
+    (axis.input, axis.bin_count(), cuts)
 }

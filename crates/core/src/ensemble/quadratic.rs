@@ -61,37 +61,63 @@ impl Ensemble {
         *players = order.iter().map(|&player| players[player]).collect();
     }
 
-    /// `players` is ascending and holds every input on which the two rows' bins differ.
+    /// `players` holds every input on which the two rows' bins differ.
     fn quadratic(&self, patient: &Binned, reference: &Binned, players: &[usize]) -> Quadratic {
-        let mut centre = self.intercepts.clone();
-        let mut linear = vec![vec![0.0; centre.len()]; players.len()];
-        let mut pairs = Vec::new();
-        // The axis's player, if it has one, and its offsets for σ = -1 and +1.
-        let sides = |axis: Option<&TableAxis>| {
-            let Some(axis) = axis else { return (None, [0, 0]) };
-            let offsets = [axis.offset(reference), axis.offset(patient)];
-            (players.binary_search(&axis.input).ok().filter(|_| offsets[0] != offsets[1]), offsets)
+        // Other inputs go to a spare last player, whose coefficients all come out as 0.
+        let spare = players.len();
+        let mut player_of = vec![spare; players.iter().max().map_or(0, |last| last + 1)];
+        players.iter().enumerate().for_each(|(player, &input)| player_of[input] = player);
+        // An axis's player, and its offsets for σ = -1 and +1.
+        let sides = |axis: &TableAxis| {
+            (
+                player_of.get(axis.input).copied().unwrap_or(spare),
+                axis.offset(reference),
+                axis.offset(patient),
+            )
         };
+
+        let mut centre = self.intercepts.clone();
+        let mut linear = vec![vec![0.0; centre.len()]; spare + 1];
+        // Pair tables are mostly out of cache. Fetching their corners in a loop of its own lets
+        // the processor wait for many at once.
+        let mut corners = Vec::with_capacity(self.tables.len());
         for table in &self.tables {
-            let (first, i) = sides(table.axes.first());
-            let (second, j) = sides(table.axes.get(1));
-            let corners =
-                [i[0] + j[0], i[1] + j[0], i[0] + j[1], i[1] + j[1]].map(|at| table.cell(at));
-            for (column, &member) in table.members.iter().enumerate() {
-                let [neither, only_i, only_j, both] = corners.map(|cell| cell[column] / 4.0);
-                centre[member] += neither + only_i + only_j + both;
-                if let Some(i) = first {
-                    linear[i][member] += (only_i - neither) + (both - only_j);
+            match &table.axes[..] {
+                [first, second] => {
+                    let ((i, i0, i1), (j, j0, j1)) = (sides(first), sides(second));
+                    for (column, &member) in table.members.iter().enumerate() {
+                        let at = |offset: usize| table.scores[offset + column];
+                        corners.push((
+                            [i, j],
+                            member,
+                            [at(i0 + j0), at(i1 + j0), at(i0 + j1), at(i1 + j1)],
+                        ));
+                    }
                 }
-                if let Some(j) = second {
-                    linear[j][member] += (only_j - neither) + (both - only_i);
-                }
-                if let (Some(i), Some(j)) = (first, second) {
-                    let coefficient = (both - only_i) - (only_j - neither);
-                    pairs.push(Pair { players: [i, j], member, coefficient });
+                axes => {
+                    let (i, i0, i1) = axes.first().map_or((spare, 0, 0), sides);
+                    let (linear, cells) =
+                        (&mut linear[i], table.cell(i0).iter().zip(table.cell(i1)));
+                    for (&member, (without, with)) in table.members.iter().zip(cells) {
+                        centre[member] += (with + without) / 2.0;
+                        linear[member] += (with - without) / 2.0;
+                    }
                 }
             }
         }
+        let pair = |&(players, member, [neither, only_i, only_j, both]): &(
+            [usize; 2],
+            usize,
+            [f64; 4],
+        )| {
+            centre[member] += (neither + only_i + only_j + both) / 4.0;
+            linear[players[0]][member] += ((only_i - neither) + (both - only_j)) / 4.0;
+            linear[players[1]][member] += ((only_j - neither) + (both - only_i)) / 4.0;
+            Pair { players, member, coefficient: ((both - only_i) - (only_j - neither)) / 4.0 }
+        };
+        let mut pairs: Vec<Pair> = corners.iter().map(pair).collect();
+        pairs.retain(|pair| pair.coefficient != 0.0 && !pair.players.contains(&spare));
+        linear.pop();
         Quadratic { centre, linear, pairs }
     }
 }

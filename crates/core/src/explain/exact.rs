@@ -10,6 +10,7 @@
 const CHUNK_BITS: usize = 7;
 
 /// `values` is indexed by bit mask, and `gain` is v(all) - v(none) at full precision.
+#[inline(never)]
 pub(super) fn shapley(values: &[f32], gain: f64) -> Vec<f64> {
     let players = values.len().ilog2() as usize;
     let low = players.min(CHUNK_BITS);

@@ -33,12 +33,12 @@ impl Default for Settings {
             pairs: 8,
             outer_bags: 1,
             validation_share: 0.15,
-            learning_rate: 0.03,
+            learning_rate: 0.08,
             greedy_ratio: 10.0,
-            smoothing_rounds: 100,
-            pair_smoothing_rounds: 40,
+            smoothing_rounds: 150,
+            pair_smoothing_rounds: 60,
             max_rounds: 5000,
-            patience: 50,
+            patience: 30,
             min_leaf: 10,
         }
     }

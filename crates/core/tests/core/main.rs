@@ -1,0 +1,6 @@
+#![cfg(test)]
+
+mod explaining;
+mod model_file;
+mod models;
+mod ranges;

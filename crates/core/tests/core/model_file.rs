@@ -1,0 +1,86 @@
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use miniz_oxide::inflate::decompress_to_vec_zlib;
+use riskglass_core::file::SCORE_STEP;
+use riskglass_core::random::{RngExt, seeded};
+use riskglass_core::{BLANK, Calculator, Combine, Model, ModelError, Predictor, Scale};
+
+use crate::models::{self, Shape};
+
+const HEADER: usize = 6;
+
+fn model() -> Model {
+    models::random(
+        Shape { inputs: 3, members: 2, combine: Combine::Max, order: 2, disagreement: 0.2 },
+        &mut seeded(0, 0),
+    )
+}
+
+fn error(bytes: &[u8]) -> ModelError {
+    Calculator::from_bytes(bytes).err().expect("the file was accepted")
+}
+
+#[test]
+fn exact_and_rounded_scores_come_back_unchanged() {
+    let mut model = model();
+    let Predictor::Ebm(ebm) = &mut model.members[0];
+    ebm.terms[0].scores =
+        [3.0, -700.0, 0.0, 32_767.0, -32_768.0, 1.0].map(|steps| steps * SCORE_STEP).into();
+    ebm.terms[1].scores = vec![1000.0; 6];
+    assert_eq!(Model::from_bytes(&model.to_bytes().unwrap()), Ok(model));
+}
+
+#[test]
+fn a_newer_format_is_named() {
+    let mut bytes = model().to_bytes().unwrap();
+    bytes[4] = 200;
+    assert!(error(&bytes).to_string().contains("format 200"));
+}
+
+#[test]
+fn other_files_are_not_models() {
+    for bytes in [&b""[..], b"age,sex\n1,2\n", b"<!doctype html>"] {
+        assert_eq!(error(bytes), ModelError::NotAModel);
+    }
+}
+
+#[test]
+fn a_cut_or_a_changed_byte_never_gives_another_model() {
+    let (model, bytes) = (model(), model().to_bytes().unwrap());
+    for at in HEADER..bytes.len() {
+        assert!(matches!(error(&bytes[..at]), ModelError::Damaged(_)));
+        let mut changed = bytes.clone();
+        changed[at] ^= 0x10;
+        assert!(Model::from_bytes(&changed).ok().is_none_or(|read| read == model));
+    }
+}
+
+#[test]
+fn whatever_passes_the_checks_can_be_used() {
+    let bytes = model().to_bytes().unwrap();
+    let (unpacked, rng) = (decompress_to_vec_zlib(&bytes[HEADER..]).unwrap(), &mut seeded(0, 0));
+    let mut refused_as_invalid = 0;
+    for at in 0..unpacked.len() {
+        let mut changed = unpacked.clone();
+        changed[at] = rng.random();
+        match Calculator::from_bytes(
+            &[&bytes[..HEADER], &compress_to_vec_zlib(&changed, 0)].concat(),
+        ) {
+            Ok(calculator) => {
+                let row = [0.7, BLANK, -2.0];
+                assert!((0.0..=1.0).contains(&calculator.assess(&row).range.high));
+                assert!(
+                    calculator
+                        .explainer(Scale::Probability)
+                        .explain(&row, None)
+                        .values
+                        .iter()
+                        .all(|value| value.is_finite())
+                );
+            }
+            Err(error) => {
+                refused_as_invalid += usize::from(matches!(error, ModelError::Invalid(_)))
+            }
+        }
+    }
+    assert!(refused_as_invalid > 100);
+}

@@ -1,0 +1,74 @@
+//! Against scikit-learn and statsmodels. `tests/fixtures/make_measures.py` makes the fixture.
+#![cfg(test)]
+
+use riskglass_stats::{Confusion, Prediction, measures, operating_points};
+use serde_json::Value;
+
+fn cases() -> impl Iterator<Item = (Vec<Prediction>, Value)> {
+    let cases: Vec<Value> =
+        serde_json::from_str(include_str!("../../../tests/fixtures/measures.json")).unwrap();
+    cases.into_iter().map(|case| {
+        let pairs =
+            case["risks"].as_array().unwrap().iter().zip(case["events"].as_array().unwrap());
+        let threshold = case["threshold"].as_f64().unwrap();
+        (
+            pairs
+                .map(|(risk, event)| {
+                    Prediction::new(risk.as_f64().unwrap(), event == true, threshold)
+                })
+                .collect(),
+            case,
+        )
+    })
+}
+
+fn assert_close(name: &str, got: f64, want: &Value) {
+    assert!((got - want.as_f64().unwrap()).abs() < 1e-9, "{name}: {got} against {want}");
+}
+
+fn assert_measures(predictions: &[Prediction], case: &Value) {
+    for (name, got) in serde_json::to_value(measures(predictions)).unwrap().as_object().unwrap() {
+        for (position, part) in ["estimate", "low", "high"].into_iter().enumerate() {
+            assert_close(name, got[part].as_f64().unwrap(), &case["measures"][name][position]);
+        }
+    }
+}
+
+#[test]
+fn measures_and_their_intervals_match() {
+    for (predictions, case) in cases() {
+        assert_measures(&predictions, &case);
+        assert_close("mcc", Confusion::of(&predictions).mcc(), &case["mcc"]);
+    }
+}
+
+#[test]
+fn a_patient_predicted_twice_at_half_weight_counts_once() {
+    for (predictions, case) in cases() {
+        let halves: Vec<Prediction> =
+            predictions.repeat(2).into_iter().map(|p| Prediction { weight: 0.5, ..p }).collect();
+        assert_measures(&halves, &case);
+    }
+}
+
+#[test]
+fn a_risk_on_the_threshold_is_flagged() {
+    for (predictions, case) in cases() {
+        let threshold = predictions[0].threshold;
+        let point = operating_points(&predictions, threshold)
+            .into_iter()
+            .find(|point| point.threshold == threshold)
+            .unwrap();
+        assert_close("sensitivity", point.sensitivity, &case["measures"]["sensitivity"][0]);
+        assert_close("specificity", point.specificity, &case["measures"]["specificity"][0]);
+    }
+}
+
+#[test]
+fn a_slope_that_the_data_do_not_determine_is_not_given() {
+    for risks in [[0.1, 0.2, 0.7, 0.8], [0.3; 4]] {
+        let predictions: Vec<Prediction> =
+            (0..4).map(|i| Prediction::new(risks[i], i >= 2, 0.5)).collect();
+        assert!(measures(&predictions).calibration_slope.estimate.is_nan());
+    }
+}

@@ -1,0 +1,180 @@
+#![cfg(test)]
+
+use riskglass_core::math::{mean, sigmoid};
+use riskglass_core::random::{Rng, RngExt, normal, seeded};
+use riskglass_core::{Calculator, Input, Kind, Model};
+use riskglass_study::{Cohort, InOrder, Recipe, StudyError, train};
+use riskglass_table::Table;
+
+/// A table whose last column, `y`, is the outcome.
+fn table(
+    header: &str,
+    rows: usize,
+    seed: u64,
+    row: impl Fn(usize, &mut Rng) -> (String, f64),
+) -> Table {
+    let rng = &mut seeded(seed, 0);
+    let line = |index| {
+        let (cells, log_odds) = row(index, rng);
+        format!("{cells},{}\n", u8::from(rng.random_bool(sigmoid(log_odds))))
+    };
+    Table::read(format!("{header},y\n{}", (0..rows).map(line).collect::<String>()).as_bytes())
+        .unwrap()
+}
+
+fn signal(rows: usize) -> Table {
+    table("strong,weak,noise", rows, 0, |_, rng| {
+        let [strong, weak, noise] = [(); 3].map(|()| normal(rng));
+        (format!("{strong},{weak},{noise}"), 1.5 * strong + 0.7 * weak - 1.0)
+    })
+}
+
+/// A small ensemble, with `more` at the top of its recipe.
+fn recipe(more: &str) -> Result<Recipe, StudyError> {
+    Recipe::from_toml(&format!("outcome.column = 'y'\nensemble.members = 6\n{more}"))
+}
+
+fn run(table: &Table, more: &str) -> (Model, Vec<String>) {
+    let recipe = recipe(more).unwrap();
+    let cohort = Cohort::new(table, &recipe).unwrap();
+    (train(&cohort, &recipe, &InOrder).unwrap(), cohort.warnings)
+}
+
+fn input<'a>(model: &'a Model, name: &str) -> &'a Input {
+    model.inputs.iter().find(|input| input.name == name).unwrap()
+}
+
+#[test]
+fn the_most_important_inputs_and_the_best_members_are_kept() {
+    let (model, _) = run(&signal(1500), "selection.inputs = 2\nensemble.keep = 2");
+    assert_eq!(
+        model.inputs.iter().map(|input| &*input.name).collect::<Vec<_>>(),
+        ["strong", "weak"]
+    );
+    assert_eq!(model.members.len(), 2);
+    let (kept, dropped): (Vec<_>, Vec<_>) =
+        model.card.trials.into_iter().partition(|trial| trial.kept);
+    assert_eq!((kept.len(), dropped.len()), (2, 4));
+    assert!(kept.iter().all(|kept| dropped.iter().all(|dropped| kept.score >= dropped.score)));
+    assert!(kept.iter().all(|trial| trial.score == 0.25 * (1.0 + trial.mcc) + 0.5 * trial.auc));
+}
+
+#[test]
+fn nothing_is_learnt_from_held_out_rows() {
+    let header: Vec<String> = (0..100).map(|column| format!("x{column}")).collect();
+    let auc = |seed| {
+        let noise = table(&header.join(","), 120, seed, |_, rng| {
+            (header.iter().map(|_| normal(rng).to_string()).collect::<Vec<_>>().join(","), -0.7)
+        });
+        run(&noise, "selection.outer_bags = 2\nebm.pairs = 0")
+            .0
+            .card
+            .performance
+            .unwrap()
+            .measures
+            .auc
+            .estimate
+    };
+    let average = mean((0..20).map(auc));
+    assert!((0.45..0.55).contains(&average), "{average}");
+}
+
+#[test]
+fn random_splits_agree_with_folds_and_count_each_patient_once() {
+    let cohort = signal(600);
+    let [folds, splits] =
+        ["", "validation.splits = 50"].map(|more| run(&cohort, more).0.card.performance.unwrap());
+    assert_eq!(splits.method, "50 random 75/25 splits");
+    let [by_folds, by_splits] = [folds.measures.auc, splits.measures.auc];
+    assert!((by_folds.estimate - by_splits.estimate).abs() < 0.02);
+    assert!(((by_splits.high - by_splits.low) / (by_folds.high - by_folds.low) - 1.0).abs() < 0.15);
+    assert!((splits.members.unwrap().auc.members.mean - by_splits.estimate).abs() < 0.03);
+}
+
+#[test]
+fn blanks_take_the_mean_the_nearest_whole_number_or_the_commonest_level() {
+    let cohort = table("lab,score,ward", 400, 0, |index, _| {
+        (["1.5,0,a", "2.0,10,b", "4.0,40,b", ",,"][index % 4].into(), 0.0)
+    });
+    let (model, _) = run(&cohort, "");
+    assert_eq!(
+        ["lab", "score", "ward"].map(|name| input(&model, name).fill),
+        [Some(2.5), Some(10.0), Some(1.0)]
+    );
+}
+
+#[test]
+fn a_model_holds_no_value_of_a_single_patient() {
+    let cohort = table("id,lab,ward", 300, 0, |index, rng| {
+        let lab = normal(rng);
+        let cells = if index == 7 {
+            "987.654321,Dr Marker's ward".into()
+        } else {
+            format!("{lab},{}", ["east", "west"][index % 2])
+        };
+        (format!("{},{cells}", 5000 + index), lab)
+    });
+    let (model, warnings) = run(&cohort, "");
+    let everything = format!("{model:?}");
+    assert!(!everything.contains("Marker") && !everything.contains("987.6"));
+    assert!((0..300).all(|row| !everything.contains(cohort.cell(row, 1))));
+    assert!(matches!(&input(&model, "lab").kind, Kind::Number(number) if number.seen.high < 5.0));
+    assert!(
+        matches!(&input(&model, "ward").kind, Kind::Category(category) if category.pooled == Some(2))
+    );
+    assert!(warnings[0].starts_with("left out “id”: it looks like an identifier"), "{warnings:?}");
+    assert_eq!(run(&cohort, "columns.allow = ['id']").0.inputs.len(), 3);
+}
+
+#[test]
+fn an_impossible_value_becomes_a_counted_blank() {
+    let cohort = table("age", 100, 0, |index, _| {
+        (if index < 2 { 900.0 } else { 40.5 + (index % 2) as f64 }.to_string(), 0.0)
+    });
+    let (model, warnings) = run(&cohort, "inputs.age.possible = [0, 120]");
+    assert_eq!(warnings, ["took 2 impossible values of “age” as blank, the first in row 2"]);
+    assert_eq!(model.inputs[0].fill, Some(41.0));
+}
+
+#[test]
+fn the_recorded_recipe_makes_the_same_model() {
+    let cohort = signal(200);
+    let more = "seed = 4\nthreshold.specificity = 0.9\nexamples = [{ name = 'A', values = { weak = 1.5 } }]";
+    let (model, _) = run(&cohort, more);
+    let recorded = Recipe::from_toml(model.card.recipe.as_ref().unwrap()).unwrap();
+    assert_eq!(
+        train(&Cohort::new(&cohort, &recorded).unwrap(), &recorded, &InOrder).unwrap(),
+        model
+    );
+}
+
+#[test]
+fn the_smallest_cohort_allowed_gives_a_usable_model() {
+    let cohort =
+        table("x", 20, 0, |index, _| (format!("{index}.5"), if index < 10 { -50.0 } else { 50.0 }));
+    for more in ["validation.folds = 2", "validation.folds = 10", "validation.splits = 5"] {
+        let calculator = Calculator::new(run(&cohort, more).0).unwrap();
+        assert!(calculator.risk(&[0.0]) <= calculator.risk(&[20.0]));
+    }
+}
+
+#[test]
+fn a_faulty_recipe_is_refused_with_the_cause() {
+    let cohort = signal(100);
+    for (more, message) in [
+        ("ebm.max_bins = 1", "max_bins is 1; it must be from 2"),
+        ("ebm.learning_rate = nan", "learning_rate is NaN"),
+        ("ensemble.keep = 7", "ensemble.keep is 7"),
+        ("ensemble.member = 7", "unknown field `member`"),
+        ("threshold.fixed = 8.2", "threshold is 8.2"),
+        ("inputs.weak.possible = [3, 1]", "lowest first"),
+        ("columns.exclude = ['wek']", "no column “wek”"),
+        ("inputs.weak.levels = [['a', 'A']]", "row 2, column “weak”"),
+        ("examples = [{ name = 'A', values = { weak = 'high' } }]", "“high” is not a number"),
+    ] {
+        let result = recipe(more)
+            .and_then(|recipe| train(&Cohort::new(&cohort, &recipe)?, &recipe, &InOrder));
+        let error = result.unwrap_err().to_string();
+        assert!(error.contains(message), "{more}: {error}");
+    }
+}

@@ -1,0 +1,117 @@
+#![cfg(test)]
+
+use riskglass_core::Input;
+use riskglass_table::{Column, RowReader, Table, inert};
+
+const CLEAN: &str = "âge,crea,sex\n61,1.25,F\n70,,M\n1055,0.5,F\n";
+
+/// Every column's name and typed values.
+fn contents(bytes: impl AsRef<[u8]>) -> Result<String, String> {
+    let table = Table::read(bytes.as_ref()).map_err(|error| error.to_string())?;
+    let describe = |(index, name): (usize, &String)| match table
+        .column(index)
+        .map_err(|error| error.to_string())?
+    {
+        Column::Numbers(values) => Ok(format!("{name} {values:?}")),
+        Column::Levels(levels) => {
+            Ok(format!("{name} {:?} {:?}", levels.names.join("|").to_lowercase(), levels.codes))
+        }
+    };
+    table.names().iter().enumerate().map(describe).collect()
+}
+
+#[test]
+fn a_clean_file_is_read_as_it_stands() {
+    let expected =
+        r#"âge [61.0, 70.0, 1055.0]crea [1.25, NaN, 0.5]sex "f|m" [Some(0), Some(1), Some(0)]"#;
+    assert_eq!(contents(CLEAN).as_deref(), Ok(expected));
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same() {
+    for text in [
+        "\u{feff}âge,crea,sex\r\n61,1.25,F\r\n70,NA,M\r\n1055,0.5,F",
+        "âge,crea,sex\r61,1.25,F\r70,?,M\r1055,0.5,F\r",
+        "sep=;\nâge;crea;sex\n61;1,25;F\n70;#N/A;M\n1 055;0,5;f\n",
+        "âge\tcrea\tsex\t\n61\t1.25\tF\t\n70\t\tM\t\n1055\t<0.5\tF\t\n",
+        "Ward audit,,\nExported,14 March,\n,,\nâge,crea,sex\n61,1.25,F\n,,\n\n70,,M\n1055,0.5,F\n,,\n",
+        " âge , crea , sex \n 61 , 1.25 , \"F\"\n70, ,M\n\"1,055\",.5,F \n",
+        ",âge,crea,sex\n,61,1.25,F\n,70,,M\n,1055,0.5,F\n",
+    ] {
+        assert_eq!(contents(text), contents(CLEAN), "{text:?}");
+    }
+    let utf16: Vec<u8> =
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(contents(utf16), contents(CLEAN));
+    assert_eq!(contents(encoding_rs::WINDOWS_1252.encode(CLEAN).0), contents(CLEAN));
+}
+
+#[test]
+fn what_cannot_be_read_is_named_with_its_place() {
+    for (text, message) in [
+        ("", "empty"),
+        ("a,b\n", "no rows"),
+        ("1,2\n3,4\n", "row 1 should name the columns"),
+        ("PK\x03\x04", "workbook"),
+        ("a\0b", "not a text table"),
+        ("a,b\r\n1,2\r\n\r\n3\r\n", "row 4 has 1 cells"),
+        ("a,b\n1,2\n3,4,5\n", "row 3 has 3 cells"),
+        ("a,b\n1,\"x\n2,y\n3,z\n", "row 2 opens a quotation mark"),
+        ("a,b\n1,2\n1,2.o\n1,3\n", "row 3, column “b”: “2.o” is not a number"),
+        ("a;b\n1;1,250\n2;300\n", "row 2, column “b”: “1,250” could mean"),
+        ("a;b\n1,5;1.250\n2;300\n", "row 2, column “b”: “1.250” could mean"),
+    ] {
+        let error = contents(text).unwrap_err();
+        assert!(error.contains(message), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn the_event_is_assumed_only_where_it_is_evident() {
+    let events = |text: &str, positive: &[String]| {
+        Table::read(text.as_bytes()).unwrap().events("y", positive).map(|events| events.by_row)
+    };
+    assert_eq!(events("y\nYes\nno\nNA\n", &[]), Ok(vec![Some(true), Some(false), None]));
+    assert_eq!(events("y\n1.0\n0\nTRUE\n", &[]), Ok(vec![Some(true), Some(false), Some(true)]));
+    assert!(events("y\n1\n2\n", &[]).unwrap_err().to_string().contains("its levels are: 1, 2"));
+    assert_eq!(events("y\n1\n2\n", &["1".into()]), Ok(vec![Some(true), Some(false)]));
+}
+
+#[test]
+fn an_empty_row_is_a_patient_only_where_it_can_be_one() {
+    let patients = |text: &str| {
+        let mut table = Table::read(text.as_bytes()).unwrap();
+        table.keep_blank_patients(&[Input::number("a"), Input::number("b")]);
+        table.row_count()
+    };
+    assert_eq!(patients("a,b\n1,2\n,\n\n3,4\n"), 3);
+    assert_eq!(patients("a,b\n,\n"), 1);
+    assert_eq!(patients("a,b\n1,2\n,\n,\n"), 1);
+    assert_eq!(patients("id,a,b\nP1,1,2\n,,\nP2,,\n"), 2);
+}
+
+#[test]
+fn an_absent_input_is_an_error_unless_it_is_allowed_to_be() {
+    let (table, inputs) =
+        (Table::read(b"A\n1\n").unwrap(), [Input::number("a"), Input::number("b")]);
+    assert!(RowReader::new(&table, &inputs, &[]).err().unwrap().to_string().ends_with("lacks: b"));
+    let row = RowReader::new(&table, &inputs, &["b".into()]).unwrap().read(0);
+    assert!(row.values[0] == 1.0 && row.values[1].is_nan());
+}
+
+#[test]
+fn formulas_are_written_as_text_and_numbers_as_numbers() {
+    assert_eq!(
+        ["=1+1", "@x", "-2+3", "-2.5", "-", "a=b"].map(inert),
+        ["'=1+1", "'@x", "'-2+3", "-2.5", "-", "a=b"]
+    );
+}
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config { failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn no_text_causes_a_panic(text in "[ab1-3,;\t\"\r\n .é<-]{0,60}") {
+        proptest::prop_assert!(contents(text).map_or_else(|message| !message.is_empty(), |read| !read.is_empty()));
+    }
+}

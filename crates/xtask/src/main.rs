@@ -1,0 +1,81 @@
+//! The project's chores. Each installs the tools that it needs and finds missing.
+
+mod shell;
+mod tools;
+
+use anyhow::{Result, bail};
+
+use shell::Shell;
+
+const USAGE: &str = "usage: cargo xtask COMMAND
+
+  serve [--port N]   build the site and serve it on this machine
+  dist               build the site into dist/
+  test               run every test, those in the browser included
+  browser [ARGS]     run only the browser tests; ARGS go to Playwright
+  lint               check formatting, and run clippy, ruff and mypy
+  model              train the shipped model again
+  bench [--only JOB] time riskglass beside shap and interpret";
+
+fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let args: Vec<&str> = args.iter().map(String::as_str).collect();
+    let mut shell = Shell::new();
+    match args[..] {
+        ["serve", ref rest @ ..] => {
+            tools::for_site(&mut shell)?;
+            shell.run("trunk serve", rest)
+        }
+        ["dist"] => dist(&mut shell),
+        ["test"] => {
+            tools::for_browser_tests(&shell)?;
+            shell.run("cargo test --workspace --exclude riskglass-web --locked", &[])?;
+            browser(&mut shell, &[])
+        }
+        ["browser", ref rest @ ..] => browser(&mut shell, rest),
+        ["lint"] => lint(&mut shell),
+        ["model"] => shell.run(
+            "cargo run --release --package riskglass -- train assets/data/support2.csv \
+             --recipe assets/models/support2.toml -o assets/models/support2.rgm",
+            &[],
+        ),
+        ["bench", ref rest @ ..] => {
+            tools::for_browser_tests(&shell)?;
+            tools::python(&mut shell, "tests/requirements-peers.txt")?;
+            dist(&mut shell)?;
+            shell.run("cargo build --release --package riskglass --bins --benches", &[])?;
+            shell.run("python tests/bench/run.py", rest)
+        }
+        _ => bail!(USAGE),
+    }
+}
+
+fn dist(shell: &mut Shell) -> Result<()> {
+    tools::for_site(shell)?;
+    shell.run("trunk build", &[])
+}
+
+fn browser(shell: &mut Shell, args: &[&str]) -> Result<()> {
+    tools::for_browser_tests(shell)?;
+    dist(shell)?;
+    // The tests compare the page with the command line.
+    shell.run("cargo build --package riskglass --locked", &[])?;
+    shell.run("npm --prefix tests/browser test --", args)
+}
+
+fn lint(shell: &mut Shell) -> Result<()> {
+    tools::wasm_target(shell)?;
+    tools::python(shell, "tests/requirements-lint.txt")?;
+    [
+        "cargo fmt --all --check",
+        "cargo clippy --workspace --all-targets --locked -- -D warnings",
+        // The site's crates bring in the libraries that run in a browser, and clippy checks those too.
+        "cargo clippy --package riskglass-web --package riskglass-worker --all-targets --locked \
+         --target wasm32-unknown-unknown -- -D warnings",
+        "ruff check tests",
+        "ruff format --check tests",
+        "mypy --config-file tests/pyproject.toml tests",
+    ]
+    .into_iter()
+    .try_for_each(|command| shell.run(command, &[]))
+}

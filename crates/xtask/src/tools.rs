@@ -1,0 +1,86 @@
+//! Finds or installs the tools. They go in a cache outside the checkout, a folder per version.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::shell::Shell;
+
+const TRUNK: &str = "0.21.14";
+const BINARYEN: &str = "132";
+const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+pub fn for_site(shell: &mut Shell) -> Result<()> {
+    wasm_target(shell)?;
+    // Unoptimised, these build much sooner and still run in seconds.
+    let cargo_install = "cargo install --locked --debug --config profile.dev.debug=false --force";
+    let bindgen = locked_version(shell, "wasm-bindgen")?;
+    ensure(
+        shell,
+        "wasm-opt",
+        BINARYEN,
+        &format!("npm install --global binaryen@{BINARYEN}.0.0 --prefix"),
+    )?;
+    ensure(shell, "trunk", TRUNK, &format!("{cargo_install} trunk@{TRUNK} --root"))?;
+    ensure(
+        shell,
+        "wasm-bindgen",
+        &bindgen,
+        &format!("{cargo_install} wasm-bindgen-cli@{bindgen} --bin wasm-bindgen --root"),
+    )
+}
+
+pub fn wasm_target(shell: &Shell) -> Result<()> {
+    let libraries = shell.output(&format!("rustc --print target-libdir --target {WASM_TARGET}"));
+    match libraries.is_some_and(|folder| PathBuf::from(folder.trim()).exists()) {
+        true => Ok(()),
+        false => shell.run("rustup target add", &[WASM_TARGET]),
+    }
+}
+
+pub fn for_browser_tests(shell: &Shell) -> Result<()> {
+    if shell.output("npm --prefix tests/browser ls").is_none() {
+        shell.run("npm --prefix tests/browser ci", &[])?;
+    }
+    shell.run("node tests/browser/chromium.js", &[])
+}
+
+/// Puts a Python with these requirements on PATH.
+pub fn python(shell: &mut Shell, requirements: &str) -> Result<()> {
+    let folder = cache()?.join("python");
+    if !folder.join("bin/pip").exists() {
+        shell.run("python3 -m venv", &[&folder.to_string_lossy()])?;
+    }
+    shell.prefer(folder.join("bin"));
+    shell.run("python -m pip install --quiet --requirement", &[requirements])
+}
+
+/// Puts this version of `program` on PATH. `install` takes a folder, and fills its `bin`.
+fn ensure(shell: &mut Shell, program: &str, version: &str, install: &str) -> Result<()> {
+    let folder = cache()?.join(format!("{program}-{version}"));
+    shell.prefer(folder.join("bin"));
+    match shell.output(&format!("{program} --version")) {
+        Some(found) if found.split_whitespace().any(|word| word == version) => Ok(()),
+        _ => shell.run(install, &[&folder.to_string_lossy()]),
+    }
+}
+
+fn cache() -> Result<PathBuf> {
+    let base = env::var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cache")));
+    Ok(base.context("set XDG_CACHE_HOME to a folder for tools")?.join("riskglass"))
+}
+
+/// The wasm-bindgen program must match the library exactly.
+fn locked_version(shell: &Shell, package: &str) -> Result<String> {
+    let lock = std::fs::read_to_string(shell.root.join("Cargo.lock"))?;
+    let name = format!("name = \"{package}\"");
+    let version = lock
+        .lines()
+        .skip_while(|line| *line != name)
+        .nth(1)
+        .and_then(|line| line.split('"').nth(1));
+    Ok(version.with_context(|| format!("Cargo.lock has no {package}"))?.into())
+}

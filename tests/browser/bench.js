@@ -1,0 +1,39 @@
+// The browser half of the benchmark. Times the site's own worker on the rows that run.py wrote,
+// from posting a patient to receiving the explanation.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { chromium } from "@playwright/test";
+import { launchOptions } from "./chromium.js";
+import { serve } from "./server.js";
+
+const folder = process.argv[2];
+const site = await serve();
+site.files.set("browser.rgm", readFileSync(join(folder, "browser.rgm")));
+site.files.set("blank.html", "<!doctype html>");
+const browser = await chromium.launch(launchOptions);
+const page = await browser.newPage();
+await page.goto(`${site.url}blank.html`);
+
+const result = await page.evaluate(
+  async (rows) => {
+    const worker = new Worker("worker.js");
+    const next = () => new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
+    const send = (message) => (worker.postMessage(message), next());
+    await next();
+    await send(new Uint8Array(await (await fetch("browser.rgm")).arrayBuffer()));
+
+    const [seconds, values] = [[], []];
+    for (const row of rows) {
+      const start = performance.now();
+      const answer = await send({ Assess: { row, scale: "Probability" } });
+      seconds.push((performance.now() - start) / 1000);
+      values.push(answer.Ok[1].values);
+    }
+    return { seconds, values };
+  },
+  JSON.parse(readFileSync(join(folder, "rows.json"))),
+);
+console.log(JSON.stringify(result));
+await browser.close();
+site.close();

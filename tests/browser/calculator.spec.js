@@ -1,0 +1,133 @@
+import { expect, firstRecord, patientTable, pixels, SHIPPED, test } from "./support.js";
+
+const CIRRHOSIS = { Diagnosis: "Cirrhosis", Age: "74", Creatinine: "2.4" };
+
+test("the range, needle and waterfall are the command line's", async ({ calculator, cli }) => {
+  const files = { "p.csv": patientTable({ dzgroup: "Cirrhosis", age: 74, crea: 2.4 }) };
+  const row = firstRecord(cli(["predict", SHIPPED, "p.csv"], files));
+  const { base, output, values } = JSON.parse(cli(["explain", SHIPPED, "p.csv"]));
+  const percent = (share, digits = 0) => (100 * share).toFixed(digits);
+
+  await calculator.enter(CIRRHOSIS);
+  await expect(calculator.result).toContainText(`${percent(row.risk_low)}–${percent(row.risk_high)}%`);
+  await expect(calculator.result).toContainText("Too few inputs to classify");
+  await expect(calculator.gauge).toHaveAccessibleName(new RegExp(`needle at ${percent(row.risk)}%`));
+  const described = await calculator.waterfall.getAttribute("aria-label");
+  expect(described).toContain(`Average patient ${percent(base, 1)}%`);
+  expect(described).toContain(`Creatinine +${percent(values.crea, 1)}`);
+  expect(described).toContain("12 not entered");
+  expect(described).toContain(`This patient ${percent(output, 1)}%`);
+});
+
+test("a complete patient gets one risk and a verdict", async ({ calculator, page }) => {
+  await calculator.example(1);
+  await expect(calculator.result).toHaveText(/^\d+%Above the 25.9% threshold$/);
+  await calculator.example(2);
+  await expect(calculator.result).toHaveText(/^[\d.]+%Below the 25.9% threshold$/);
+  await page.getByRole("button", { name: "Clear" }).click();
+  await expect(calculator.result).toContainText("Nothing entered yet");
+  await expect(calculator.field("Age")).toHaveValue("");
+  await expect(calculator.field("Diagnosis")).toHaveValue("");
+});
+
+test("both charts are redrawn as one types", async ({ calculator }) => {
+  await calculator.enter(CIRRHOSIS);
+  const charts = () => Promise.all([calculator.gauge, calculator.waterfall].map(pixels));
+  const before = await charts();
+  await calculator.enter({ Age: "30" });
+  (await charts()).forEach((after, chart) => expect(after === before[chart]).toBe(false));
+  await calculator.field("Age").clear();
+  await calculator.field("Age").pressSequentially("74.00000000");
+  await calculator.settled();
+  await expect.poll(async () => (await charts()).join() === before.join()).toBe(true);
+});
+
+test("inputs are found, added and removed by keyboard", async ({ calculator, page }) => {
+  await calculator.picker.pressSequentially("ur");
+  const options = page.getByRole("listbox", { name: "Inputs" }).getByRole("option");
+  await expect(options.first()).toHaveText("Urine output");
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await expect(calculator.field("Urea nitrogen")).toBeFocused();
+  await page.keyboard.type("40");
+  await expect(page.getByText("1 of 15 entered")).toBeVisible();
+
+  await page.getByRole("button", { name: "Remove Urea nitrogen" }).press("Enter");
+  await expect(page.getByText("0 of 15 entered")).toBeVisible();
+  await calculator.picker.fill("zzz");
+  await expect(page.getByText("No other input matches.")).toBeVisible();
+});
+
+for (const [text, message] of [
+  ["900", "900 is not possible; expected 18 to 120 years"],
+  ["old", "“old” is not a number"],
+  ["<b>7</b>", "“<b>7</b>” is not a number"],
+]) {
+  test(`an age of ${text} gets a message and no risk`, async ({ calculator }) => {
+    await calculator.enter(CIRRHOSIS);
+    await calculator.enter({ Age: text });
+    await expect(calculator.field("Age")).toHaveAttribute("aria-invalid", "true");
+    await expect(calculator.field("Age")).toHaveAccessibleDescription(new RegExp(message));
+    await expect(calculator.result).toHaveText("–Check Age");
+    await expect(calculator.gauge).toHaveAccessibleName("Gauge: no result");
+    await expect(calculator.waterfall).toHaveCount(0);
+    await calculator.enter({ Age: "74" });
+    await expect(calculator.result).toContainText(/\d+–\d+%/);
+  });
+}
+
+test("a value outside the training range is computed and marked", async ({ calculator }) => {
+  await calculator.enter({ Age: "115" });
+  await expect(calculator.field("Age")).toHaveAccessibleDescription(/Outside the training range/);
+  await expect(calculator.waterfall).toHaveAccessibleName(/Age \+/);
+});
+
+test("a decimal comma means what a point does", async ({ calculator }) => {
+  await calculator.enter(CIRRHOSIS);
+  const withPoint = await calculator.waterfall.getAttribute("aria-label");
+  await calculator.enter({ Creatinine: "0,9" });
+  await expect(calculator.waterfall).not.toHaveAccessibleName(withPoint);
+  await calculator.enter({ Creatinine: "2,4" });
+  await expect(calculator.waterfall).toHaveAccessibleName(withPoint);
+});
+
+test("the threshold decides the verdict and what is found", async ({ calculator, page }) => {
+  const counts = page.getByRole("list", { name: "What this threshold finds and misses" });
+  const found = async () => Number((await counts.innerText()).match(/(\d+) found/)[1]);
+  await calculator.example(1);
+  const atDefault = await found();
+  await page.getByRole("slider", { name: "Threshold" }).fill("95");
+  await expect(calculator.result).toContainText("Below the 95% threshold");
+  expect(await found()).toBeLessThan(atDefault / 4);
+
+  await page.getByLabel("Threshold in percent").fill("8,2");
+  await expect(calculator.result).toContainText("Above the 8.2% threshold");
+  await page.getByLabel("Threshold in percent").fill("800");
+  await expect(page.getByText("The threshold is still 8.2%.")).toBeVisible();
+  await page.getByRole("button", { name: "Reset to 25.9%" }).click();
+  await expect.poll(found).toBe(atDefault);
+});
+
+test("the table holds the waterfall's numbers", async ({ calculator, page }) => {
+  await calculator.enter(CIRRHOSIS);
+  const change = (await calculator.waterfall.getAttribute("aria-label")).match(/Age (\S+);/)[1];
+  await page.getByRole("region", { name: "Why" }).getByRole("button", { name: "Table" }).click();
+  await expect(page.getByRole("row", { name: /^Age/ })).toContainText(`74 years${change}`);
+});
+
+for (const ratio of [1, 1.5, 3]) {
+  test.describe(`on a phone with pixel ratio ${ratio}`, () => {
+    test.use({ viewport: { width: 320, height: 640 }, deviceScaleFactor: ratio });
+
+    test("charts are sharp and the risk stays in view", async ({ calculator, page }) => {
+      await calculator.example(1);
+      for (const chart of [calculator.gauge, calculator.waterfall]) {
+        const excess = (canvas) => canvas.width - canvas.getBoundingClientRect().width * devicePixelRatio;
+        expect(await chart.evaluate(excess)).toBeCloseTo(0, 1);
+      }
+      await calculator.field("Bilirubin").focus();
+      await expect(calculator.result).toBeInViewport({ ratio: 1 });
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
+    });
+  });
+}

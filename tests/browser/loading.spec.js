@@ -1,0 +1,56 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { expect, MODEL, ROOT, SHIPPED, test } from "./support.js";
+
+test("the first load is at most 1 MB compressed", async ({ calculator, site }) => {
+  await calculator.example(1);
+  const files = new Map(site.requests.map(({ name, bytes }) => [name, bytes]));
+  expect([...files.keys()]).toEqual(expect.arrayContaining([MODEL, "riskglass-worker_bg.wasm"]));
+  const size = [...files.values()].reduce((sum, bytes) => sum + gzipSync(bytes).length, 0);
+  console.log(`first load: ${size} bytes`);
+  expect(size).toBeLessThanOrEqual(1_000_000);
+});
+
+test("no request leaves the origin or carries an entered value", async ({ open, site, page, context }) => {
+  const urls = [];
+  context.on("request", (request) => urls.push(request.url()));
+  page.on("websocket", (socket) => urls.push(socket.url()));
+  const calculator = await open();
+  await calculator.enter({ Diagnosis: "Cirrhosis", Age: "73.1957", Creatinine: "2.4681" });
+  await expect(calculator.waterfall).toHaveAccessibleName(/Creatinine/);
+  const stored = JSON.stringify([page.url(), await context.storageState({ indexedDB: true })]);
+  await page.goto("about:blank");
+
+  expect(urls).toContain(`${site.url}riskglass-worker_bg.wasm`);
+  expect(urls.filter((url) => !url.startsWith(site.url))).toEqual([]);
+  const sent = site.requests.map(({ bytes, ...request }) => request);
+  expect(sent.filter(({ method, url, body }) => method !== "GET" || url.includes("?") || body)).toEqual([]);
+  expect(JSON.stringify(sent) + stored).not.toMatch(/Cirrhosis|73\.1957|2\.4681/);
+});
+
+const shipped = readFileSync(SHIPPED);
+for (const [fault, name, bytes, message] of [
+  ["a damaged model", MODEL, shipped.subarray(0, 5000), "damaged"],
+  ["a newer model", MODEL, Buffer.from(shipped).fill(99, 4, 5), "a newer riskglass"],
+  ["a missing model", MODEL, null, "404"],
+  ["a missing worker", "worker.js", null, "engine stopped"],
+  ["a missing engine", "riskglass-worker_bg.wasm", null, "engine stopped"],
+]) {
+  test(`${fault} gets a clear message`, async ({ page, site }) => {
+    site.files.set(name, bytes);
+    await page.goto(site.url);
+    await expect(page.getByRole("alert")).toContainText(message);
+  });
+}
+
+test("an imported maximum is shown as a score", async ({ open, cli, page }) => {
+  const fixture = (name) => join(ROOT, "tests/fixtures/interpret", name);
+  const members = [fixture("model0.json"), fixture("model1.json")];
+  cli(["import", ...members, "--data", fixture("train.csv"), "--combine", "max", "-o", "m.rgm"]);
+  const calculator = await open(cli.read("m.rgm"));
+  await calculator.enter({ age: "80", ward: "ICU, cardiac" });
+  await expect(calculator.result).toHaveAccessibleName("Score");
+  await expect(page.getByText("not calibrated")).toBeVisible();
+  await expect(calculator.waterfall).toHaveAccessibleName(/2 not entered/);
+});

@@ -1,0 +1,11 @@
+import { launchOptions } from "./chromium.js";
+
+export default {
+  testMatch: "*.spec.js",
+  outputDir: "../../target/browser-tests",
+  reporter: "list",
+  forbidOnly: Boolean(process.env.CI),
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  use: { launchOptions, viewport: { width: 1280, height: 900 } },
+};

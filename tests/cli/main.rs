@@ -1,0 +1,8 @@
+//! The `riskglass` program, run as a user runs it.
+#![cfg(test)]
+
+mod importing;
+mod scoring;
+mod support;
+mod support2;
+mod training;

@@ -1,0 +1,84 @@
+//! The `calculator` recipe on real patients.
+
+use riskglass_core::math::mean;
+use riskglass_core::random::{SliceRandom, seeded};
+use riskglass_core::{BLANK, Calculator, Verdict};
+use riskglass_table::{RowReader, Table};
+
+use crate::support::{Folder, assert_close};
+
+fn rows(calculator: &Calculator, bytes: &[u8]) -> Vec<Vec<f64>> {
+    let table = Table::read(bytes).unwrap();
+    let reader = RowReader::new(&table, &calculator.model().inputs, &[]).unwrap();
+    (0..table.row_count()).map(|row| reader.read(row).values).collect()
+}
+
+#[test]
+fn trained_on_three_quarters_it_predicts_the_rest_and_its_ranges_hold() {
+    let folder = Folder::with(&["assets/data/support2.csv"]);
+    let text = folder.text("support2.csv");
+    for (name, is_test) in [("train.csv", false), ("test.csv", true)] {
+        let kept =
+            text.lines().enumerate().filter(|(line, _)| *line == 0 || (line % 4 == 1) == is_test);
+        folder.write(name, kept.map(|(_, line)| format!("{line}\n")).collect::<String>());
+    }
+    folder.succeed("train train.csv --outcome hospdead -o m.rgm");
+    let measures =
+        folder.succeed("validate m.rgm test.csv --outcome hospdead --json").json().remove(0);
+    let estimate = |name: &str| measures[name]["estimate"].as_f64().unwrap();
+    println!(
+        "{:.4?}",
+        ["auc", "mean_risk", "observed_risk", "calibration_slope"]
+            .map(|name| (name, estimate(name)))
+    );
+    assert!(estimate("auc") >= 0.835);
+    assert_close(&measures["mean_risk"]["estimate"], &measures["observed_risk"]["estimate"], 0.015);
+    assert!((0.9..=1.15).contains(&estimate("calibration_slope")));
+
+    let calculator = Calculator::from_bytes(&folder.bytes("m.rgm")).unwrap();
+    let mut complete = rows(&calculator, &folder.bytes("test.csv"));
+    complete.retain(|row| !row.iter().any(|value| value.is_nan()));
+    let (threshold, rng) = (calculator.model().threshold, &mut seeded(0, 0));
+    let mut inputs: Vec<usize> = (0..calculator.model().inputs.len()).collect();
+    for entered in [3, 5, 10] {
+        let (mut covered, mut called_below) = (Vec::new(), Vec::new());
+        for row in complete.iter().cycle().take(10 * complete.len()) {
+            let (risk, mut partial) = (calculator.risk(row), row.clone());
+            inputs.shuffle(rng);
+            inputs[entered..].iter().for_each(|&input| partial[input] = BLANK);
+            let assessment = calculator.assess(&partial);
+            covered.push(f64::from(assessment.range.contains(risk)));
+            called_below.extend(
+                (risk >= threshold)
+                    .then(|| f64::from(assessment.verdict(threshold) == Verdict::Below)),
+            );
+        }
+        let (covered, called_below) = (mean(covered), mean(called_below));
+        println!(
+            "{entered} entered, {} patients: covers {covered:.3}, wrongly below {called_below:.3}",
+            complete.len()
+        );
+        assert!((0.85..=0.95).contains(&covered) && called_below <= 0.03);
+    }
+}
+
+#[test]
+fn the_shipped_model_is_what_its_recipe_makes() {
+    let folder = Folder::with(&["assets/data/support2.csv", "assets/models"]);
+    folder.succeed("train support2.csv --recipe support2.toml -o remade.rgm");
+    let [shipped, remade] = ["support2.rgm", "remade.rgm"]
+        .map(|name| Calculator::from_bytes(&folder.bytes(name)).unwrap());
+    assert!(shipped.model().members == remade.model().members, "run `cargo xtask model`");
+    assert_eq!(shipped.model().inputs, remade.model().inputs);
+    assert_eq!(shipped.model().card.recipe, remade.model().card.recipe);
+    assert_eq!((shipped.model().inputs.len(), shipped.model().members.len()), (15, 100));
+    assert!(folder.bytes("support2.rgm").len() <= 500_000);
+
+    let mean_risk = |rows: &[Vec<f64>]| mean(rows.iter().map(|row| shipped.risk(row)));
+    assert!(
+        (mean_risk(&shipped.model().background)
+            - mean_risk(&rows(&shipped, &folder.bytes("support2.csv"))))
+        .abs()
+            < 0.01
+    );
+}

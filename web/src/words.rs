@@ -1,0 +1,41 @@
+//! Phrases that depend on the model.
+
+use riskglass_core::Assessment;
+use riskglass_core::number::{grouped, percent};
+use riskglass_worker::Summary;
+
+/// What the model's output may be called.
+pub fn output(model: &Summary) -> &'static str {
+    if model.gives_risk { "risk" } else { "score" }
+}
+
+/// Completes "patients who …" for those with the event, and for those without.
+pub fn outcomes(model: &Summary) -> [&str; 2] {
+    let about = &model.card.about;
+    [(&about.with_event, "had the event"), (&about.without_event, "did not have the event")]
+        .map(|(own, fallback)| if own.is_empty() { fallback } else { own.as_str() })
+}
+
+/// Who the model is for, in one line.
+pub fn setting(model: &Summary) -> String {
+    let about = &model.card.about;
+    let patients = format!("{} patients", grouped(model.card.patients));
+    let cohort =
+        if about.source.is_empty() { patients } else { format!("{}, {patients}", about.source) };
+    let parts = [about.population.as_str(), &about.moment, &cohort];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+}
+
+/// `41%`, or `22–63%` where blanks leave a range.
+pub fn headline(assessment: Assessment, threshold: f64) -> String {
+    match [assessment.range.low, assessment.range.high].map(|risk| percent(risk, Some(threshold))) {
+        [low, high] if low == high => format!("{low}%"),
+        [low, high] => format!("{low}–{high}%"),
+    }
+}
+
+pub fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    let first: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
+    format!("{first}{}.", letters.as_str())
+}
