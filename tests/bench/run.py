@@ -137,11 +137,20 @@ def bench_explaining(members: list[Any]) -> None:
     )
 
     (FOLDER / "rows.json").write_text(json.dumps(ours["rows"]))
-    page = json.loads(run("node", "tests/browser/bench.js", str(FOLDER)))
+    page = json.loads(run("node", "tests/browser/bench-explain.js", str(FOLDER)))
     gap = np.abs(exact - page["values"]).max()
     report(
         "Explain, Chromium", peer, statistics.mean(page["seconds"]), f"within {gap:.0e} of native"
     )
+
+
+def bench_typing() -> None:
+    page = json.loads(run("node", "tests/browser/bench-typing.js"))
+    for name, times in page["keystrokes"].items():
+        median, worst = statistics.median(times), max(times)
+        print(f"Keystroke to redraw, {name}: median {median:.1f} ms, worst {worst:.1f} ms")
+    for name, tasks in page["longTasks"].items():
+        print(f"Main-thread tasks over 50 ms, {name}: {tasks or 'none'}")
 
 
 def bench_scoring(members: list[Any]) -> None:
@@ -177,10 +186,14 @@ def bench_training(train: pd.DataFrame, test: pd.DataFrame) -> None:
 
 
 def main() -> None:
-    jobs = ["explain", "score", "train"]
+    jobs = ["type", "explain", "score", "train"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=jobs, action="append")
     jobs = parser.parse_args().only or jobs
+    if "type" in jobs:
+        bench_typing()
+    if jobs == ["type"]:
+        return
     warnings.filterwarnings("ignore", message=".*JSON.*")
     FOLDER.mkdir(parents=True, exist_ok=True)
     train, test = write_tables()

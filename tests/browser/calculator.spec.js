@@ -1,6 +1,4 @@
-import { expect, firstRecord, patientTable, pixels, SHIPPED, test } from "./support.js";
-
-const CIRRHOSIS = { Diagnosis: "Cirrhosis", Age: "74", Creatinine: "2.4" };
+import { CIRRHOSIS, expect, firstRecord, patientTable, pixels, SHIPPED, test } from "./support.js";
 
 test("the range, needle and waterfall are the command line's", async ({ calculator, cli }) => {
   const files = { "p.csv": patientTable({ dzgroup: "Cirrhosis", age: 74, crea: 2.4 }) };
@@ -45,14 +43,15 @@ test("both charts are redrawn as one types", async ({ calculator }) => {
 test("inputs are found, added and removed by keyboard", async ({ calculator, page }) => {
   await calculator.picker.pressSequentially("ur");
   const options = page.getByRole("listbox", { name: "Inputs" }).getByRole("option");
-  await expect(options.first()).toHaveText("Urine output");
+  await expect(options.first()).toHaveText(/^Ur/);
+  const second = await options.nth(1).innerText();
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
-  await expect(calculator.field("Urea nitrogen")).toBeFocused();
-  await page.keyboard.type("40");
+  await expect(calculator.field(second)).toBeFocused();
+  await page.keyboard.type("80");
   await expect(page.getByText("1 of 15 entered")).toBeVisible();
 
-  await page.getByRole("button", { name: "Remove Urea nitrogen" }).press("Enter");
+  await page.getByRole("button", { name: `Remove ${second}` }).press("Enter");
   await expect(page.getByText("0 of 15 entered")).toBeVisible();
   await calculator.picker.fill("zzz");
   await expect(page.getByText("No other input matches.")).toBeVisible();

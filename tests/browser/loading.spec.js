@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { expect, MODEL, ROOT, SHIPPED, test } from "./support.js";
+import { expect, importedModel, keptOffline, MODEL, SHIPPED, test } from "./support.js";
 
 test("the first load is at most 1 MB compressed", async ({ calculator, site }) => {
   await calculator.example(1);
-  const files = new Map(site.requests.map(({ name, bytes }) => [name, bytes]));
-  expect([...files.keys()]).toEqual(expect.arrayContaining([MODEL, "riskglass-worker_bg.wasm"]));
-  const size = [...files.values()].reduce((sum, bytes) => sum + gzipSync(bytes).length, 0);
+  await keptOffline(calculator.page);
+  const names = site.requests.map(({ name }) => name);
+  expect(names).toEqual(expect.arrayContaining([MODEL, "riskglass-worker_bg.wasm", "offline.js"]));
+  const size = site.requests.reduce((sum, { bytes }) => sum + gzipSync(bytes).length, 0);
   console.log(`first load: ${size} bytes`);
   expect(size).toBeLessThanOrEqual(1_000_000);
 });
@@ -23,7 +23,7 @@ test("no request leaves the origin or carries an entered value", async ({ open, 
   await page.goto("about:blank");
 
   expect(urls).toContain(`${site.url}riskglass-worker_bg.wasm`);
-  expect(urls.filter((url) => !url.startsWith(site.url))).toEqual([]);
+  expect(urls.filter((url) => new URL(url).origin !== new URL(site.url).origin)).toEqual([]);
   const sent = site.requests.map(({ bytes, ...request }) => request);
   expect(sent.filter(({ method, url, body }) => method !== "GET" || url.includes("?") || body)).toEqual([]);
   expect(JSON.stringify(sent) + stored).not.toMatch(/Cirrhosis|73\.1957|2\.4681/);
@@ -34,8 +34,8 @@ for (const [fault, name, bytes, message] of [
   ["a damaged model", MODEL, shipped.subarray(0, 5000), "damaged"],
   ["a newer model", MODEL, Buffer.from(shipped).fill(99, 4, 5), "a newer riskglass"],
   ["a missing model", MODEL, null, "404"],
-  ["a missing worker", "worker.js", null, "engine stopped"],
-  ["a missing engine", "riskglass-worker_bg.wasm", null, "engine stopped"],
+  ["a missing worker", "riskglass-worker.js", null, "404"],
+  ["a damaged engine", "riskglass-worker_bg.wasm", "junk", "engine stopped"],
 ]) {
   test(`${fault} gets a clear message`, async ({ page, site }) => {
     site.files.set(name, bytes);
@@ -45,10 +45,7 @@ for (const [fault, name, bytes, message] of [
 }
 
 test("an imported maximum is shown as a score", async ({ open, cli, page }) => {
-  const fixture = (name) => join(ROOT, "tests/fixtures/interpret", name);
-  const members = [fixture("model0.json"), fixture("model1.json")];
-  cli(["import", ...members, "--data", fixture("train.csv"), "--combine", "max", "-o", "m.rgm"]);
-  const calculator = await open(cli.read("m.rgm"));
+  const calculator = await open(importedModel(cli));
   await calculator.enter({ age: "80", ward: "ICU, cardiac" });
   await expect(calculator.result).toHaveAccessibleName("Score");
   await expect(page.getByText("not calibrated")).toBeVisible();

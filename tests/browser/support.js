@@ -9,7 +9,7 @@ import { MODEL, ROOT, serve } from "./server.js";
 export { expect, MODEL, ROOT };
 export const SHIPPED = join(ROOT, "assets/models", MODEL);
 
-class Calculator {
+export class Calculator {
   constructor(page) {
     this.page = page;
     this.result = page.getByRole("status", { name: /^(Risk|Score)$/ });
@@ -97,6 +97,39 @@ export function patientTable(values) {
 export function firstRecord(csv) {
   const [names, cells] = csv.split("\n").map((line) => line.split(","));
   return Object.fromEntries(names.map((name, index) => [name, cells[index]]));
+}
+
+export const CIRRHOSIS = { Diagnosis: "Cirrhosis", Age: "74", Creatinine: "2.4" };
+
+export const goTo = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
+export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
+export const numbersIn = (text) => text.replaceAll("−", "-").replace(/(\d),(\d)/g, "$1$2").match(/-?\d+(\.\d+)?/g).map(Number);
+
+// The rows of a table, each as the text of its cells.
+export async function rowsOf(table) {
+  await table.locator("tbody tr").first().waitFor();
+  const read = (rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent));
+  return table.locator("tbody tr").evaluateAll(read);
+}
+
+// Unfolds the table that comes with a chart.
+export async function tableOfChart(page, title) {
+  await page.getByLabel(`Table of ${title}`, { exact: true }).click();
+  return rowsOf(page.getByRole("table", { name: title, exact: true }));
+}
+
+// A model of two small EBMs from interpret. It has no recipe, labels or outcomes.
+export function importedModel(cli) {
+  const fixture = (name) => join(ROOT, "tests/fixtures/interpret", name);
+  const members = [fixture("model0.json"), fixture("model1.json")];
+  cli(["import", ...members, "--data", fixture("train.csv"), "--combine", "max", "-o", "m.rgm"]);
+  return cli.read("m.rgm");
+}
+
+// Waits until the service worker holds a model, of this size if one is given.
+export async function keptOffline(page, size) {
+  const keptSize = async (name) => (await (await caches.match(name))?.blob())?.size;
+  await expect.poll(() => page.evaluate(keptSize, MODEL)).toEqual(size ?? expect.any(Number));
 }
 
 export const pixels = (canvas) => canvas.evaluate((element) => element.toDataURL());

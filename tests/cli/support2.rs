@@ -60,6 +60,30 @@ fn trained_on_three_quarters_it_predicts_the_rest_and_its_ranges_hold() {
         );
         assert!((0.85..=0.95).contains(&covered) && called_below <= 0.03);
     }
+    assert_suggestions_beat_random_order(&calculator, &complete);
+}
+
+fn assert_suggestions_beat_random_order(calculator: &Calculator, patients: &[Vec<f64>]) {
+    const STEPS: usize = 8;
+    let rng = &mut seeded(1, 0);
+    let [suggested, random] = [true, false].map(|follows| {
+        let mut widths = [0.0; STEPS];
+        for patient in patients {
+            let mut row = vec![BLANK; patient.len()];
+            let mut order: Vec<usize> = (0..row.len()).collect();
+            order.shuffle(rng);
+            for (width, at_random) in widths.iter_mut().zip(order) {
+                let input =
+                    if follows { calculator.most_useful_next(&row)[0].input } else { at_random };
+                row[input] = patient[input];
+                let range = calculator.assess(&row).range;
+                *width += 100.0 * (range.high - range.low) / patients.len() as f64;
+            }
+        }
+        widths
+    });
+    println!("width after each input, suggested {suggested:.1?}, random {random:.1?}");
+    assert!(suggested.iter().zip(random).all(|(suggested, random)| *suggested < 0.9 * random));
 }
 
 #[test]

@@ -46,7 +46,7 @@ impl Line {
 impl Engine {
     /// Any later fault is written to `failure`.
     pub async fn start(failure: RwSignal<Option<String>>) -> Result<Self, String> {
-        let worker = host::start_worker().map_err(|_| STOPPED)?;
+        let host::Parts { worker, wasm, model } = host::load().await?;
         let line = Line { worker, waiting: Rc::default() };
         let waiting = line.waiting.clone();
         let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
@@ -60,10 +60,9 @@ impl Engine {
         line.worker.set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
         line.worker.set_onerror(Some(on_error.into_js_value().unchecked_ref()));
 
-        let started = line.next_message();
-        let bytes = host::model_bytes().await?;
-        started.await.map_err(|_| STOPPED)?;
-        let model = Box::leak(Box::new(line.send::<Summary>(&bytes).await?));
+        line.worker.post_message(&wasm).map_err(|_| STOPPED)?;
+        line.next_message().await.map_err(|_| STOPPED)?;
+        let model = Box::leak(Box::new(line.send::<Summary>(&model).await?));
         Ok(Self { model, line: StoredValue::new_local(Rc::new(line)), failure })
     }
 

@@ -2,9 +2,14 @@
 
 mod app;
 mod calculator;
-mod chart;
 mod engine;
 mod host;
+mod learn;
+mod model;
+mod route;
+mod session;
+mod settings;
+mod ui;
 mod words;
 
 use leptos::prelude::*;

@@ -1,8 +1,11 @@
-//! Phrases that depend on the model.
+//! Phrases and figures that several pages use.
 
-use riskglass_core::Assessment;
 use riskglass_core::number::{grouped, percent};
+use riskglass_core::{Assessment, Input};
 use riskglass_worker::Summary;
+
+pub const NOT_A_DEVICE: &str = "Not a medical device.";
+pub const PURPOSE: &str = "For education and research; it must not decide anyone’s care.";
 
 /// What the model's output may be called.
 pub fn output(model: &Summary) -> &'static str {
@@ -12,7 +15,7 @@ pub fn output(model: &Summary) -> &'static str {
 /// Completes "patients who …" for those with the event, and for those without.
 pub fn outcomes(model: &Summary) -> [&str; 2] {
     let about = &model.card.about;
-    [(&about.with_event, "had the event"), (&about.without_event, "did not have the event")]
+    [(&about.with_event, "had the event"), (&about.without_event, "avoided the event")]
         .map(|(own, fallback)| if own.is_empty() { fallback } else { own.as_str() })
 }
 
@@ -34,8 +37,27 @@ pub fn headline(assessment: Assessment, threshold: f64) -> String {
     }
 }
 
-pub fn sentence(text: &str) -> String {
+/// `41.2%`.
+pub fn precise(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// A change of risk in percentage points, with its sign.
+pub fn points(change: f64) -> String {
+    format!("{:+.1}", 100.0 * change).replace('-', "−")
+}
+
+/// `Creatinine, mg/dL`.
+pub fn with_unit(input: &Input) -> String {
+    let unit = input.as_number().map(|number| &number.unit).filter(|unit| !unit.is_empty());
+    unit.map_or(input.label.clone(), |unit| format!("{}, {unit}", input.label))
+}
+
+pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
-    let first: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
-    format!("{first}{}.", letters.as_str())
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub fn sentence(text: &str) -> String {
+    capitalised(text) + "."
 }

@@ -6,6 +6,7 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use plotters_backend::DrawingErrorKind;
+use plotters_svg::SVGBackend;
 
 use crate::scene::{Align, Point, Shape};
 use crate::{Palette, Scene};
@@ -20,6 +21,36 @@ impl Scene {
         backend: &mut B,
         palette: Palette,
         pixel_ratio: f64,
+    ) -> Result<(), DrawingErrorKind<B::ErrorType>> {
+        self.draw_with_text_scale(backend, palette, pixel_ratio, 1.0)
+    }
+
+    pub fn to_svg(&self, palette: Palette) -> String {
+        // The SVG backend divides every font size by this.
+        const TEXT_SCALE: f64 = 1.24;
+        let [width, height] = [self.width, self.height].map(f64::ceil);
+        let size = ((width * SUBPIXELS) as u32, (height * SUBPIXELS) as u32);
+        let mut svg = String::new();
+        let drawn = self.draw_with_text_scale(
+            &mut SVGBackend::with_string(&mut svg, size),
+            palette,
+            1.0,
+            TEXT_SCALE,
+        );
+        drawn.expect("writing to a string cannot fail");
+        svg.replacen(
+            &format!(r#"width="{}" height="{}""#, size.0, size.1),
+            &format!(r#"width="{width}" height="{height}""#),
+            1,
+        )
+    }
+
+    fn draw_with_text_scale<B: DrawingBackend>(
+        &self,
+        backend: &mut B,
+        palette: Palette,
+        pixel_ratio: f64,
+        text_scale: f64,
     ) -> Result<(), DrawingErrorKind<B::ErrorType>> {
         let units = |length: f64| (length * pixel_ratio * SUBPIXELS).round();
         let place = |&(x, y): &Point| (units(x) as i32, units(y) as i32);
@@ -55,9 +86,12 @@ impl Scene {
                         Align::Middle => HPos::Center,
                         Align::End => HPos::Right,
                     };
-                    let style =
-                        FontDesc::new(FontFamily::Name(FONT_FAMILY), units(font.size), weight)
-                            .color(&colour);
+                    let style = FontDesc::new(
+                        FontFamily::Name(FONT_FAMILY),
+                        units(font.size) * text_scale,
+                        weight,
+                    )
+                    .color(&colour);
                     backend.draw_text(text, &style.pos(Pos::new(anchor, VPos::Center)), place(at))
                 }
             }?;

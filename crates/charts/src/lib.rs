@@ -2,12 +2,39 @@
 //! backend at any pixel ratio.
 
 mod axis;
+pub mod bars;
 mod draw;
 pub mod gauge;
+pub mod heat_map;
+pub mod icons;
+mod lanes;
+mod legend;
 mod palette;
+pub mod plot;
 mod scene;
+pub mod swarm;
 pub mod waterfall;
 
+pub use axis::Dimension;
 pub use draw::{FONT_FAMILY, SUBPIXELS};
 pub use palette::{Ink, Palette};
-pub use scene::{Font, Frame, Scene};
+pub use scene::{Font, Frame, Region, Scene};
+
+/// A chart, and the same numbers for those who cannot see it.
+pub trait Drawing: Send + Sync {
+    fn scene(&self, frame: Frame) -> Scene;
+    fn table(&self) -> Table;
+}
+
+/// The first cell of each row is its heading.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Table {
+    pub headings: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    pub fn new(headings: &[&str], rows: Vec<Vec<String>>) -> Self {
+        Self { headings: headings.iter().map(|&heading| heading.into()).collect(), rows }
+    }
+}

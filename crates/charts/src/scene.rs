@@ -80,12 +80,21 @@ pub(crate) struct Mark {
 pub struct Scene {
     pub width: f64,
     pub height: f64,
+    pub regions: Vec<Region>,
     pub(crate) marks: Vec<Mark>,
+}
+
+/// A strip across a chart, with more to say about it when it is pointed at.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Region {
+    pub top: f64,
+    pub bottom: f64,
+    pub detail: String,
 }
 
 impl Scene {
     pub(crate) fn new(width: f64, height: f64) -> Self {
-        Self { width, height, marks: Vec::new() }
+        Self { width, height, ..Self::default() }
     }
 
     pub(crate) fn add(&mut self, shape: Shape, ink: Ink) {
@@ -104,7 +113,9 @@ impl Scene {
         align: Align,
         ink: Ink,
     ) {
-        self.add(Shape::Text { text: text.into(), at, font, align }, ink);
+        // XML cannot hold control characters.
+        let text = text.into().replace(char::is_control, " ");
+        self.add(Shape::Text { text, at, font, align }, ink);
     }
 
     /// A vertical hairline.
@@ -118,6 +129,91 @@ impl Scene {
             let start = top + dash as f64 * PERIOD;
             self.rule(x, [start, (start + 4.0).min(bottom)], ink);
         }
+    }
+
+    /// A dashed upright line, with its name above it.
+    pub(crate) fn marker(&mut self, frame: Frame, name: &str, x: f64, span: [f64; 2]) {
+        let name = frame.fit(name, Font::SMALL, frame.width);
+        let half = frame.text_width(&name, Font::SMALL) / 2.0;
+        self.dashed_rule(x, span, Ink::Muted);
+        self.text(
+            name,
+            (x.min(frame.width - half).max(half), span[0] - 8.0),
+            Font::SMALL,
+            Align::Middle,
+            Ink::Muted,
+        );
+    }
+
+    pub(crate) fn dashes(&mut self, points: &[Point], width: f64, ink: Ink) {
+        const DASH: f64 = 6.0;
+        const GAP: f64 = 4.0;
+        let (mut dash, mut is_drawing, mut left) =
+            (Vec::from_iter(points.first().copied()), true, DASH);
+        for pair in points.windows(2) {
+            let (mut from, to) = (pair[0], pair[1]);
+            let mut length = libm::hypot(to.0 - from.0, to.1 - from.1);
+            while length > left {
+                from = (
+                    from.0 + (to.0 - from.0) * left / length,
+                    from.1 + (to.1 - from.1) * left / length,
+                );
+                length -= left;
+                dash.push(from);
+                let finished = std::mem::replace(&mut dash, vec![from]);
+                if is_drawing {
+                    self.add(Shape::Path { points: finished, width }, ink);
+                }
+                (is_drawing, left) = (!is_drawing, if is_drawing { GAP } else { DASH });
+            }
+            left -= length;
+            dash.push(to);
+        }
+        if is_drawing {
+            self.add(Shape::Path { points: dash, width }, ink);
+        }
+    }
+
+    pub(crate) fn ring(&mut self, centre: Point, radius: f64, ink: Ink) {
+        self.dot(centre, radius, false, ink);
+    }
+
+    pub(crate) fn dot(&mut self, centre: Point, radius: f64, filled: bool, ink: Ink) {
+        self.add(Shape::Disc { centre, radius }, ink);
+        if !filled {
+            self.add(Shape::Disc { centre, radius: radius - 1.1 }, Ink::Surface);
+        }
+    }
+
+    /// The scene as a picture that stands alone: on its own background, under a title and above a note.
+    pub fn framed(self, frame: Frame, title: &str, note: &str) -> Self {
+        const MARGIN: Point = (20.0, 46.0);
+        let mut picture = Self::new(self.width + 2.0 * MARGIN.0, self.height + 2.0 * MARGIN.1);
+        picture.add(Shape::Rect((0.0, 0.0), (picture.width, picture.height)), Ink::Surface);
+        picture.text(
+            frame.fit(title, Font::STRONG, self.width),
+            (MARGIN.0, 26.0),
+            Font::STRONG,
+            Align::Start,
+            Ink::Text,
+        );
+        picture.text(
+            frame.fit(note, Font::SMALL, self.width),
+            (MARGIN.0, picture.height - 22.0),
+            Font::SMALL,
+            Align::Start,
+            Ink::Muted,
+        );
+        for mut mark in self.marks {
+            let points = match &mut mark.shape {
+                Shape::Rect(corner, opposite) => vec![corner, opposite],
+                Shape::Polygon(points) | Shape::Path { points, .. } => points.iter_mut().collect(),
+                Shape::Disc { centre: point, .. } | Shape::Text { at: point, .. } => vec![point],
+            };
+            points.into_iter().for_each(|point| *point = (point.0 + MARGIN.0, point.1 + MARGIN.1));
+            picture.marks.push(mark);
+        }
+        picture
     }
 
     /// An outlined rectangle filled with diagonal lines.

@@ -89,8 +89,8 @@ impl<'a> Destination<'a> {
         Ok(destination)
     }
 
-    /// Returns the file's size in bytes.
-    pub fn write(&self, model: &Model) -> Result<usize> {
+    /// Returns what it wrote.
+    pub fn write(&self, model: &Model) -> Result<Vec<u8>> {
         let bytes = model.to_bytes()?;
         let write = || -> std::io::Result<()> {
             let mut draft = self.draft()?;
@@ -100,7 +100,7 @@ impl<'a> Destination<'a> {
             Ok(())
         };
         write().with_context(|| self.failure())?;
-        Ok(bytes.len())
+        Ok(bytes)
     }
 
     fn draft(&self) -> std::io::Result<NamedTempFile> {

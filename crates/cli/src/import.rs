@@ -72,8 +72,7 @@ pub fn run(args: Args) -> Result<()> {
         );
     }
     crate::warn(&warnings);
-    let size = destination.write(&model)?;
-    summary::print(&model, &args.output, size)
+    summary::print(&model, &args.output, &destination.write(&model)?)
 }
 
 fn read(paths: &[PathBuf]) -> Result<Imported> {

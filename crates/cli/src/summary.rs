@@ -5,11 +5,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use riskglass_core::card::{Contest, Estimate, Measures, Trial};
+use riskglass_core::file::fingerprint;
 use riskglass_core::math::{quantile, sorted};
 use riskglass_core::number::grouped;
 use riskglass_core::{Combine, Model};
 
-pub fn print(model: &Model, path: &Path, size: usize) -> Result<()> {
+pub fn print(model: &Model, path: &Path, file: &[u8]) -> Result<()> {
     let card = &model.card;
     let names: Vec<&str> = model.inputs.iter().map(|input| input.name.as_str()).collect();
     let combined = match (model.members.len(), model.combine) {
@@ -19,9 +20,10 @@ pub fn print(model: &Model, path: &Path, size: usize) -> Result<()> {
     };
     let calibrated = if model.calibrator.is_some() { ", calibrated" } else { "" };
     let mut parts = vec![format!(
-        "Wrote {} ({} KB): {combined}{calibrated}\n{}\nInputs: {}",
+        "Wrote {} ({} KB, fingerprint {}): {combined}{calibrated}\n{}\nInputs: {}",
         path.display(),
-        grouped(size.div_ceil(1000)),
+        grouped(file.len().div_ceil(1000)),
+        fingerprint(file),
         cohort(card.patients, card.outcome.as_ref().map(|outcome| outcome.events)),
         names.join(", "),
     )];
@@ -58,7 +60,9 @@ pub fn measures(measures: &Measures, threshold: f64) -> String {
     };
     let lines = [
         ("AUC", measures.auc),
+        ("Average precision", measures.average_precision),
         ("Brier score", measures.brier),
+        ("  with no model", measures.no_model_brier),
         ("Calibration slope", measures.calibration_slope),
         ("Calibration intercept", measures.calibration_intercept),
         ("Mean risk", measures.mean_risk),

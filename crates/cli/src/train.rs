@@ -40,8 +40,7 @@ pub fn run(args: Args) -> Result<()> {
     let cohort = about(&args.data, Cohort::new(&files::table(&args.data)?, &recipe))?;
     crate::warn(&cohort.warnings);
     let model = train(&cohort, &recipe, &Progress::new("Training", ebm_count(&recipe), "EBMs"))?;
-    let size = destination.write(&model)?;
-    summary::print(&model, &args.output, size)
+    summary::print(&model, &args.output, &destination.write(&model)?)
 }
 
 /// The named recipe, with the command line's choices laid over it.

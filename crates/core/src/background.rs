@@ -5,7 +5,6 @@
 
 use ndarray::{Array1, Array2, Axis};
 
-use crate::BLANK;
 use crate::joint::{Joint, Sampler};
 
 pub const ROWS: usize = 25;
@@ -23,8 +22,7 @@ pub fn choose(
 ) -> Option<Vec<Vec<f64>>> {
     let inputs = joint.marginals.len();
     let sampler = Sampler::new(joint, CANDIDATES)?;
-    let draws = sampler.draw(&vec![BLANK; inputs], &(0..inputs).collect::<Vec<_>>());
-    let candidates: Vec<Vec<f64>> = draws.rows().into_iter().map(|row| row.to_vec()).collect();
+    let candidates = sampler.patients(CANDIDATES);
 
     // What each candidate adds to the group's error. The best group sums to zero.
     let mut errors = Array2::from_shape_fn((CANDIDATES, 2 * inputs + 1), |(candidate, column)| {

@@ -50,18 +50,23 @@ pub fn roundest(low: f64, high: f64) -> f64 {
         .unwrap_or(middle)
 }
 
-/// The range of sorted values (not empty) without the few most extreme, rounded outwards.
-pub fn seen_range(sorted: &[f64]) -> Range {
+/// The range of sorted values (not empty), rounded outwards. It leaves out `tail` of them at each
+/// end, and always the few most extreme.
+pub fn inner_range(sorted: &[f64], tail: f64) -> Range {
     let last = sorted.len() - 1;
-    let skipped = (MIN_PATIENTS - 1).min(last / 2);
+    let skipped = (MIN_PATIENTS - 1).max((tail * last as f64) as usize).min(last / 2);
     let (low, high) = (sorted[skipped], sorted[last - skipped]);
-    let slack = high / 50.0 - low / 50.0;
+    // Rounding must not carry a small positive end, such as a creatinine's, far towards zero.
+    let slack = |end: f64| (high / 50.0 - low / 50.0).min(end.abs() / 5.0);
     // An end that several patients share, such as a score's 0, is no one's own.
     let beyond = |end: f64, extreme: f64, outwards: f64| match end == extreme {
         true => end,
         false => roundest(end.min(end + outwards), end.max(end + outwards)),
     };
-    Range { low: beyond(low, sorted[0], -slack), high: beyond(high, sorted[last], slack) }
+    Range {
+        low: beyond(low, sorted[0], -slack(low)),
+        high: beyond(high, sorted[last], slack(high)),
+    }
 }
 
 #[cfg(test)]
@@ -87,7 +92,7 @@ mod tests {
     #[test]
     fn the_seen_range_hides_an_extreme_patient() {
         let values = sorted((0..200).map(|i| f64::from(i) * 0.37).chain([987.654]));
-        let seen = seen_range(&values);
+        let seen = inner_range(&values, 0.0);
         assert!(seen.low < 2.0 && (72.0..75.0).contains(&seen.high), "{seen:?}");
     }
 

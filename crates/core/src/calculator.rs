@@ -1,14 +1,19 @@
 //! A checked model, ready to answer for one patient at a time.
 
+use std::sync::OnceLock;
+
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use crate::input::filled;
 use crate::joint::Sampler;
-use crate::math::{quantile, sorted};
+use crate::math::{quantile, sigmoid, sorted};
 use crate::{Ensemble, Explainer, Model, ModelError, Range, Scale};
 
 /// Completions of a patient's blanks behind each range.
 const DRAWS: usize = 500;
+/// Completions where they are to be split into groups.
+const WIDE_DRAWS: usize = 2000;
 /// The share of completions left out at each end of the range.
 const TAIL: f64 = 0.05;
 
@@ -16,6 +21,15 @@ pub struct Calculator {
     model: Model,
     ensemble: Ensemble,
     sampler: Sampler,
+    wide_sampler: OnceLock<Sampler>,
+}
+
+/// Ways in which a row's blanks might turn out.
+pub(crate) struct Completions {
+    pub blanks: Vec<usize>,
+    /// A row per draw, a column per blank.
+    pub values: Array2<f64>,
+    pub scores: Vec<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,7 +65,12 @@ impl Calculator {
         let sampler = Sampler::new(&model.joint, DRAWS).ok_or_else(|| {
             ModelError::Invalid("its inputs' correlations are not possible".into())
         })?;
-        Ok(Self { ensemble: Ensemble::new(&model.members, model.combine), sampler, model })
+        Ok(Self {
+            ensemble: Ensemble::new(&model.members, model.combine),
+            sampler,
+            wide_sampler: OnceLock::new(),
+            model,
+        })
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
@@ -78,16 +97,47 @@ impl Calculator {
 
     pub fn assess(&self, row: &[f64]) -> Assessment {
         let risk = self.risk(row);
+        let range = match row.iter().any(|value| value.is_nan()) {
+            true => self.range_of(self.complete(row, &self.sampler).scores),
+            false => Range { low: risk, high: risk },
+        };
+        Assessment { risk, range }
+    }
+
+    /// Each member's own risk, with typical values for the blanks.
+    pub fn member_risks(&self, row: &[f64]) -> Vec<f64> {
+        self.ensemble
+            .member_scores(&filled(&self.model.inputs, row))
+            .into_iter()
+            .map(sigmoid)
+            .collect()
+    }
+
+    /// Invented, complete patients who are distributed as the cohort is. At most 2,000, and always
+    /// the same ones.
+    pub fn synthetic_patients(&self, count: usize) -> Vec<Vec<f64>> {
+        self.wide_sampler().patients(count)
+    }
+
+    pub(crate) fn complete(&self, row: &[f64], sampler: &Sampler) -> Completions {
         let blanks: Vec<usize> = (0..row.len()).filter(|&input| row[input].is_nan()).collect();
-        if blanks.is_empty() {
-            return Assessment { risk, range: Range { low: risk, high: risk } };
-        }
-        let draws = self.sampler.draw(row, &blanks);
-        let completions = draws.rows().into_iter().filter_map(|values| values.to_slice());
-        let scores = sorted(self.ensemble.score_variations(row, &blanks, completions));
+        let values = sampler.draw(row, &blanks);
+        let draws = values.rows().into_iter().filter_map(|values| values.to_slice());
+        Completions { scores: self.ensemble.score_variations(row, &blanks, draws), blanks, values }
+    }
+
+    /// `scores` must not be empty.
+    pub(crate) fn range_of(&self, scores: impl IntoIterator<Item = f64>) -> Range {
+        let scores = sorted(scores);
         let [low, high] =
             [TAIL, 1.0 - TAIL].map(|share| self.model.calibration().risk(quantile(&scores, share)));
-        Assessment { risk, range: Range { low, high } }
+        Range { low, high }
+    }
+
+    pub(crate) fn wide_sampler(&self) -> &Sampler {
+        self.wide_sampler.get_or_init(|| {
+            Sampler::new(&self.model.joint, WIDE_DRAWS).expect("`new` made one from it")
+        })
     }
 
     /// An explainer against the model's own background rows.

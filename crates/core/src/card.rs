@@ -32,7 +32,7 @@ pub struct About {
     pub source: String,
     pub credit: String,
     pub limits: Vec<String>,
-    /// Completes "patients who …" for those with the event: "died".
+    /// Completes "patients who …" and "would have …" for those with the event: "died".
     pub with_event: String,
     /// The same for the others: "survived".
     pub without_event: String,
@@ -62,13 +62,46 @@ pub struct Performance {
     pub measures: Measures,
     /// By ascending threshold, from 0 to 1.
     pub operating_points: Vec<OperatingPoint>,
+    /// By ascending risk.
+    pub calibration: Vec<CalibrationBin>,
+    pub subgroups: Vec<Group>,
+    /// The model, then other ways of combining its members.
+    pub combinations: Vec<Group>,
+    /// By ascending number of inputs.
+    pub partial: Vec<Partial>,
     pub members: Option<MemberComparison>,
+}
+
+/// Patients of similar predicted risk.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CalibrationBin {
+    pub predicted: f64,
+    pub observed: Estimate,
+}
+
+/// Some of the patients, or all of them predicted in another way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Group {
+    pub name: String,
+    pub patients: usize,
+    pub measures: Measures,
+}
+
+/// Performance with at most `entered` inputs known, and typical values for the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Partial {
+    pub entered: usize,
+    pub most_important: Measures,
+    pub at_random: Measures,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Measures {
     pub auc: Estimate,
+    pub average_precision: Estimate,
     pub brier: Estimate,
+    /// The Brier score of giving everyone the observed risk.
+    pub no_model_brier: Estimate,
     pub calibration_slope: Estimate,
     pub calibration_intercept: Estimate,
     pub mean_risk: Estimate,
@@ -89,8 +122,8 @@ pub struct Estimate {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OperatingPoint {
     pub threshold: f64,
-    pub sensitivity: f64,
-    pub specificity: f64,
+    pub true_positives: f64,
+    pub false_positives: f64,
 }
 
 /// The ensemble beside its members, over the validation splits.
@@ -122,20 +155,4 @@ pub struct Trial {
     /// 0.25 (1 + MCC) + 0.5 AUC.
     pub score: f64,
     pub kept: bool,
-}
-
-impl Performance {
-    /// The operating point at any threshold, interpolated between the stored ones.
-    pub fn at(&self, threshold: f64) -> Option<OperatingPoint> {
-        let mut spans = self.operating_points.windows(2);
-        let span =
-            spans.find(|span| (span[0].threshold..=span[1].threshold).contains(&threshold))?;
-        let along = (threshold - span[0].threshold) / (span[1].threshold - span[0].threshold);
-        let between = |from: f64, to: f64| from + along * (to - from);
-        Some(OperatingPoint {
-            threshold,
-            sensitivity: between(span[0].sensitivity, span[1].sensitivity),
-            specificity: between(span[0].specificity, span[1].specificity),
-        })
-    }
 }

@@ -3,6 +3,7 @@
 
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use sha2::{Digest, Sha256};
 
 use crate::{Model, ModelError};
 
@@ -13,6 +14,11 @@ const COMPRESSION_LEVEL: u8 = 6;
 
 /// Scores that are multiples of this take about a byte each in a file, instead of nine.
 pub const SCORE_STEP: f64 = 1.0 / 256.0;
+
+/// Tells model files apart: the start of the file's SHA-256.
+pub fn fingerprint(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+}
 
 impl Model {
     pub fn to_bytes(&self) -> Result<Vec<u8>, ModelError> {

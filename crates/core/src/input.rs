@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use crate::number::{Readings, significant};
+use crate::units::Conversion;
 
 /// A value that was not entered.
 pub const BLANK: f64 = f64::NAN;
@@ -36,6 +37,9 @@ pub struct Number {
     pub whole: bool,
     /// Where the training patients lay, less the few most extreme.
     pub seen: Range,
+    /// Where about 98% of them lay.
+    pub usual: Range,
+    pub conversion: Option<Conversion>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +74,8 @@ pub enum Refusal {
     Impossible { value: f64, expected: String },
     #[error("“{text}” is not a known level; expected one of: {expected}")]
     UnknownLevel { text: String, expected: String },
+    #[error("{text} is {} in {}, and ordinary in {}", if *.is_possible { "unusual" } else { "not possible" }, .units[0], .units[1])]
+    WhichUnit { text: String, units: [String; 2], is_possible: bool },
 }
 
 impl Range {
@@ -89,8 +95,22 @@ impl Input {
         let seen = Range { low: f64::MIN, high: f64::MAX };
         Self::new(
             name,
-            Kind::Number(Number { unit: String::new(), possible: None, whole: false, seen }),
+            Kind::Number(Number {
+                unit: String::new(),
+                possible: None,
+                whole: false,
+                seen,
+                usual: seen,
+                conversion: None,
+            }),
         )
+    }
+
+    pub fn as_number(&self) -> Option<&Number> {
+        match &self.kind {
+            Kind::Number(number) => Some(number),
+            Kind::Category(_) => None,
+        }
     }
 
     /// Reads what a person typed. Empty text is [`BLANK`].
@@ -128,7 +148,7 @@ impl Input {
 
     /// What to tell the reader of a value that lies where the model has little evidence.
     pub fn caution(&self, value: f64) -> Option<String> {
-        let Kind::Number(number) = &self.kind else { return None };
+        let number = self.as_number()?;
         (!value.is_nan() && !number.seen.contains(value))
             .then(|| format!("outside the training range ({})", number.show_range(number.seen)))
     }
@@ -168,6 +188,12 @@ impl Number {
             (_, None) => "a whole number".into(),
         };
         Err(Refusal::Impossible { value, expected })
+    }
+
+    /// The stretch that a chart of this input should cover. It is never empty.
+    pub fn span(&self) -> Range {
+        let widened = Range { low: self.seen.low - 1.0, high: self.seen.high + 1.0 };
+        [self.usual, self.seen].into_iter().find(|range| range.low < range.high).unwrap_or(widened)
     }
 
     pub fn show_range(&self, range: Range) -> String {
@@ -231,7 +257,8 @@ mod tests {
 
     fn number(possible: [f64; 2], seen: [f64; 2], whole: bool) -> Number {
         let range = |[low, high]: [f64; 2]| Range { low, high };
-        Number { unit: "mL".into(), possible: Some(range(possible)), whole, seen: range(seen) }
+        let (possible, seen) = (Some(range(possible)), range(seen));
+        Number { unit: "mL".into(), possible, whole, seen, usual: seen, conversion: None }
     }
 
     #[test]

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::binning::{quantile_groups, roundest};
 use crate::math::{ascending, mean, normal_density, normal_quantile, quantile, sorted};
 use crate::random::{SliceRandom, seeded};
-use crate::{Input, Kind};
+use crate::{BLANK, Input, Kind};
 
 const MAX_STEPS: usize = 100;
 /// Patients' worth of evidence for no correlation, so that a small overlap says little.
@@ -204,6 +204,17 @@ impl Sampler {
         Array2::from_shape_fn(spread.dim(), |(draw, blank)| {
             self.latents[blanks[blank]].value(means[blank] + spread[[draw, blank]])
         })
+    }
+
+    /// The first `count` draws of whole rows.
+    pub fn patients(&self, count: usize) -> Vec<Vec<f64>> {
+        let inputs: Vec<usize> = (0..self.latents.len()).collect();
+        self.draw(&vec![BLANK; inputs.len()], &inputs)
+            .rows()
+            .into_iter()
+            .take(count)
+            .map(|row| row.to_vec())
+            .collect()
     }
 
     /// How far a value lies from the input's typical one, on the scale of its normal.

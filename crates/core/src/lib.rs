@@ -8,6 +8,7 @@ pub mod binning;
 pub mod calculator;
 pub mod card;
 pub mod ebm;
+pub mod effects;
 pub mod ensemble;
 pub mod explain;
 pub mod file;
@@ -17,6 +18,8 @@ pub mod math;
 pub mod model;
 pub mod number;
 pub mod random;
+pub mod units;
+pub mod what_if;
 
 pub use calculator::{Assessment, Calculator, Verdict};
 pub use card::Card;

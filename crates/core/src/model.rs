@@ -103,6 +103,13 @@ impl Model {
             "its background rows do not fit its inputs".into()
         })?;
 
+        let has_counts = self
+            .card
+            .performance
+            .as_ref()
+            .is_none_or(|performance| !performance.operating_points.is_empty());
+        require(has_counts, || "its performance has no counts".into())?;
+
         let Joint { marginals, correlation } = &self.joint;
         let fits = marginals.len() == self.inputs.len()
             && self
@@ -151,9 +158,17 @@ fn is_log_odds(value: f64) -> bool {
 }
 
 fn is_sound(input: &Input) -> bool {
-    let is_ordered = |range: Range| range.low <= range.high;
+    let is_ordered =
+        |range: Range| range.low <= range.high && range.low.is_finite() && range.high.is_finite();
     let kind_is_sound = match &input.kind {
-        Kind::Number(number) => is_ordered(number.seen) && number.possible.is_none_or(is_ordered),
+        Kind::Number(number) => {
+            let converts = number
+                .conversion
+                .as_ref()
+                .is_none_or(|to| to.factor > 0.0 && (to.factor + to.offset).is_finite());
+            converts
+                && [number.seen, number.usual].into_iter().chain(number.possible).all(is_ordered)
+        }
         Kind::Category(category) => category.pooled.unwrap_or(0) < category.levels.len(),
     };
     kind_is_sound && input.fill.is_none_or(|fill| input.holds(fill))

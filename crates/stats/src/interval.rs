@@ -16,7 +16,7 @@ pub(crate) fn bounded(estimate: f64, variance: f64) -> Estimate {
 }
 
 /// Wilson's score interval for `hits` out of `total`.
-pub(crate) fn proportion(hits: f64, total: f64) -> Estimate {
+pub fn proportion(hits: f64, total: f64) -> Estimate {
     let (estimate, pull) = (hits / total, Z * Z / total);
     let centre = (estimate + pull / 2.0) / (1.0 + pull);
     let variance =

@@ -1,14 +1,17 @@
 //! How good a set of risk predictions is.
 
 mod confusion;
+mod curve;
 mod interval;
 pub mod logistic;
 mod measures;
 mod ranking;
 
 pub use confusion::Confusion;
-pub use measures::measures;
-pub use ranking::{auc, operating_points, sweep};
+pub use curve::{Curve, THRESHOLD_STEPS, ThresholdRule};
+pub use interval::proportion;
+pub use measures::{group, measures, performance};
+pub use ranking::auc;
 
 /// One prediction beside what happened.
 #[derive(Clone, Copy, Debug)]

@@ -1,19 +1,21 @@
 //! The headline measures, each with its interval.
 
-use riskglass_core::card::{Estimate, Measures};
+use riskglass_core::card::{CalibrationBin, Estimate, Group, Measures, Performance};
 use riskglass_core::math::logit;
 
 use crate::interval::{bounded, mean_and_variance, normal, proportion};
 use crate::logistic::{self, Point};
-use crate::{Confusion, Prediction, auc};
+use crate::{Confusion, Curve, Prediction};
 
 /// Keeps the log-odds of a risk of exactly 0 or 1 finite.
 const MIN_RISK: f64 = 1e-15;
+const MAX_CALIBRATION_BINS: f64 = 10.0;
+const MIN_PATIENTS_PER_BIN: f64 = 20.0;
 
 /// The calibration slope is that of the outcome on the predicted log-odds. The intercept is
 /// fitted with the slope held at 1 ("calibration in the large").
 pub fn measures(predictions: &[Prediction]) -> Measures {
-    let mean_of = |value: fn(&Prediction) -> f64| {
+    let mean_of = |value: &dyn Fn(&Prediction) -> f64| {
         let (mean, variance) = mean_and_variance(predictions.iter().map(|p| (value(p), p.weight)));
         bounded(mean, variance)
     };
@@ -25,10 +27,14 @@ pub fn measures(predictions: &[Prediction]) -> Measures {
     let points: Vec<Point> = predictions.iter().map(point).collect();
     let or_undetermined =
         |estimate: Option<Estimate>| estimate.unwrap_or(normal(f64::NAN, f64::NAN));
-    let counts = Confusion::of(predictions);
+    let (counts, curve) = (Confusion::of(predictions), Curve::exact(predictions));
+    let squared_error =
+        |risk: f64, event: bool| (risk - f64::from(event)) * (risk - f64::from(event));
     Measures {
-        auc: auc(predictions),
-        brier: mean_of(|p| (p.risk - f64::from(p.event)) * (p.risk - f64::from(p.event))),
+        auc: curve.auc(),
+        average_precision: curve.average_precision(),
+        brier: mean_of(&|p| squared_error(p.risk, p.event)),
+        no_model_brier: mean_of(&|p| squared_error(counts.prevalence(), p.event)),
         calibration_slope: or_undetermined(
             logistic::fit(&points, None).map(|line| normal(line.slope, line.slope_variance)),
         ),
@@ -36,9 +42,58 @@ pub fn measures(predictions: &[Prediction]) -> Measures {
             logistic::fit(&points, Some(1.0))
                 .map(|line| normal(line.intercept, line.intercept_variance)),
         ),
-        mean_risk: mean_of(|p| p.risk),
+        mean_risk: mean_of(&|p| p.risk),
         observed_risk: proportion(counts.events(), counts.total()),
         sensitivity: proportion(counts.true_positives, counts.events()),
         specificity: proportion(counts.true_negatives, counts.non_events()),
     }
+}
+
+pub fn group(name: &str, predictions: &[Prediction]) -> Group {
+    Group {
+        name: name.into(),
+        patients: Confusion::of(predictions).total().round() as usize,
+        measures: measures(predictions),
+    }
+}
+
+/// All that can be said from one set of predictions. `threshold` is the model's own.
+pub fn performance(
+    method: &str,
+    held_out: bool,
+    predictions: &[Prediction],
+    threshold: f64,
+) -> Performance {
+    Performance {
+        method: method.into(),
+        held_out,
+        measures: measures(predictions),
+        operating_points: Curve::exact(predictions).to_stored(threshold),
+        calibration: calibration(predictions),
+        subgroups: Vec::new(),
+        combinations: Vec::new(),
+        partial: Vec::new(),
+        members: None,
+    }
+}
+
+/// Equal groups by predicted risk. Tied risks stay together.
+fn calibration(predictions: &[Prediction]) -> Vec<CalibrationBin> {
+    let mut ascending = predictions.to_vec();
+    ascending.sort_by(|a, b| a.risk.total_cmp(&b.risk));
+    let total = Confusion::of(predictions).total();
+    let bin_count = (total / MIN_PATIENTS_PER_BIN).floor().clamp(1.0, MAX_CALIBRATION_BINS);
+    let (mut bins, mut below) = (vec![Vec::new(); bin_count as usize], 0.0);
+    for tied in ascending.chunk_by(|a, b| a.risk == b.risk) {
+        let weight = Confusion::of(tied).total();
+        bins[((below + weight / 2.0) / total * bin_count).min(bin_count - 1.0) as usize]
+            .extend_from_slice(tied);
+        below += weight;
+    }
+    let bin = |inside: &Vec<Prediction>| {
+        let counts = Confusion::of(inside);
+        let (predicted, _) = mean_and_variance(inside.iter().map(|p| (p.risk, p.weight)));
+        CalibrationBin { predicted, observed: proportion(counts.events(), counts.total()) }
+    };
+    bins.iter().filter(|inside| !inside.is_empty()).map(bin).collect()
 }

@@ -1,7 +1,7 @@
 //! Against scikit-learn and statsmodels. `tests/fixtures/make_measures.py` makes the fixture.
 #![cfg(test)]
 
-use riskglass_stats::{Confusion, Prediction, measures, operating_points};
+use riskglass_stats::{Confusion, Curve, Prediction, measures, performance, proportion};
 use serde_json::Value;
 
 fn cases() -> impl Iterator<Item = (Vec<Prediction>, Value)> {
@@ -38,7 +38,6 @@ fn assert_measures(predictions: &[Prediction], case: &Value) {
 fn measures_and_their_intervals_match() {
     for (predictions, case) in cases() {
         assert_measures(&predictions, &case);
-        assert_close("mcc", Confusion::of(&predictions).mcc(), &case["mcc"]);
     }
 }
 
@@ -52,15 +51,43 @@ fn a_patient_predicted_twice_at_half_weight_counts_once() {
 }
 
 #[test]
-fn a_risk_on_the_threshold_is_flagged() {
+fn measures_at_a_threshold_match_when_read_from_a_stored_curve() {
     for (predictions, case) in cases() {
         let threshold = predictions[0].threshold;
-        let point = operating_points(&predictions, threshold)
-            .into_iter()
-            .find(|point| point.threshold == threshold)
-            .unwrap();
-        assert_close("sensitivity", point.sensitivity, &case["measures"]["sensitivity"][0]);
-        assert_close("specificity", point.specificity, &case["measures"]["specificity"][0]);
+        let counts =
+            Curve::stored(&performance("", true, &predictions, 0.123_456).operating_points)
+                .at(threshold);
+        assert_eq!(counts, Confusion::of(&predictions));
+        for (name, got) in [
+            ("mcc", counts.mcc()),
+            ("f1", counts.f1()),
+            ("accuracy", counts.accuracy()),
+            ("ppv", counts.positive_predictive_value()),
+            ("g_mean", counts.g_mean()),
+        ] {
+            assert_close(name, got, &case[name]);
+        }
+        for (name, got) in [
+            ("npv", proportion(counts.true_negatives, counts.cleared())),
+            ("kappa", counts.estimate(Confusion::kappa)),
+            ("net_benefit", counts.estimate(|counts| counts.net_benefit(threshold))),
+        ] {
+            [got.estimate, got.low, got.high]
+                .iter()
+                .enumerate()
+                .for_each(|(part, &got)| assert_close(name, got, &case[name][part]));
+        }
+    }
+}
+
+#[test]
+fn the_calibration_curve_matches_where_no_ties_blur_the_tenths() {
+    let (predictions, case) = cases().next().unwrap();
+    let bins = performance("", true, &predictions, 0.5).calibration;
+    assert_eq!(bins.len(), 10);
+    for (index, bin) in bins.iter().enumerate() {
+        assert_close("predicted", bin.predicted, &case["calibration"]["predicted"][index]);
+        assert_close("observed", bin.observed.estimate, &case["calibration"]["observed"][index]);
     }
 }
 

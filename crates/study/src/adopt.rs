@@ -1,11 +1,10 @@
 //! Completes imported predictors from their training table.
 
 use ndarray::Array2;
-use riskglass_core::card::Performance;
 use riskglass_core::math::{mean, sigmoid, sorted};
 use riskglass_core::{Card, Combine, Input, MIN_PATIENTS, Model, Platt, Predictor};
 use riskglass_learn::platt::{self, Scored};
-use riskglass_stats::{Prediction, measures, operating_points};
+use riskglass_stats::{Prediction, performance};
 use riskglass_table::{Events, RowReader, Table};
 
 use crate::assemble::Parts;
@@ -58,13 +57,12 @@ pub fn adopt(
             .collect();
         card.patients = known.len();
         card.outcome = Some(outcome);
-        card.performance = Some(Performance {
-            method: "apparent performance on the training table".into(),
-            held_out: false,
-            measures: measures(&predictions),
-            operating_points: operating_points(&predictions, threshold),
-            members: None,
-        });
+        card.performance = Some(performance(
+            "the training table itself (apparent performance)",
+            false,
+            &predictions,
+            threshold,
+        ));
     }
     let matrix =
         Array2::from_shape_fn((rows.len(), parts.inputs.len()), |(row, input)| rows[row][input]);

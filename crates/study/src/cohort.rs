@@ -22,6 +22,8 @@ pub struct Cohort {
     pub rows: Array2<f64>,
     pub events: Vec<bool>,
     pub outcome: Outcome,
+    /// The inputs by which performance is broken down.
+    pub subgroups: Vec<usize>,
     /// What was left out or changed, for the user.
     pub warnings: Vec<String>,
 }
@@ -47,7 +49,9 @@ impl Cohort {
                 && !excluded.contains(column)
                 && table.names()[*column] != outcome.column
         };
-        let candidates: Vec<usize> = (0..table.names().len()).filter(is_candidate).collect();
+        let mut candidates: Vec<usize> = (0..table.names().len()).filter(is_candidate).collect();
+        // The order of a table's columns must not change the model.
+        candidates.sort_by_key(|&column| table.names()[column].to_lowercase());
         if candidates.len() > MAX_INPUTS {
             return Err(StudyError::TooMany {
                 what: "candidate columns".into(),
@@ -81,8 +85,19 @@ impl Cohort {
         }
         let rows = Array2::from_shape_vec((known.len(), inputs.len()).f(), values).ok();
         let rows = rows.filter(|_| !inputs.is_empty()).ok_or(StudyError::NoInputs)?;
-        Ok(Self { inputs, rows, events, outcome, warnings })
+        let subgroups = subgroups(&inputs, recipe.columns.subgroups.as_deref())?;
+        Ok(Self { inputs, rows, events, outcome, subgroups, warnings })
     }
+}
+
+fn subgroups(inputs: &[Input], named: Option<&[String]>) -> Result<Vec<usize>, StudyError> {
+    let find = |name: &str| inputs.iter().position(|input| input.name.eq_ignore_ascii_case(name));
+    let Some(named) = named else {
+        return Ok(["sex", "gender", "age"].into_iter().filter_map(find).collect());
+    };
+    let missing =
+        |name| StudyError::Recipe(format!("subgroup “{name}” is not one of the candidate inputs"));
+    named.iter().map(|name| find(name).ok_or_else(|| missing(name))).collect()
 }
 
 /// The rows whose outcome is known, and those outcomes.
@@ -134,6 +149,7 @@ fn read_input(
         number.unit.clone_from(&notes.unit);
         number.possible = notes.possible.map(|[low, high]| Range { low, high });
         number.whole = notes.whole;
+        number.conversion = notes.conversion();
         let impossible: Vec<usize> = (0..values.len())
             .filter(|&row| !values[row].is_nan() && number.check(values[row]).is_err())
             .collect();

@@ -4,10 +4,12 @@ mod adopt;
 mod assemble;
 mod cohort;
 mod external;
+mod held_out;
+mod judge;
 mod pipeline;
 mod prepare;
 pub mod recipe;
-mod threshold;
+mod subgroups;
 mod train;
 mod validation;
 

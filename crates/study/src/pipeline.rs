@@ -156,7 +156,7 @@ fn rounded(mut ebm: Ebm) -> Ebm {
 
 fn trial(predictions: &[Prediction]) -> Trial {
     let counts = Confusion::of(predictions);
-    let (auc, mcc) = (auc(predictions).estimate, counts.mcc());
+    let (auc, mcc) = (auc(predictions), counts.mcc());
     Trial {
         auc,
         mcc,

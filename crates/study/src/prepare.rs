@@ -1,6 +1,6 @@
 //! What is learnt about one input from training rows: its fill, its range and its named levels.
 
-use riskglass_core::binning::seen_range;
+use riskglass_core::binning::inner_range;
 use riskglass_core::input::Category;
 use riskglass_core::math::{descending, mean, sorted};
 use riskglass_core::{BLANK, Input, Kind, Level, MIN_PATIENTS};
@@ -45,7 +45,7 @@ impl Prepared {
 pub(crate) fn describe(input: &mut Input, present: &[f64]) -> f64 {
     match &mut input.kind {
         Kind::Number(number) => {
-            number.seen = seen_range(present);
+            (number.seen, number.usual) = (inner_range(present, 0.0), inner_range(present, 0.01));
             mean(present.iter().copied())
         }
         Kind::Category(category) => {

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use riskglass_core::Combine;
 use riskglass_core::card::About;
 use riskglass_core::model::{MAX_INPUTS, MAX_MEMBERS};
+use riskglass_core::units::Conversion;
 use riskglass_learn::ebm::{OutOfRange, Settings};
+pub use riskglass_stats::ThresholdRule;
 use serde::{Deserialize, Serialize};
 
 use crate::StudyError;
-pub use crate::threshold::ThresholdRule;
 pub use crate::validation::Validation;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -46,6 +47,8 @@ pub struct Columns {
     pub exclude: Vec<String>,
     /// Columns to use though they look like identifiers.
     pub allow: Vec<String>,
+    /// Candidates by which performance is broken down. By default, any named age, sex or gender.
+    pub subgroups: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,8 +79,22 @@ pub struct InputNotes {
     pub unit: String,
     pub possible: Option<[f64; 2]>,
     pub whole: bool,
+    /// The SI unit, where `unit` is the conventional one.
+    pub si: Option<SecondUnit>,
+    /// The conventional unit, where `unit` is the SI one.
+    pub conventional: Option<SecondUnit>,
     /// Each level's name and label, in the order to offer them. Makes the input a category.
     pub levels: Vec<[String; 2]>,
+}
+
+/// A value in this unit is the table's × `factor` + `offset`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SecondUnit {
+    pub unit: String,
+    pub factor: f64,
+    #[serde(default)]
+    pub offset: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -126,11 +143,29 @@ impl Recipe {
         ])?;
         self.ebm.check()?;
         self.validation.check()?;
-        self.threshold.check()?;
+        if let ThresholdRule::Sensitivity(value)
+        | ThresholdRule::Specificity(value)
+        | ThresholdRule::Fixed(value) = self.threshold
+        {
+            OutOfRange::check(&[("threshold", value, 0.0, 1.0)])?;
+        }
         for (name, notes) in &self.inputs {
             if notes.possible.is_some_and(|[low, high]| !(low < high && (high - low).is_finite())) {
                 return Err(StudyError::Recipe(format!(
                     "the possible range of “{name}” must be two numbers, lowest first"
+                )));
+            }
+            let is_sound = |to: Conversion| {
+                to.factor > 0.0
+                    && (to.factor + to.offset).is_finite()
+                    && to.unit != notes.unit
+                    && !notes.unit.is_empty()
+            };
+            if !notes.conversion().is_none_or(is_sound)
+                || (notes.si.is_some() && notes.conventional.is_some())
+            {
+                return Err(StudyError::Recipe(format!(
+                    "“{name}” needs a unit, and one other unit with a positive factor"
                 )));
             }
             if notes.describes_number() && !notes.levels.is_empty() {
@@ -144,6 +179,12 @@ impl Recipe {
 }
 
 impl InputNotes {
+    pub(crate) fn conversion(&self) -> Option<Conversion> {
+        let SecondUnit { unit, factor, offset } =
+            self.si.as_ref().or(self.conventional.as_ref())?.clone();
+        Some(Conversion { unit, factor, offset, is_si: self.si.is_some() })
+    }
+
     pub(crate) fn describes_number(&self) -> bool {
         !self.unit.is_empty() || self.possible.is_some() || self.whole
     }

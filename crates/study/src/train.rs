@@ -5,8 +5,9 @@ use riskglass_core::random::seeded;
 use riskglass_core::{Card, Input, Model};
 
 use crate::assemble::Parts;
+use crate::held_out::Tested;
+use crate::judge::judge;
 use crate::recipe::ExamplePatient;
-use crate::validation::{self, Tested};
 use crate::{Cohort, Recipe, Runner, StudyError, pipeline};
 
 /// How many EBMs [`train`] fits.
@@ -27,11 +28,16 @@ pub fn train(cohort: &Cohort, recipe: &Recipe, runner: &impl Runner) -> Result<M
         let (held, rows): (Vec<usize>, Vec<usize>) =
             everyone.iter().partition(|&&row| splits[split][row]);
         let fitted = pipeline::fit(cohort, &rows, recipe, false, stream(2 + split), runner)?;
-        Ok(Tested::new(cohort, &fitted, held, recipe.ensemble.combine))
+        Ok(Tested::new(
+            cohort,
+            &fitted,
+            held,
+            recipe.ensemble.combine,
+            stream(2 + splits.len() + split),
+        ))
     });
     let tested: Vec<Tested> = tested.into_iter().collect::<Result<_, StudyError>>()?;
-    let (tuning, performance) =
-        validation::judge(&tested, &cohort.events, recipe.validation, recipe.threshold);
+    let (tuning, performance) = judge(&tested, cohort, recipe);
 
     let fitted = pipeline::fit(cohort, &everyone, recipe, true, stream(1), runner)?;
     let inputs = fitted.chosen.inputs();

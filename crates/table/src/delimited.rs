@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use csv::{ReaderBuilder, StringRecord};
 use riskglass_core::number::Readings;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Records, Table, TableError};
 
@@ -18,7 +19,9 @@ const WORKBOOK_SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"\xD0\xCF\x11\xE0"];
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0
+    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    // macOS can store “é” as two characters, which would make one level into two.
+    if text.is_ascii() { text } else { text.nfc().collect() }
 }
 
 impl Table {

@@ -1,11 +1,13 @@
 //! One input's label, control and message.
 
 use leptos::prelude::*;
-use leptos::task::{spawn_local, tick};
 use riskglass_core::Kind;
-use wasm_bindgen::JsCast;
+use riskglass_core::input::{Category, Number, Refusal};
+use riskglass_core::units::Unit;
 
 use super::patient::Patient;
+use crate::ui::controls::button;
+use crate::ui::{dynamic, focus, group};
 use crate::words::sentence;
 
 fn field_id(input: usize) -> String {
@@ -16,74 +18,124 @@ pub fn focus_field(input: usize) {
     focus(field_id(input));
 }
 
-/// Waits for the element to be drawn.
-fn focus(id: String) {
-    spawn_local(async move {
-        tick().await;
-        document()
-            .get_element_by_id(&id)
-            .map(|element| element.unchecked_into::<web_sys::HtmlElement>().focus());
-    });
-}
-
-#[component]
-pub fn Field(patient: Patient, input: usize) -> impl IntoView {
-    let about = &patient.inputs[input];
-    let id = field_id(input);
-    let [unit_id, help_id, message_id] =
-        ["unit", "help", "message"].map(|part| format!("{id}-{part}"));
-    let described_by = format!("{unit_id} {help_id} {message_id}");
-    let is_refused = Memo::new(move |_| patient.value(input).is_err());
-    let message = Memo::new(move |_| match patient.value(input) {
-        Ok(value) => about
-            .caution(value)
+pub fn field(patient: Patient, input: usize) -> AnyView {
+    let (about, id) = (&patient.inputs[input], field_id(input));
+    let refusal = Memo::new(move |_| patient.value(input).err());
+    let message = Memo::new(move |_| match refusal.get() {
+        None => patient
+            .caution(input)
             .map(|caution| sentence(&format!("{caution}, so the result is less certain"))),
-        Err(refusal) => Some(sentence(&refusal.to_string())),
+        Some(refusal @ Refusal::WhichUnit { .. }) => {
+            Some(format!("{refusal}. Which did you mean?"))
+        }
+        Some(refusal) => Some(sentence(&refusal.to_string())),
     });
-    let enter = move |event| patient.set_text(input, event_target_value(&event));
-
-    let control = match &about.kind {
-        Kind::Number(number) => view! {
-            <span class="number">
-                <input
-                    id=id.clone()
-                    type="text"
-                    // A phone's decimal keypad has no minus sign.
-                    inputmode={if number.possible.unwrap_or(number.seen).low < 0.0 { "text" } else { "decimal" }}
-                    autocomplete="off"
-                    spellcheck="false"
-                    aria-describedby=described_by
-                    aria-invalid=move || is_refused.get().to_string()
-                    prop:value=move || patient.text(input)
-                    on:input=enter
-                />
-                <span id=unit_id class="unit">{number.unit.as_str()}</span>
-            </span>
-        }
-        .into_any(),
-        Kind::Category(category) => {
-            let chosen = move || category.read(&patient.text(input)).map_or("", |level| &category.levels[level].name);
-            let options = category.levels.iter().map(|level| view! { <option value=level.name.as_str()>{level.label.as_str()}</option> });
-            view! {
-                <select id=id.clone() autocomplete="off" aria-describedby=described_by prop:value=chosen on:change=enter>
-                    <option value="">"Not entered"</option>
-                    {options.collect_view()}
-                </select>
-            }
-            .into_any()
-        }
+    let answers = move || {
+        let Refusal::WhichUnit { text, units, is_possible } = refusal.get()? else { return None };
+        let chosen = patient.entries.read_untracked()[input].unit;
+        let answer = |name: &str, unit: Unit| {
+            button("", format!("{text} {name}"), move || {
+                patient.confirm(input, unit);
+                focus_field(input);
+            })
+        };
+        let mut answers = vec![answer(&units[1], chosen.opposite())];
+        answers.extend(is_possible.then(|| answer(&units[0], chosen)));
+        Some(group("answers", answers))
     };
     let remove = move |_| {
         patient.remove(input);
         focus("patient".into());
     };
+    let is_refused = Signal::derive(move || refusal.read().is_some());
+    let control = match &about.kind {
+        Kind::Number(number) => number_box(patient, input, number, is_refused),
+        Kind::Category(category) => level_menu(patient, input, category, is_refused),
+    };
     view! {
-        <div class="field" class:category=matches!(about.kind, Kind::Category(_)) class:refused=is_refused>
-            <label for=id>{about.label.as_str()}</label>
+        <div class="field" class:category=about.as_number().is_none() class:refused=is_refused>
+            <label for=id.clone()>{about.label.as_str()}</label>
             {control}
             <button class="remove" aria-label=format!("Remove {}", about.label) on:click=remove></button>
-            <p id=help_id class="help">{(!about.help.is_empty()).then_some(about.help.as_str())}</p>
-            <p id=message_id class="message" aria-live="polite">{message}</p>
+            <p id=format!("{id}-help") class="help">{(!about.help.is_empty()).then_some(about.help.as_str())}</p>
+            <p id=format!("{id}-message") class="message" aria-live="polite">{message}</p>
+            {dynamic(answers)}
         </div>
     }
+    .into_any()
+}
+
+fn number_box(
+    patient: Patient,
+    input: usize,
+    number: &'static Number,
+    is_refused: Signal<bool>,
+) -> AnyView {
+    let id = field_id(input);
+    let unit = match &number.conversion {
+        None => view! { <span id=format!("{id}-unit") class="unit">{number.unit.as_str()}</span> }.into_any(),
+        Some(other) => view! {
+            <select
+                id=format!("{id}-unit")
+                class="unit"
+                aria-label=format!("Unit of {}", patient.inputs[input].label)
+                prop:value=move || if patient.unit(input) == Unit::Own { "own" } else { "other" }
+                on:change=move |event| patient.set_unit(input, if event_target_value(&event) == "own" { Unit::Own } else { Unit::Other })
+            >
+                <option value="own">{number.unit.as_str()}</option>
+                <option value="other">{other.unit.as_str()}</option>
+            </select>
+        }
+        .into_any(),
+    };
+    view! {
+        <span class="number">
+            <input
+                id=id.clone()
+                type="text"
+                // A phone's decimal keypad has no minus sign.
+                inputmode={if number.possible.unwrap_or(number.seen).low < 0.0 { "text" } else { "decimal" }}
+                autocomplete="off"
+                spellcheck="false"
+                aria-describedby=format!("{id}-unit {id}-help {id}-message")
+                aria-invalid=move || is_refused.get().to_string()
+                prop:value=move || patient.text(input)
+                on:input=move |event| patient.set_text(input, event_target_value(&event))
+            />
+            {unit}
+        </span>
+    }
+    .into_any()
+}
+
+fn level_menu(
+    patient: Patient,
+    input: usize,
+    category: &'static Category,
+    is_refused: Signal<bool>,
+) -> AnyView {
+    let id = field_id(input);
+    // An unknown level, from a link, matches no option, so that choosing any of them is a change.
+    let chosen = move || {
+        let text = patient.text(input);
+        category.read(&text).map_or(text, |level| category.levels[level].name.clone())
+    };
+    let options = category
+        .levels
+        .iter()
+        .map(|level| view! { <option value=level.name.as_str()>{level.label.as_str()}</option> });
+    view! {
+        <select
+            id=id.clone()
+            autocomplete="off"
+            aria-describedby=format!("{id}-help {id}-message")
+            aria-invalid=move || is_refused.get().to_string()
+            prop:value=chosen
+            on:change=move |event| patient.set_text(input, event_target_value(&event))
+        >
+            <option value="">"Not entered"</option>
+            {options.collect_view()}
+        </select>
+    }
+    .into_any()
 }

@@ -1,46 +1,77 @@
 //! The Calculator page: a patient in, and their risk and its reasons out.
 
+mod compare;
 mod field;
 mod form;
+mod members;
 mod patient;
 mod picker;
+mod plain;
+mod reasons;
+mod report;
 mod risk;
-mod threshold;
+mod share;
+mod what_if;
 mod why;
 
 use leptos::prelude::*;
 use riskglass_core::Scale;
 use riskglass_worker::Assess;
 
-use crate::engine::Engine;
-use form::PatientForm;
-use patient::Patient;
-use risk::{Gauge, Headline};
-use threshold::ThresholdControl;
-use why::Why;
+use crate::engine::Watched;
+use crate::route::Route;
+use crate::session::{Session, session};
+use crate::ui::threshold::threshold_slider;
+use crate::ui::{bullets, dynamic, group, page_title};
+use crate::words;
+pub use patient::Patient;
+pub use reasons::shapley_waterfall;
+pub use report::ReportPage;
+pub use share::follow_shared_links;
+
+/// The latest result for the patient in the form.
+type Outcome = Watched<Assess>;
+
+fn watch_patient(scale: impl Fn() -> Scale + Send + Sync + 'static) -> Outcome {
+    let Session { engine, patient, .. } = session();
+    engine.watch(move || Some(Assess { row: patient.row()?, scale: scale() }))
+}
 
 #[component]
-pub fn CalculatorPage() -> impl IntoView {
-    let engine: Engine = expect_context();
-    let patient = Patient::new(&engine.model.inputs);
-    let threshold = RwSignal::new(engine.model.threshold);
-    let result =
-        engine.watch(move || Some(Assess { row: patient.row()?, scale: Scale::Probability }));
-    let limits = &engine.model.card.about.limits;
+pub fn CalculatorPage(
+    /// What could not be taken from a shared link.
+    link_notes: RwSignal<Vec<String>>,
+) -> impl IntoView {
+    let model = session().model;
+    let scale_index = RwSignal::new(0);
+    let result = watch_patient(move || why::SCALES[scale_index.get()].1);
+    let (share_button, share_panel) = share::controls();
+    let actions =
+        (view! { <a class="button" href=Route::Report.href()>"Report"</a> }, share_button);
+    let notes = move || {
+        (!link_notes.read().is_empty())
+            .then(|| group("card notice", vec![bullets(&link_notes.read())]))
+    };
+    let limits = &model.card.about.limits;
     view! {
+        {page_title(&model.card.about.title, words::setting(model), actions)}
+        {share_panel}
+        <div aria-live="polite">{dynamic(notes)}</div>
         <div class="calculator" class:outdated=move || result.is_outdated()>
-            <Headline patient result threshold />
-            <PatientForm patient />
+            {risk::headline(result)}
+            {form::patient_form()}
             <section class="card dial" aria-label="Gauge and threshold">
-                <Gauge result threshold />
-                <ThresholdControl threshold />
+                {risk::gauge(result)}
+                {group("", vec![threshold_slider(), risk::consequences()])}
+                {plain::in_a_hundred(result)}
+                {compare::comparison(result)}
             </section>
-            <Why result threshold />
+            {why::why(result, scale_index)}
         </div>
         {(!limits.is_empty()).then(|| view! {
             <section class="limits" aria-labelledby="limits">
                 <h2 id="limits">"Limits of this model"</h2>
-                <ul>{limits.iter().map(|limit| view! { <li>{limit.as_str()}</li> }).collect_view()}</ul>
+                {bullets(limits)}
             </section>
         })}
     }

@@ -1,10 +1,14 @@
-//! What has been typed about the patient. It lives in memory only.
+//! What has been typed about the patient.
 
 use leptos::prelude::*;
 use riskglass_core::Input;
 use riskglass_core::card::Example;
 use riskglass_core::input::Refusal;
+use riskglass_core::number::significant;
+use riskglass_core::units::{Entry, Unit};
 use riskglass_worker::Row;
+
+use crate::settings::settings;
 
 /// The form opens with the most important inputs, so that there is somewhere to start.
 const FIELDS_AT_START: usize = 4;
@@ -14,36 +18,57 @@ pub struct Patient {
     pub inputs: &'static [Input],
     /// The inputs that have a field, in order.
     pub shown: RwSignal<Vec<usize>>,
-    /// By input. An input with no field has no text.
-    texts: RwSignal<Vec<String>>,
+    /// By input, each in the unit that it was typed in. An input with no field has no text.
+    pub entries: RwSignal<Vec<Entry>>,
+    /// By input: the unit that it is shown in. Changing this never changes a value.
+    pub units: RwSignal<Vec<Unit>>,
+    values: Memo<Vec<Result<f64, Refusal>>>,
 }
 
 impl Patient {
     pub fn new(inputs: &'static [Input]) -> Self {
-        let patient = Self { inputs, shown: RwSignal::default(), texts: RwSignal::default() };
+        let entries = RwSignal::new(vec![Entry::default(); inputs.len()]);
+        let values = Memo::new(move |_| {
+            inputs
+                .iter()
+                .zip(entries.read().iter())
+                .map(|(input, entry)| input.read_entry(entry))
+                .collect()
+        });
+        let prefers_si = settings().prefers_si.get_untracked();
+        let units = RwSignal::new(
+            inputs
+                .iter()
+                .map(|input| prefers_si.map_or(Unit::Own, |si| unit_in_system(input, si)))
+                .collect(),
+        );
+        let patient = Self { inputs, shown: RwSignal::default(), entries, units, values };
         patient.clear();
         patient
     }
 
     pub fn clear(self) {
-        self.texts.set(vec![String::new(); self.inputs.len()]);
-        self.shown.set((0..self.inputs.len().min(FIELDS_AT_START)).collect());
+        self.load(vec![Entry::default(); self.inputs.len()]);
     }
 
-    pub fn load(self, example: &Example) {
-        let text = |input: &Input| example.values.get(&input.name).cloned();
-        self.texts.set(self.inputs.iter().map(|input| text(input).unwrap_or_default()).collect());
-        self.shown.set(
-            (0..self.inputs.len()).filter(|&input| text(&self.inputs[input]).is_some()).collect(),
-        );
+    pub fn load(self, entries: Vec<Entry>) {
+        let entered: Vec<usize> =
+            (0..entries.len()).filter(|&input| !entries[input].text.is_empty()).collect();
+        self.shown.set(if entered.is_empty() {
+            (0..entries.len().min(FIELDS_AT_START)).collect()
+        } else {
+            entered
+        });
+        self.entries.set(entries);
     }
 
-    /// Whether the form holds exactly this example.
-    pub fn is(self, example: &Example) -> bool {
-        let matches = |(input, text): (&Input, &String)| {
-            example.values.get(&input.name).map_or("", String::as_str) == text
+    pub fn entries_of(self, example: &Example) -> Vec<Entry> {
+        let entry = |input: &Input| Entry {
+            text: example.values.get(&input.name).cloned().unwrap_or_default(),
+            unit: Unit::Own,
+            confirmed: true,
         };
-        self.inputs.iter().zip(self.texts.read().iter()).all(matches)
+        self.inputs.iter().map(entry).collect()
     }
 
     pub fn show(self, input: usize) {
@@ -55,31 +80,105 @@ impl Patient {
         self.shown.update(|shown| shown.retain(|&other| other != input));
     }
 
+    pub fn unit(self, input: usize) -> Unit {
+        self.units.read()[input]
+    }
+
+    /// A valid value is converted. One that was refused is read again in the new unit.
+    pub fn set_unit(self, input: usize, unit: Unit) {
+        if self.value(input).is_err() {
+            self.entries.write()[input].unit = unit;
+        }
+        self.units.write()[input] = unit;
+    }
+
+    pub fn set_system(self, si: bool) {
+        self.inputs
+            .iter()
+            .enumerate()
+            .for_each(|(index, input)| self.set_unit(index, unit_in_system(input, si)));
+    }
+
+    pub fn is_in_system(self, si: bool) -> bool {
+        self.inputs
+            .iter()
+            .enumerate()
+            .all(|(index, input)| self.unit(index) == unit_in_system(input, si))
+    }
+
+    /// Answers the question of which unit the typed number is in.
+    pub fn confirm(self, input: usize, unit: Unit) {
+        self.set_unit(input, unit);
+        self.entries.write()[input].confirmed = true;
+    }
+
+    /// What the field holds.
     pub fn text(self, input: usize) -> String {
-        self.texts.read()[input].clone()
+        let (entry, unit) = (self.entries.read()[input].clone(), self.unit(input));
+        match self.value(input) {
+            Ok(value) if entry.unit != unit && !value.is_nan() => {
+                significant(self.inputs[input].to_unit(value, unit), 4)
+            }
+            _ => entry.text,
+        }
     }
 
     pub fn set_text(self, input: usize, text: String) {
-        self.texts.write()[input] = text;
+        self.entries.write()[input] = Entry { text, unit: self.unit(input), confirmed: false };
     }
 
     pub fn value(self, input: usize) -> Result<f64, Refusal> {
-        self.inputs[input].read(&self.texts.read()[input])
+        self.values.read()[input].clone()
+    }
+
+    /// Any value of an input, in the unit that the form shows.
+    pub fn show_value(self, input: usize, value: f64) -> String {
+        self.inputs[input].show_in(value, self.unit(input))
+    }
+
+    pub fn caution(self, input: usize) -> Option<String> {
+        let (about, unit) = (&self.inputs[input], self.unit(input));
+        about.in_unit(unit).caution(about.to_unit(self.value(input).ok()?, unit))
     }
 
     /// `None` while any field is refused.
     pub fn row(self) -> Option<Row> {
-        (0..self.inputs.len()).map(|input| self.value(input).ok()).collect::<Option<_>>().map(Row)
+        self.values
+            .read()
+            .iter()
+            .map(|value| value.as_ref().ok().copied())
+            .collect::<Option<_>>()
+            .map(Row)
     }
 
-    pub fn refused_labels(self) -> Vec<&'static str> {
-        (0..self.inputs.len())
-            .filter(|&input| self.value(input).is_err())
-            .map(|input| &*self.inputs[input].label)
+    pub fn row_of(self, entries: &[Entry]) -> Option<Row> {
+        self.inputs
+            .iter()
+            .zip(entries)
+            .map(|(input, entry)| input.read_entry(entry).ok())
+            .collect::<Option<_>>()
+            .map(Row)
+    }
+
+    /// The labels of the inputs whose value passes `test`.
+    pub fn labels_where(self, test: fn(&Result<f64, Refusal>) -> bool) -> Vec<&'static str> {
+        self.inputs
+            .iter()
+            .zip(self.values.read().iter())
+            .filter(|(_, value)| test(value))
+            .map(|(input, _)| &*input.label)
             .collect()
     }
 
-    pub fn blank_count(self) -> usize {
-        self.texts.read().iter().filter(|text| text.trim().is_empty()).count()
+    pub fn blank_labels(self) -> Vec<&'static str> {
+        self.labels_where(|value| value.as_ref().is_ok_and(|value| value.is_nan()))
     }
+
+    pub fn has_values(self) -> bool {
+        self.row().is_some_and(|row| row.blank_count() < row.0.len())
+    }
+}
+
+fn unit_in_system(input: &Input, si: bool) -> Unit {
+    if input.conversion().is_some_and(|other| other.is_si == si) { Unit::Other } else { Unit::Own }
 }

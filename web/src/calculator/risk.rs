@@ -1,88 +1,94 @@
-//! The result: the headline with its verdict, and the gauge.
+//! The result: the headline with its verdict, the gauge, and what the threshold does.
 
 use leptos::prelude::*;
-use riskglass_charts::gauge;
 use riskglass_core::number::{percent, percent_point};
 use riskglass_core::{Assessment, Verdict};
-use riskglass_worker::Assess;
+use riskglass_stats::Confusion;
 
-use super::patient::Patient;
-use crate::chart::Chart;
-use crate::engine::{Engine, Watched};
+use super::Outcome;
+use crate::session::{Session, session};
+use crate::ui::chart::chart;
+use crate::ui::{paragraph, while_true};
 use crate::words;
 
 /// The assessment, and how many blanks it was made with.
-fn assessed(result: Watched<Assess>) -> Option<(Assessment, usize)> {
-    result.with(|asked, (assessment, _)| {
-        (*assessment, asked.row.0.iter().filter(|value| value.is_nan()).count())
+pub fn assessed(result: Outcome) -> Option<(Assessment, usize)> {
+    result.with(|asked, (assessment, _)| (*assessment, asked.row.blank_count()))
+}
+
+/// The verdict's class and words.
+pub fn verdict(
+    Session { patient, threshold, .. }: Session,
+    result: Outcome,
+) -> Option<(&'static str, String)> {
+    let limit = percent_point(threshold.get());
+    let Some((assessment, blanks)) = assessed(result) else {
+        return patient.row().is_none().then(|| {
+            ("refused", format!("Check {}", patient.labels_where(Result::is_err).join(", ")))
+        });
+    };
+    Some(match assessment.verdict(threshold.get()) {
+        _ if blanks == patient.inputs.len() => ("undecided", "Nothing entered yet".into()),
+        Verdict::Above => ("above", format!("Above the {limit}% threshold")),
+        Verdict::Below => ("below", format!("Below the {limit}% threshold")),
+        Verdict::Undecided => ("undecided", "Too few inputs to classify".into()),
     })
 }
 
-#[component]
-pub fn Headline(
-    patient: Patient,
-    result: Watched<Assess>,
-    threshold: RwSignal<f64>,
-) -> impl IntoView {
-    let model = expect_context::<Engine>().model;
+/// What the headline means.
+fn caption(Session { model, patient, .. }: Session, result: Outcome) -> String {
     let output = words::output(model);
-    let figure = move || {
-        assessed(result)
-            .map_or("–".into(), |(assessment, _)| words::headline(assessment, threshold.get()))
-    };
-    let verdict = Memo::new(move |_| {
-        let limit = percent_point(threshold.get());
-        let Some((assessment, blanks)) = assessed(result) else {
-            return patient
-                .row()
-                .is_none()
-                .then(|| ("refused", format!("Check {}", patient.refused_labels().join(", "))));
-        };
-        Some(match assessment.verdict(threshold.get()) {
-            _ if blanks == patient.inputs.len() => ("undecided", "Nothing entered yet".into()),
-            Verdict::Above => ("above", format!("Above the {limit}% threshold")),
-            Verdict::Below => ("below", format!("Below the {limit}% threshold")),
-            Verdict::Undecided => ("undecided", "Too few inputs to classify".into()),
-        })
-    });
-    let caption = move || match assessed(result) {
+    match assessed(result) {
         None if patient.row().is_none() => {
-            format!("No {output} is shown while a value is invalid.")
+            format!("No {output} is shown while a value needs checking.")
         }
         None => String::new(),
         Some((_, 0)) => "Every input is entered.".into(),
         Some((_, blanks)) if blanks == patient.inputs.len() => {
-            "9 in 10 patients lie in this range. Each value that you enter narrows it.".into()
+            "9 in 10 patients lie in this range. Entering values narrows it.".into()
         }
         Some((_, 1)) => format!(
-            "The {output} would lie in this range 9 times in 10, were the last input known."
+            "Were the last input known, the {output} would lie in this range 9 times in 10."
         ),
         Some((_, blanks)) => format!(
-            "The {output} would lie in this range 9 times in 10, were the other {blanks} inputs known."
+            "Were the other {blanks} inputs known, the {output} would lie in this range 9 times in 10."
         ),
+    }
+}
+
+pub fn headline(result: Outcome) -> AnyView {
+    let session @ Session { model, patient, threshold, .. } = session();
+    let figure = move || {
+        assessed(result)
+            .map_or("–".into(), |(assessment, _)| words::headline(assessment, threshold.get()))
     };
-    let is_extrapolated = move || {
-        (0..patient.inputs.len())
-            .any(|i| patient.value(i).is_ok_and(|value| patient.inputs[i].caution(value).is_some()))
-    };
+    let verdict = Memo::new(move |_| verdict(session, result));
+    let is_extrapolated =
+        move || (0..patient.inputs.len()).any(|input| patient.caution(input).is_some());
     view! {
         <section class="card headline" aria-labelledby="risk">
-            <h2 id="risk">{if model.gives_risk { "Risk" } else { "Score" }}</h2>
+            <h2 id="risk">{words::capitalised(words::output(model))}</h2>
             <div class="result" role="status" aria-labelledby="risk" aria-busy=move || result.is_outdated().to_string()>
                 <p class="figure">{figure}</p>
                 {move || verdict.get().map(|(class, text)| view! { <p class=format!("verdict {class}")>{text}</p> })}
             </div>
-            <p class="caption">{caption}</p>
-            <Show when=is_extrapolated>
-                <p class="caution">"A value lies outside the training range."</p>
-            </Show>
-            {(!model.gives_risk).then(|| view! { <p class="caution">"This score is not calibrated, and overstates the risk."</p> })}
+            {paragraph("caption", Signal::derive(move || caption(session, result)))}
+            {while_true(is_extrapolated, || paragraph("caution", "A value lies outside the training range."))}
+            {(!model.gives_risk).then(|| paragraph("caution", "This score is not calibrated, and overstates the risk."))}
         </section>
     }
+    .into_any()
 }
 
-#[component]
-pub fn Gauge(result: Watched<Assess>, threshold: RwSignal<f64>) -> impl IntoView {
+/// The risk with typical values for the blanks, if there are any.
+pub fn needle(result: Outcome, threshold: f64) -> Option<String> {
+    let (Assessment { risk, range }, _) = assessed(result).filter(|&(_, blanks)| blanks > 0)?;
+    let doubt = if range.contains(risk) { "" } else { ", which are unlikely for this patient" };
+    Some(format!("{}% with typical values for the blanks{doubt}.", percent(risk, Some(threshold))))
+}
+
+pub fn gauge(result: Outcome) -> AnyView {
+    let threshold = session().threshold;
     let label = Signal::derive(move || match assessed(result) {
         None => "Gauge: no result".into(),
         Some((assessment, blanks)) => {
@@ -94,18 +100,40 @@ pub fn Gauge(result: Watched<Assess>, threshold: RwSignal<f64>) -> impl IntoView
             format!("Gauge: needle at {}%{band}", percent(assessment.risk, Some(threshold.get())))
         }
     });
-    let key = move || {
-        let (Assessment { risk, range }, _) = assessed(result).filter(|&(_, blanks)| blanks > 0)?;
-        let doubt = if range.contains(risk) { "" } else { ", which are unlikely for this patient" };
-        Some(format!(
-            "Needle: {}% with typical values for the blanks{doubt}.",
-            percent(risk, Some(threshold.get()))
-        ))
-    };
     view! {
         <figure class="gauge">
-            <Chart label scene=move |frame| gauge::scene(frame, assessed(result).map(|(assessment, _)| assessment), threshold.get()) />
-            <figcaption>{key}</figcaption>
+            {chart(label, move |frame| riskglass_charts::gauge::scene(frame, assessed(result).map(|(assessment, _)| assessment), threshold.get()))}
+            <figcaption>{move || needle(result, threshold.get()).map(|needle| format!("Needle: {needle}"))}</figcaption>
         </figure>
     }
+    .into_any()
+}
+
+pub fn consequences() -> AnyView {
+    let Session { model, curve, threshold, .. } = session();
+    let (Some(curve), Some(performance)) = (curve, &model.card.performance) else {
+        return paragraph(
+            "quiet",
+            "This model holds no outcomes, so what a threshold finds and misses is not known.",
+        );
+    };
+    let group = move |who: &str, share: fn(Confusion) -> f64, [hit, other]: [&'static str; 2]| {
+        let flagged = Signal::derive(move || (100.0 * share(curve.at(threshold.get()))).round());
+        view! {
+            <li>
+                <span>{format!("Of 100 who {who}: ")}</span>
+                <span><strong>{flagged}</strong>{format!(" {hit}, ")}<strong>{move || 100.0 - flagged.get()}</strong>{format!(" {other}")}</span>
+                <span class="meter" aria-hidden="true"><span style:width=move || format!("{}%", flagged.get())></span></span>
+            </li>
+        }
+    };
+    let [with_event, without_event] = words::outcomes(model);
+    view! {
+        <ul class="consequences" aria-label="What this threshold finds and misses">
+            {group(with_event, Confusion::sensitivity, ["found", "missed"])}
+            {group(without_event, |counts| 1.0 - counts.specificity(), ["flagged", "cleared"])}
+        </ul>
+        {paragraph("quiet", format!("From {}.", performance.method))}
+    }
+    .into_any()
 }

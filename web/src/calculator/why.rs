@@ -1,88 +1,117 @@
-//! The Why card: the waterfall, as a chart or a table.
+//! The Why card and its views.
 
 use leptos::prelude::*;
-use riskglass_charts::waterfall::{Row, RowKind, Waterfall};
-use riskglass_worker::Assess;
+use riskglass_charts::waterfall::Waterfall;
+use riskglass_charts::{Drawing, Palette, Scene};
+use riskglass_core::Scale;
 
-use crate::chart::Chart;
-use crate::engine::{Engine, Watched};
+use super::{Outcome, members, plain, reasons, what_if};
+use crate::session::session;
+use crate::settings::settings;
+use crate::ui::chart::chart;
+use crate::ui::controls::{button, switch};
+use crate::ui::figure::table;
+use crate::ui::picture::{save_png, save_svg, with_frame};
+use crate::ui::{dynamic, group, paragraph};
 use crate::words;
 
-#[component]
-pub fn Why(result: Watched<Assess>, threshold: RwSignal<f64>) -> impl IntoView {
-    let model = expect_context::<Engine>().model;
-    let output = words::output(model);
-    let waterfall = Memo::new(move |_| {
-        let has_values = result.with(|asked, _| asked.row.0.iter().any(|value| !value.is_nan()))?;
-        result
-            .with(|asked, (_, explanation)| {
-                Waterfall::new(&model.inputs, &asked.row.0, explanation, asked.scale)
-            })
-            .filter(|_| has_values)
-    });
-    let as_table = RwSignal::new(false);
-    let view_button = move |label: &'static str, table: bool| {
-        view! { <button aria-pressed=move || (as_table.get() == table).to_string() on:click=move |_| as_table.set(table)>{label}</button> }
+pub const SCALES: [(&str, Scale); 2] =
+    [("Probability", Scale::Probability), ("Log-odds", Scale::LogOdds)];
+const DOWNLOAD_WIDTH: f64 = 720.0;
+
+/// `scale_index` chooses from [`SCALES`].
+pub fn why(result: Outcome, scale_index: RwSignal<usize>) -> AnyView {
+    let session = session();
+    let waterfall = Memo::new(move |_| reasons::waterfall(session, result));
+    let is_ready = Memo::new(move |_| session.patient.has_values());
+    let view_index = RwSignal::new(0);
+    // These outlive their views, which go whenever a value is half typed.
+    let (varied, member) = (RwSignal::new(None), RwSignal::new(0));
+    let content = move || {
+        let view = is_ready.get().then(|| view_index.get());
+        Some(untrack(|| match view {
+            None => paragraph(
+                "empty",
+                format!(
+                    "Enter valid values to see how each one moves the {}.",
+                    words::output(session.model)
+                ),
+            ),
+            Some(2) => what_if::what_if(varied),
+            Some(3) => members::members(result, member),
+            Some(view) => {
+                let label = Signal::derive(move || {
+                    format!(
+                        "Waterfall: {}",
+                        waterfall.read().as_ref().map(Waterfall::describe).unwrap_or_default()
+                    )
+                });
+                let body = match view {
+                    0 => chart(label, move |frame| {
+                        waterfall.read().as_ref().map(|it| it.scene(frame)).unwrap_or_default()
+                    }),
+                    _ => dynamic(move || {
+                        Some(table("Contributions", waterfall.read().as_ref()?.table()))
+                    }),
+                };
+                let [drivers, method] = [plain::drivers, reasons::method]
+                    .map(|text| Signal::derive(move || text(session, result).unwrap_or_default()));
+                group(
+                    "stack",
+                    vec![
+                        paragraph("drivers", drivers),
+                        body,
+                        options(waterfall, scale_index),
+                        paragraph("quiet", method),
+                    ],
+                )
+            }
+        }))
     };
-    let label = Signal::derive(move || waterfall.read().as_ref().map(describe).unwrap_or_default());
-    let method =
-        move || match result.with(|_, (_, explanation)| explanation.standard_errors.is_some()) {
-            Some(true) => "Sampled Shapley values, ± one standard error",
-            _ => "Exact Shapley values",
-        };
     view! {
         <section class="card why" aria-labelledby="why">
             <div class="card-head">
                 <h2 id="why">"Why"</h2>
-                <div class="segments" role="group" aria-label="View">{view_button("Chart", false)}{view_button("Table", true)}</div>
+                {switch("View", &["Chart", "Table", "What if", "Members"], view_index)}
             </div>
-            <Show
-                when=move || waterfall.read().is_some()
-                fallback=move || view! { <p class="empty">{format!("Enter valid values to see how each one moves the {output}.")}</p> }
-            >
-                <Show when=move || !as_table.get() fallback=move || move || waterfall.read().as_ref().map(table)>
-                    <Chart label scene=move |frame| waterfall.read().as_ref().map(|it| it.scene(frame, threshold.get())).unwrap_or_default() />
-                </Show>
-                <p class="quiet">
-                    {method}
-                    {format!(", in percentage points: + raises the {output} and − lowers it. They show what moves this model’s estimate, not causes, and not what treatment would change.")}
-                </p>
-            </Show>
+            {dynamic(content)}
         </section>
     }
+    .into_any()
 }
 
-fn describe(waterfall: &Waterfall) -> String {
-    let row = |row: &Row| match row.kind {
-        RowKind::Total => format!("{} {}", row.label, waterfall.level(row.to)),
-        _ => format!("{} {}", row.label, waterfall.change(row)),
-    };
-    format!("Waterfall: {}", waterfall.rows.iter().map(row).collect::<Vec<_>>().join("; "))
-}
-
-fn table(waterfall: &Waterfall) -> AnyView {
-    let row = |row: &Row| {
-        view! {
-            <tr class:total={row.kind == RowKind::Total}>
-                <th scope="row">{row.label.clone()}</th>
-                <td class="words">{row.detail.clone()}</td>
-                <td>{(row.kind != RowKind::Total).then(|| waterfall.change(row))}</td>
-                <td>{waterfall.level(row.to)}</td>
-            </tr>
-        }
+fn options(waterfall: Memo<Option<Waterfall>>, scale_index: RwSignal<usize>) -> AnyView {
+    let (model, settings) = (session().model, settings());
+    let download = move |label: &'static str, save: fn(&str, &Scene, Palette) -> Option<()>| {
+        button("link", label, move || {
+            let Some(waterfall) = waterfall.get() else { return };
+            let title =
+                format!("{}: what moves the {}", model.card.about.title, words::output(model));
+            let note = format!(
+                "riskglass, model {}. Contributions are not causes. {}",
+                model.fingerprint,
+                words::NOT_A_DEVICE
+            );
+            let scene = with_frame(DOWNLOAD_WIDTH, &|frame| {
+                waterfall.scene(frame).framed(frame, &title, &note)
+            });
+            scene.and_then(|scene| save("waterfall", &scene, settings.light_palette()));
+        })
     };
     view! {
-        <table aria-label="Contributions">
-            <thead>
-                <tr>
-                    <th scope="col">"Input"</th>
-                    <th scope="col" class="words">"Value"</th>
-                    <th scope="col">"Change"</th>
-                    <th scope="col">"Total"</th>
-                </tr>
-            </thead>
-            <tbody>{waterfall.rows.iter().map(row).collect_view()}</tbody>
-        </table>
+        <div class="options">
+            {switch("Scale", &SCALES.map(|(name, _)| name), scale_index)}
+            <label class="tick">
+                <input
+                    type="checkbox"
+                    prop:checked=move || settings.swapped.get() == Some(true)
+                    on:change=move |event| settings.swapped.set(Some(event_target_checked(&event)))
+                />
+                "Blue raises"
+            </label>
+            {download("Download SVG", save_svg)}
+            {download("Download PNG", save_png)}
+        </div>
     }
     .into_any()
 }

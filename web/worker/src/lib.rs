@@ -4,33 +4,17 @@
 //! which it answers with a [`Summary`], and after that any number of [`Request`]s. Every answer is
 //! a `Result<_, String>`, and they come in the order of the questions.
 
-use riskglass_core::{Assessment, Calculator, Card, Explanation, Input, Scale};
+pub mod lessons;
+mod model;
+mod patient;
+
+use riskglass_core::Calculator;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// All that the page knows of the model.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Summary {
-    pub inputs: Vec<Input>,
-    pub card: Card,
-    pub threshold: f64,
-    pub members: usize,
-    /// If not, its output must be called a score.
-    pub gives_risk: bool,
-}
-
-impl Summary {
-    pub fn of(calculator: &Calculator) -> Self {
-        let model = calculator.model();
-        Self {
-            inputs: model.inputs.clone(),
-            card: model.card.clone(),
-            threshold: model.threshold,
-            members: model.members.len(),
-            gives_risk: model.gives_risk(),
-        }
-    }
-}
+use lessons::{Coalitions, ExplainPatient, Filling, Maximum, Rarer};
+pub use model::{AllEffects, ExplainSynthetic, Summary};
+pub use patient::{Assess, Members, MostUsefulNext, Opinions, Row, Vary};
 
 pub trait Question: Clone + PartialEq + Into<Request> + Send + Sync + 'static {
     type Answer: Serialize + DeserializeOwned + Clone + Send + Sync + 'static;
@@ -62,32 +46,16 @@ macro_rules! requests {
     };
 }
 
-requests!(Assess);
-
-/// A row whose blanks equal each other, so that an unchanged patient is not asked about twice.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Row(pub Vec<f64>);
-
-impl PartialEq for Row {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.iter().map(|value| value.to_bits()).eq(other.0.iter().map(|value| value.to_bits()))
-    }
-}
-
-/// One patient's risk, and why.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Assess {
-    pub row: Row,
-    pub scale: Scale,
-}
-
-impl Question for Assess {
-    type Answer = (Assessment, Explanation);
-
-    fn answer(&self, calculator: &Calculator) -> Self::Answer {
-        (
-            calculator.assess(&self.row.0),
-            calculator.explainer(self.scale).explain(&self.row.0, None),
-        )
-    }
-}
+requests!(
+    Assess,
+    MostUsefulNext,
+    Vary,
+    Members,
+    AllEffects,
+    ExplainSynthetic,
+    Coalitions,
+    ExplainPatient,
+    Filling,
+    Maximum,
+    Rarer
+);

@@ -19,8 +19,9 @@ fn main() {
 
 fn reply(calculator: &mut Option<Calculator>, message: JsValue) -> Result<JsValue, Error> {
     if let Some(bytes) = message.dyn_ref::<Uint8Array>() {
-        let opened = Calculator::from_bytes(&bytes.to_vec())
-            .map(|opened| Summary::of(calculator.insert(opened)));
+        let bytes = bytes.to_vec();
+        let opened = Calculator::from_bytes(&bytes)
+            .map(|opened| Summary::of(calculator.insert(opened), &bytes));
         return to_value(&opened.map_err(|error| error.to_string()));
     }
     let calculator = calculator.as_ref().ok_or_else(|| Error::new("no model is open"))?;

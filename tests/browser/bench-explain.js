@@ -17,11 +17,13 @@ await page.goto(`${site.url}blank.html`);
 
 const result = await page.evaluate(
   async (rows) => {
-    const worker = new Worker("worker.js");
+    const bytes = async (name) => new Uint8Array(await (await fetch(name)).arrayBuffer());
+    const start = "\nonmessage = ({ data }) => wasm_bindgen({ module_or_path: data });";
+    const worker = new Worker(URL.createObjectURL(new Blob([await bytes("riskglass-worker.js"), start])));
     const next = () => new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
     const send = (message) => (worker.postMessage(message), next());
-    await next();
-    await send(new Uint8Array(await (await fetch("browser.rgm")).arrayBuffer()));
+    await send(await bytes("riskglass-worker_bg.wasm"));
+    await send(await bytes("browser.rgm"));
 
     const [seconds, values] = [[], []];
     for (const row of rows) {

@@ -1,0 +1,87 @@
+//! What one split's pipeline gives for the rows that it did not see.
+
+use riskglass_core::math::sigmoid;
+use riskglass_core::random::{Rng, SliceRandom};
+use riskglass_core::{BLANK, Combine, Ensemble, input};
+use riskglass_stats::{Confusion, Prediction, auc};
+
+use crate::pipeline::Fitted;
+use crate::{Cohort, prevalence};
+
+/// Numbers of inputs at which performance is reported, where the model has more.
+const ENTERED: [usize; 9] = [1, 2, 3, 5, 8, 12, 20, 40, 80];
+/// Members reported by themselves.
+const LONE_MEMBERS: usize = 3;
+
+/// Each list of scores is in log-odds, uncalibrated, with one for each of `rows`.
+pub(crate) struct Tested {
+    pub rows: Vec<usize>,
+    pub scores: Vec<f64>,
+    /// Other ways to combine the members, by name.
+    pub combinations: Vec<(String, Vec<f64>)>,
+    /// With only so many inputs entered: the most important ones, and ones picked at random.
+    pub partial: Vec<(usize, [Vec<f64>; 2])>,
+    /// Each member's AUC and MCC.
+    pub members: Vec<[f64; 2]>,
+}
+
+impl Tested {
+    pub fn new(
+        cohort: &Cohort,
+        fitted: &Fitted,
+        rows: Vec<usize>,
+        combine: Combine,
+        mut rng: Rng,
+    ) -> Self {
+        let (ensemble, inputs) = (Ensemble::new(&fitted.members, combine), fitted.chosen.inputs());
+        let patients: Vec<Vec<f64>> =
+            fitted.chosen.rows(cohort, &rows).rows().into_iter().map(|row| row.to_vec()).collect();
+        let by_row: Vec<Vec<f64>> = patients
+            .iter()
+            .map(|row| ensemble.member_scores(&input::filled(&inputs, row)))
+            .collect();
+        let combined =
+            |how: Combine| by_row.iter().map(|scores| how.apply(scores)).collect::<Vec<_>>();
+        let alone = |member: usize| by_row.iter().map(|scores| scores[member]).collect::<Vec<_>>();
+
+        let mut combinations = vec![
+            ("Raw maximum".into(), combined(Combine::Max)),
+            ("Mean".into(), combined(Combine::Mean)),
+        ];
+        combinations.extend(
+            (0..fitted.members.len().min(LONE_MEMBERS))
+                .map(|member| (format!("Member {} alone", member + 1), alone(member))),
+        );
+
+        let mut keeping = |count: usize, at_random: bool| {
+            let mut order: Vec<usize> = (0..inputs.len()).collect();
+            let score = |patient: &Vec<f64>| {
+                if at_random {
+                    order.shuffle(&mut rng);
+                }
+                let mut row = patient.clone();
+                order[count..].iter().for_each(|&input| row[input] = BLANK);
+                ensemble.score(&input::filled(&inputs, &row))
+            };
+            patients.iter().map(score).collect()
+        };
+        let counts = ENTERED.into_iter().filter(|&count| count < inputs.len());
+        let partial =
+            counts.map(|count| (count, [keeping(count, false), keeping(count, true)])).collect();
+
+        // A lone member needs no calibration, so it is judged at the prevalence.
+        let threshold = prevalence(&cohort.events);
+        let judge = |member: usize| {
+            let predict = |(score, &row): (f64, &usize)| {
+                Prediction::new(sigmoid(score), cohort.events[row], threshold)
+            };
+            auc_and_mcc(&alone(member).into_iter().zip(&rows).map(predict).collect::<Vec<_>>())
+        };
+        let members = (0..fitted.members.len()).map(judge).collect();
+        Self { scores: combined(combine), combinations, partial, members, rows }
+    }
+}
+
+pub(crate) fn auc_and_mcc(predictions: &[Prediction]) -> [f64; 2] {
+    [auc(predictions), Confusion::of(predictions).mcc()]
+}

@@ -1,0 +1,100 @@
+//! The result in plain words: 100 people, and the main drivers.
+
+use leptos::prelude::*;
+use riskglass_charts::icons;
+use riskglass_core::math::descending;
+
+use super::Outcome;
+use super::risk::assessed;
+use crate::session::{Session, session};
+use crate::ui::chart::chart;
+use crate::ui::{group, paragraph};
+use crate::words;
+
+const MAX_DRIVERS: usize = 2;
+/// A contribution below this share of the largest is not a main one.
+const MAIN_SHARE: f64 = 0.15;
+
+/// A score is no frequency, so it gets none of this.
+pub fn in_a_hundred(result: Outcome) -> Option<AnyView> {
+    let session = session();
+    let range = move || assessed(result).map(|(assessment, _)| assessment.range);
+    let counts = Signal::derive(move || both_framings(session, result).unwrap_or_default());
+    let key = Signal::derive(move || match range().map(icons::counts) {
+        Some([low, high]) if low < high => format!(
+            "Filled: {}. Half filled: depends on the blanks.",
+            words::outcomes(session.model)[0]
+        ),
+        Some(_) => format!("Filled: {}.", words::outcomes(session.model)[0]),
+        None => String::new(),
+    });
+    let label = Signal::derive(move || format!("100 people. {}", counts.get()));
+    let parts = || {
+        vec![
+            chart(label, move |frame| icons::scene(frame, range())),
+            group("", vec![paragraph("", counts), paragraph("quiet", key)]),
+        ]
+    };
+    session.model.gives_risk.then(|| group("hundred", parts()))
+}
+
+pub fn both_framings(session: Session, result: Outcome) -> Option<String> {
+    let [low, high] = icons::counts(assessed(result).filter(|_| session.model.gives_risk)?.0.range);
+    let count = |low: usize, high: usize| match (low, high) {
+        (0, 0) => "fewer than 1".into(),
+        (100, 100) => "more than 99".into(),
+        _ if low == high => format!("about {low}"),
+        _ => format!("{low} to {high}"),
+    };
+    let [with_event, without_event] = words::outcomes(session.model);
+    let who = if session.patient.has_values() {
+        "patients like this one"
+    } else {
+        "patients of whom nothing is known"
+    };
+    Some(format!(
+        "Of 100 {who}, {} would have {with_event} and {} would have {without_event}.",
+        count(low, high),
+        count(100 - high, 100 - low)
+    ))
+}
+
+/// Names the entered inputs that move the result most, in each direction.
+pub fn drivers(Session { model, patient, .. }: Session, result: Outcome) -> Option<String> {
+    result.with(|asked, (_, explanation)| {
+        let row = &asked.row.0;
+        let sizes: Vec<f64> = row
+            .iter()
+            .zip(&explanation.values)
+            .map(|(value, size)| if value.is_nan() { 0.0 } else { *size })
+            .collect();
+        let largest = sizes.iter().fold(0.0, |largest: f64, size| largest.max(size.abs()));
+        let clause = |(sign, verb): (f64, &str)| {
+            let pulls: Vec<f64> = sizes.iter().map(|size| sign * size).collect();
+            let main = descending(&pulls)
+                .into_iter()
+                .filter(|&input| pulls[input] > MAIN_SHARE * largest)
+                .take(MAX_DRIVERS);
+            let names: Vec<String> = main
+                .map(|input| {
+                    format!(
+                        "{} ({})",
+                        model.inputs[input].label,
+                        patient.show_value(input, row[input])
+                    )
+                })
+                .collect();
+            (!names.is_empty()).then(|| format!("{verb} most by {}", names.join(" and ")))
+        };
+        let clauses: Vec<String> =
+            [(1.0, "raised"), (-1.0, "lowered")].into_iter().filter_map(clause).collect();
+        let scope = if asked.row.blank_count() > 0 {
+            "Of what is entered"
+        } else {
+            "Against the average patient"
+        };
+        (!clauses.is_empty()).then(|| {
+            format!("{scope}, the {} is {}.", words::output(model), clauses.join(", and "))
+        })
+    })?
+}

@@ -1,0 +1,56 @@
+//! An explanation as a waterfall, with values in the units that the form shows.
+
+use leptos::prelude::*;
+use riskglass_charts::waterfall::{Part, Waterfall};
+use riskglass_core::math::logit;
+use riskglass_core::{Explanation, Scale};
+
+use super::{Outcome, Patient};
+use crate::session::Session;
+
+/// `start` names what the background stands for.
+pub fn shapley_waterfall(
+    patient: Patient,
+    row: &[f64],
+    explanation: &Explanation,
+    scale: Scale,
+    start: &str,
+) -> Waterfall {
+    let part = |input: usize| Part {
+        label: patient.inputs[input].label.clone(),
+        detail: patient.show_value(input, row[input]),
+        size: explanation.values[input],
+        standard_error: explanation.standard_errors.as_ref().map(|errors| errors[input]),
+        is_blank: row[input].is_nan(),
+    };
+    Waterfall::new(
+        scale,
+        [start, "This patient"],
+        explanation.base,
+        &(0..row.len()).map(part).collect::<Vec<_>>(),
+    )
+}
+
+pub fn waterfall(
+    Session { patient, threshold, .. }: Session,
+    result: Outcome,
+) -> Option<Waterfall> {
+    result.with(|asked, (_, explanation)| Waterfall {
+        threshold: Some(if asked.scale == Scale::LogOdds {
+            logit(threshold.get())
+        } else {
+            threshold.get()
+        }),
+        ..shapley_waterfall(patient, &asked.row.0, explanation, asked.scale, "Average patient")
+    })
+}
+
+/// How to read that waterfall.
+pub fn method(session: Session, result: Outcome) -> Option<String> {
+    result.with(|asked, (_, explanation)| {
+        let kind = if explanation.standard_errors.is_some() { "Sampled Shapley values ± one standard error" } else { "Exact Shapley values" };
+        let unit = if asked.scale == Scale::LogOdds { "log-odds" } else { "percentage points" };
+        let output = crate::words::output(session.model);
+        format!("{kind}, in {unit}: + raises the {output} and − lowers it. They show what moves this model’s estimate, not causes, and not what treatment would change.")
+    })
+}

@@ -1,0 +1,88 @@
+//! One printable page about the patient.
+
+use leptos::prelude::*;
+use riskglass_charts::Drawing;
+use riskglass_core::Scale;
+use wasm_bindgen::JsValue;
+
+use super::{Outcome, plain, reasons, risk, watch_patient};
+use crate::route::Route;
+use crate::session::{Session, session};
+use crate::settings::{Settings, settings};
+use crate::ui::controls::button;
+use crate::ui::picture::{svg_url, with_frame};
+use crate::ui::{bullets, dynamic, facts, page_title, paragraph};
+use crate::words;
+
+/// The text width of A4 and of US Letter, in CSS pixels.
+const WATERFALL_WIDTH: f64 = 680.0;
+
+#[component]
+pub fn ReportPage() -> impl IntoView {
+    let (session, settings) = (session(), settings());
+    let result = watch_patient(|| Scale::Probability);
+    let has_values = untrack(|| session.patient.has_values());
+    let actions = (
+        view! { <a class="button" href=Route::Calculator.href()>"Back to the calculator"</a> },
+        has_values.then(|| button("primary", "Print", || drop(window().print()))),
+    );
+    let body = match has_values {
+        true => dynamic(move || sheet(session, settings, result)),
+        false => paragraph(
+            "card empty",
+            "There is nothing to report. Enter valid values in the calculator; they are not kept across a reload.",
+        ),
+    };
+    (page_title("Patient report", "One page, made on this device".into(), actions), body)
+}
+
+fn sheet(session: Session, settings: Settings, result: Outcome) -> Option<AnyView> {
+    let Session { model, patient, threshold, .. } = session;
+    let ((assessment, blanks), (class, verdict)) =
+        (risk::assessed(result)?, risk::verdict(session, result)?);
+    let waterfall = reasons::waterfall(session, result)?;
+    let picture = svg_url(
+        &with_frame(WATERFALL_WIDTH, &|frame| waterfall.scene(frame))?,
+        settings.light_palette(),
+    );
+    let entered = |input: usize| {
+        let value = patient.value(input).ok().filter(|value| !value.is_nan())?;
+        let caution = patient.caution(input).map_or("", |_| " (outside the training range)");
+        Some((model.inputs[input].label.as_str(), patient.show_value(input, value) + caution))
+    };
+    let range = (blanks > 0).then(|| "This is the 90% range that the blanks leave open.".into());
+    let needle = risk::needle(result, threshold.get()).map(|needle| format!("It is {needle}"));
+    let score = (!model.gives_risk)
+        .then(|| "This score is not calibrated, and overstates the risk.".into());
+    let meaning: Vec<String> = [range, needle, plain::both_framings(session, result), score]
+        .into_iter()
+        .flatten()
+        .collect();
+    let made = String::from(js_sys::Date::new_0().to_locale_string("sv", &JsValue::UNDEFINED));
+    let sheet = view! {
+        <article class="sheet" aria-labelledby="sheet">
+            <h2 id="sheet">{model.card.about.title.as_str()}</h2>
+            {paragraph("quiet", words::setting(model))}
+            <div class="result">
+                {paragraph("figure", format!("{} {}", words::capitalised(words::output(model)), words::headline(assessment, threshold.get())))}
+                <p class=format!("verdict {class}")>{verdict}</p>
+            </div>
+            {paragraph("", meaning.join(" "))}
+            <h3>"Inputs"</h3>
+            {facts((0..model.inputs.len()).filter_map(entered).collect())}
+            {(blanks > 0).then(|| paragraph("blanks", format!("Not entered: {}.", patient.blank_labels().join(", "))))}
+            <h3>"Why"</h3>
+            <img src=picture alt=format!("Waterfall: {}", waterfall.describe()) />
+            {paragraph("quiet", reasons::method(session, result)?)}
+            <div class="small-print">
+                {bullets(&model.card.about.limits)}
+                <p><strong>{words::NOT_A_DEVICE}</strong>" "{words::PURPOSE}" "{model.card.about.credit.as_str()}</p>
+                {paragraph("", format!(
+                    "riskglass {} · model fingerprint {} · threshold {}% · {made}",
+                    env!("CARGO_PKG_VERSION"), model.fingerprint, riskglass_core::number::percent_point(threshold.get()),
+                ))}
+            </div>
+        </article>
+    };
+    Some(sheet.into_any())
+}

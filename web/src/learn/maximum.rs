@@ -1,0 +1,95 @@
+use leptos::prelude::*;
+use riskglass_charts::plot::{Plot, Series, Style};
+use riskglass_charts::{Dimension, Ink};
+use riskglass_worker::lessons::{Inflation, Maximum};
+
+use super::Lesson;
+use crate::session::{Session, session};
+use crate::ui::controls::slider;
+use crate::ui::figure::figure;
+use crate::ui::{group, live, paragraph};
+use crate::words::precise;
+
+pub const LESSON: Lesson = Lesson {
+    name: "Maximum",
+    title: "Why a maximum needs calibrating",
+    idea: "Each member is about right on average, but errs in its own way. Taking the highest always picks the one that errs upwards.",
+    experiment,
+    moral: "A maximum still ranks patients well, but it is a score and not a risk. Platt scaling, fitted on held-out patients, brings it back to what happened without changing anyone’s rank.",
+};
+
+fn experiment() -> AnyView {
+    let Session { engine, model, .. } = session();
+    if model.members == 1 {
+        return paragraph("finding", "This model has one member, so it has no maximum to show.");
+    }
+    let count = RwSignal::new(model.members.min(5));
+    let answer = engine.watch(|| Some(Maximum));
+    let finding = move || {
+        let describe = |inflation: &Inflation| {
+            let [maximum, mean] = inflation.by_count[count.get() - 1].map(precise);
+            let calibrated = model.is_calibrated.then(|| {
+                format!(
+                    " All {}, calibrated, average {}.",
+                    model.members,
+                    precise(inflation.calibrated)
+                )
+            });
+            format!(
+                "Over the cohort, the maximum of {} averages {maximum} and their mean {mean}.{}",
+                count.get(),
+                calibrated.unwrap_or_default()
+            )
+        };
+        answer.with(|_, inflation| describe(inflation)).unwrap_or_default()
+    };
+    let chart = move || {
+        answer.with(|_, Inflation { by_count, calibrated }| {
+            let line = |name, style, ink, which: usize| {
+                Series::through(
+                    name,
+                    style,
+                    ink,
+                    &(1..)
+                        .zip(by_count)
+                        .map(|(count, means)| (f64::from(count), means[which]))
+                        .collect::<Vec<_>>(),
+                )
+            };
+            let mut series = vec![
+                line("Maximum", Style::Line, Ink::Accent, 0),
+                line("Mean", Style::Dashes, Ink::Muted, 1),
+            ];
+            series.extend(model.is_calibrated.then(|| {
+                Series::through(
+                    "Calibrated",
+                    Style::Dots,
+                    Ink::Text,
+                    &[(model.members as f64, *calibrated)],
+                )
+            }));
+            Plot {
+                x: Dimension::plain("Members").between(1.0, model.members as f64),
+                y: Dimension::percent("Average over the cohort"),
+                series,
+                markers: vec![("now".into(), count.get() as f64)],
+                height: 170.0,
+                ..Plot::default()
+            }
+        })
+    };
+    let control = slider(
+        "Members",
+        [1, model.members],
+        count,
+        Signal::derive(move || count.get().to_string()),
+    );
+    group(
+        "stack",
+        vec![
+            control,
+            live("finding", finding),
+            figure("The maximum climbs as members are added", "", chart),
+        ],
+    )
+}

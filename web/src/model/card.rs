@@ -1,0 +1,105 @@
+//! The model card.
+
+use leptos::prelude::*;
+use riskglass_charts::Table;
+use riskglass_core::card::Trial;
+use riskglass_core::number::grouped;
+use riskglass_core::{Combine, Input, Kind};
+use riskglass_worker::Summary;
+
+use super::three_places;
+use crate::ui::figure::table;
+use crate::ui::{bullets, disclosure, facts, group, paragraph};
+use crate::words::precise;
+
+pub fn card(model: &'static Summary) -> AnyView {
+    let (card, about) = (&model.card, &model.card.about);
+    let stated = |text: &str| if text.is_empty() { "Not stated" } else { text }.to_owned();
+    let events = card.outcome.as_ref().map(|outcome| {
+        format!(
+            ", of whom {} ({}) had the outcome",
+            grouped(outcome.events),
+            precise(outcome.events as f64 / card.patients as f64)
+        )
+    });
+    let coding = card
+        .outcome
+        .as_ref()
+        .map(|outcome| format!(" (“{}” is {})", outcome.column, outcome.positive.join(" or ")));
+    let members = match (model.members, model.combine) {
+        (1, _) => "One Explainable Boosting Machine".into(),
+        (count, Combine::Max) => format!("The maximum of {count} Explainable Boosting Machines"),
+        (count, Combine::Mean) => format!("The mean of {count} Explainable Boosting Machines"),
+    };
+    let calibrated = if model.is_calibrated { ", calibrated" } else { "" };
+    let summary = facts(vec![
+        ("Population", stated(&about.population)),
+        ("Outcome", about.title.clone() + &coding.unwrap_or_default()),
+        ("Moment of prediction", stated(&about.moment)),
+        ("Patients", grouped(card.patients) + &events.unwrap_or_default()),
+        ("Data", stated(&about.credit)),
+        ("Model", format!("{members} on {} inputs{calibrated}", model.inputs.len())),
+        (
+            "File",
+            format!(
+                "{} KB, fingerprint {}",
+                grouped(model.file_size.div_ceil(1000)),
+                model.fingerprint
+            ),
+        ),
+    ]);
+    let limits = if about.limits.is_empty() {
+        paragraph("", "Its author stated none.")
+    } else {
+        bullets(&about.limits)
+    };
+
+    let mut details =
+        vec![disclosure("Inputs", "Inputs".into(), || table("Inputs", inputs(&model.inputs)))];
+    details.push(match &card.recipe {
+        Some(recipe) => disclosure("Recipe", "Recipe".into(), || view! { <pre tabindex="0" role="group" aria-label="Recipe as TOML">{recipe.as_str()}</pre> }.into_any()),
+        None => paragraph("quiet", "It was imported, so it has no recipe."),
+    });
+    if !card.trials.is_empty() {
+        let title = "Members on one 75/25 split";
+        details.push(disclosure(title, title.into(), move || table(title, trials(&card.trials))));
+    }
+    let limits = group("", vec![view! { <h3>"Limits"</h3> }.into_any(), limits]);
+    group("card stack", vec![group("columns", vec![summary, limits]), group("", details)])
+}
+
+fn inputs(inputs: &[Input]) -> Table {
+    let row = |input: &Input| {
+        let (seen, possible) = match &input.kind {
+            Kind::Number(number) => (
+                number.show_range(number.seen),
+                number.possible.map(|range| number.show_range(range)),
+            ),
+            Kind::Category(category) => (format!("{} levels", category.levels.len()), None),
+        };
+        let fill = input.fill.map_or("the model’s own route".into(), |fill| input.show(fill));
+        vec![input.label.clone(), input.name.clone(), seen, possible.unwrap_or_default(), fill]
+    };
+    Table::new(
+        &["Input", "Column", "In training", "Possible", "A blank takes"],
+        inputs.iter().map(row).collect(),
+    )
+}
+
+fn trials(trials: &[Trial]) -> Table {
+    let row = |(number, trial): (usize, &Trial)| {
+        let [auc, mcc, score] = [trial.auc, trial.mcc, trial.score].map(three_places);
+        vec![
+            number.to_string(),
+            auc,
+            mcc,
+            grouped(trial.false_positives),
+            score,
+            if trial.kept { "yes" } else { "no" }.into(),
+        ]
+    };
+    Table::new(
+        &["Variant", "AUC", "MCC", "False positives", "Score", "Kept"],
+        (1..).zip(trials).map(row).collect(),
+    )
+}

@@ -1,0 +1,65 @@
+//! The Model page: what the model is, how well it does, and what it has learnt.
+
+mod at_threshold;
+mod card;
+mod curves;
+mod effects;
+mod performance;
+
+use leptos::prelude::*;
+
+use crate::session::session;
+use crate::ui::controls::button;
+use crate::ui::{focus, page_title, paragraph};
+use crate::words;
+
+#[component]
+pub fn ModelPage() -> impl IntoView {
+    let session = session();
+    let model = session.model;
+    let mut sections = vec![("Model card", card::card(model))];
+    match model.card.performance.as_ref().zip(session.curve) {
+        Some((performance, curve)) => sections.extend([
+            ("Performance", performance::performance(model, performance, curve)),
+            ("At the threshold", at_threshold::at_threshold(curve)),
+        ]),
+        None => sections.push((
+            "Performance",
+            paragraph(
+                "card",
+                "This model was imported without outcomes, so its performance is not known.",
+            ),
+        )),
+    }
+    sections.push(("What it learnt", effects::effects()));
+
+    let id = |index: usize| format!("section-{index}");
+    let jumps: Vec<AnyView> = (sections.iter().enumerate().skip(1))
+        .map(|(index, (title, _))| button("link", *title, move || focus(id(index))))
+        .collect();
+    let section = |(index, (title, content)): (usize, (&'static str, AnyView))| {
+        view! { <section class="part" aria-labelledby=id(index)><h2 id=id(index) tabindex="-1">{title}</h2>{content}</section> }
+    };
+    (
+        page_title(&model.card.about.title, words::setting(model), jumps),
+        sections.into_iter().enumerate().map(section).collect_view(),
+    )
+}
+
+/// `0.820`, then its interval on a line of its own.
+fn with_interval(estimate: riskglass_core::card::Estimate, show: fn(f64) -> String) -> String {
+    match [estimate.estimate, estimate.low + estimate.high].map(f64::is_finite) {
+        [false, _] => "not defined".into(),
+        [true, false] => show(estimate.estimate),
+        [true, true] => format!(
+            "{}\n{} to {}",
+            show(estimate.estimate),
+            show(estimate.low),
+            show(estimate.high)
+        ),
+    }
+}
+
+fn three_places(value: f64) -> String {
+    format!("{value:.3}").replace("-0.000", "0.000").replace('-', "−")
+}

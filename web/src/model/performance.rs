@@ -1,0 +1,133 @@
+//! Performance over all thresholds.
+
+use leptos::prelude::*;
+use riskglass_charts::Table;
+use riskglass_core::card::{Contest, Estimate, Group, Performance};
+use riskglass_core::number::grouped;
+use riskglass_stats::Curve;
+use riskglass_worker::Summary;
+
+use super::{curves, three_places, with_interval};
+use crate::session::session;
+use crate::ui::figure::{figure, fixed, table};
+use crate::ui::{facts, group, paragraph};
+use crate::words::{self, precise};
+
+pub fn performance(
+    model: &'static Summary,
+    performance: &'static Performance,
+    curve: &'static Curve,
+) -> AnyView {
+    let (threshold, measures) = (session().threshold, &performance.measures);
+    let source = match performance.held_out {
+        true => {
+            "Each patient was predicted by a model that had not seen them. It has not been tested here on another cohort"
+        }
+        false => "The model may have seen these patients, so expect it to do worse on others",
+    };
+    let tile = |name, estimate: Estimate| (name, with_interval(estimate, three_places));
+    let tiles = facts(vec![
+        tile("AUC", measures.auc),
+        tile("Average precision", measures.average_precision),
+        tile("Brier score", measures.brier),
+        tile("Brier with no model", measures.no_model_brier),
+        tile("Calibration slope", measures.calibration_slope),
+        tile("Calibration intercept", measures.calibration_intercept),
+    ]);
+    let outcomes = words::outcomes(model);
+    let mut charts = vec![
+        figure(
+            "ROC curve",
+            "The nearer the top left corner, the better the ranking of patients.",
+            move || Some(curves::roc(curve, threshold.get())),
+        ),
+        figure(
+            "Precision and recall",
+            "How many of the flagged had the outcome, as more of them are found.",
+            move || Some(curves::precision_recall(curve, threshold.get())),
+        ),
+        fixed(
+            "Calibration",
+            "Equal groups of patients, with 95% intervals. The ideal slope is 1 and intercept 0.",
+            curves::calibration(&performance.calibration),
+        ),
+        figure(
+            "Decision curve",
+            "The model is worth using at thresholds where it lies above both simple policies.",
+            move || Some(curves::decision(curve, threshold.get())),
+        ),
+        figure(
+            "Risk by outcome",
+            "The less the two overlap, the better a threshold can part them.",
+            move || Some(curves::distribution(curve, threshold.get(), outcomes)),
+        ),
+    ];
+    if !performance.partial.is_empty() {
+        let note = "With typical values for the rest, and 95% intervals.";
+        charts.push(fixed(
+            "By number of inputs entered",
+            note,
+            curves::by_inputs(performance, model.inputs.len()),
+        ));
+    }
+
+    let mut parts = vec![
+        paragraph("lead", format!("From {}, with 95% intervals. {source}.", performance.method)),
+        group("card tiles", vec![tiles]),
+        group("gallery", charts),
+    ];
+    parts.push(match &performance.subgroups[..] {
+        [] => paragraph(
+            "quiet",
+            "No subgroups were measured: the model’s recipe names none that is large enough.",
+        ),
+        groups => comparison("Subgroups", "Group", groups, String::new()),
+    });
+    if let Some(members) = performance.members {
+        let note = format!(
+            "Calibration keeps the order of patients, so it mends the mean risk and leaves the AUC within a split alone. {} {}",
+            contest("AUC", members.auc),
+            contest("MCC", members.mcc)
+        );
+        parts.push(comparison(
+            "Ways to combine the members",
+            "Prediction",
+            &performance.combinations,
+            note,
+        ));
+    }
+    group("stack", parts)
+}
+
+fn comparison(title: &'static str, heading: &str, groups: &[Group], note: String) -> AnyView {
+    let row = |Group { name, patients, measures }: &Group| {
+        let risks =
+            [measures.observed_risk, measures.mean_risk].map(|risk| with_interval(risk, precise));
+        let others = [
+            measures.auc,
+            measures.brier,
+            measures.calibration_slope,
+            measures.calibration_intercept,
+        ];
+        [name.clone(), grouped(*patients)]
+            .into_iter()
+            .chain(risks)
+            .chain(others.map(|estimate| with_interval(estimate, three_places)))
+            .collect()
+    };
+    let headings =
+        [heading, "Patients", "Observed", "Predicted", "AUC", "Brier", "Slope", "Intercept"];
+    let body = table(title, Table::new(&headings, groups.iter().map(row).collect()));
+    group("card stack", vec![view! { <h3>{title}</h3> }.into_any(), body, paragraph("quiet", note)])
+}
+
+fn contest(name: &str, Contest { ensemble, members, beaten }: Contest) -> String {
+    format!(
+        "Over the splits, the ensemble’s {name} was {:.3} ± {:.3} and single members’ {:.3} ± {:.3}; it beat {:.0}% of them.",
+        ensemble.mean,
+        ensemble.sd,
+        members.mean,
+        members.sd,
+        100.0 * beaten,
+    )
+}

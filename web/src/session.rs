@@ -1,0 +1,44 @@
+//! What lasts from page to page. It lives in memory only, and is gone on reload.
+
+use leptos::prelude::*;
+use riskglass_core::units::Entry;
+use riskglass_stats::Curve;
+use riskglass_worker::Summary;
+
+use crate::calculator::Patient;
+use crate::engine::Engine;
+
+#[derive(Clone, Copy)]
+pub struct Session {
+    pub engine: Engine,
+    pub model: &'static Summary,
+    /// The counts at each threshold, if the model was measured.
+    pub curve: Option<&'static Curve>,
+    pub patient: Patient,
+    /// An earlier state of the form, to compare with.
+    pub pinned: RwSignal<Option<Vec<Entry>>>,
+    pub threshold: RwSignal<f64>,
+}
+
+impl Session {
+    pub fn new(engine: Engine) -> Self {
+        let model = engine.model;
+        let curve = model
+            .card
+            .performance
+            .as_ref()
+            .map(|performance| Curve::stored(&performance.operating_points));
+        Self {
+            engine,
+            model,
+            curve: curve.map(|curve| &*Box::leak(Box::new(curve))),
+            patient: Patient::new(&model.inputs),
+            pinned: RwSignal::new(None),
+            threshold: RwSignal::new(model.threshold),
+        }
+    }
+}
+
+pub fn session() -> Session {
+    expect_context()
+}

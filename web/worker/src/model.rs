@@ -1,0 +1,77 @@
+//! Questions about the model as a whole.
+
+use riskglass_core::effects::Effects;
+use riskglass_core::file::fingerprint;
+use riskglass_core::{Calculator, Card, Combine, Explanation, Input, Scale};
+use serde::{Deserialize, Serialize};
+
+use crate::Question;
+
+/// All that the page knows of the model without asking.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Summary {
+    pub inputs: Vec<Input>,
+    pub card: Card,
+    pub threshold: f64,
+    pub members: usize,
+    pub combine: Combine,
+    pub is_calibrated: bool,
+    /// If not, its output must be called a score.
+    pub gives_risk: bool,
+    pub fingerprint: String,
+    pub file_size: usize,
+}
+
+impl Summary {
+    pub fn of(calculator: &Calculator, file: &[u8]) -> Self {
+        let model = calculator.model();
+        Self {
+            inputs: model.inputs.clone(),
+            card: model.card.clone(),
+            threshold: model.threshold,
+            members: model.members.len(),
+            combine: model.combine,
+            is_calibrated: model.calibrator.is_some(),
+            gives_risk: model.gives_risk(),
+            fingerprint: fingerprint(file),
+            file_size: file.len(),
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct AllEffects;
+
+impl Question for AllEffects {
+    type Answer = Effects;
+
+    fn answer(&self, calculator: &Calculator) -> Effects {
+        calculator.effects()
+    }
+}
+
+/// Some of the synthetic patients, each with its explanation. Asking for a few at a time leaves
+/// the worker free for other questions in between.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ExplainSynthetic {
+    pub start: usize,
+    pub count: usize,
+}
+
+impl Question for ExplainSynthetic {
+    type Answer = Vec<(Vec<f64>, Explanation)>;
+
+    fn answer(&self, calculator: &Calculator) -> Self::Answer {
+        let explainer = calculator.explainer(Scale::Probability);
+        let explain = |row: Vec<f64>| {
+            let explanation = explainer.explain(&row, None);
+            (row, explanation)
+        };
+        calculator
+            .synthetic_patients(self.start + self.count)
+            .into_iter()
+            .skip(self.start)
+            .map(explain)
+            .collect()
+    }
+}

@@ -1,0 +1,96 @@
+//! Questions about one patient.
+
+use riskglass_core::what_if::Suggestion;
+use riskglass_core::{Assessment, Calculator, Explanation, Scale};
+use serde::{Deserialize, Serialize};
+
+use crate::Question;
+
+/// A row whose blanks equal each other, so that an unchanged patient is not asked about twice.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Row(pub Vec<f64>);
+
+impl PartialEq for Row {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().map(|value| value.to_bits()).eq(other.0.iter().map(|value| value.to_bits()))
+    }
+}
+
+impl Row {
+    pub fn blank_count(&self) -> usize {
+        self.0.iter().filter(|value| value.is_nan()).count()
+    }
+}
+
+/// The risk, and why.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Assess {
+    pub row: Row,
+    pub scale: Scale,
+}
+
+impl Question for Assess {
+    type Answer = (Assessment, Explanation);
+
+    fn answer(&self, calculator: &Calculator) -> Self::Answer {
+        (
+            calculator.assess(&self.row.0),
+            calculator.explainer(self.scale).explain(&self.row.0, None),
+        )
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct MostUsefulNext(pub Row);
+
+impl Question for MostUsefulNext {
+    type Answer = Vec<Suggestion>;
+
+    fn answer(&self, calculator: &Calculator) -> Self::Answer {
+        calculator.most_useful_next(&self.0.0)
+    }
+}
+
+/// The assessment across one input's values.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Vary {
+    pub row: Row,
+    pub input: usize,
+}
+
+impl Question for Vary {
+    type Answer = Vec<(f64, Assessment)>;
+
+    fn answer(&self, calculator: &Calculator) -> Self::Answer {
+        calculator.vary(&self.row.0, self.input)
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Members {
+    pub row: Row,
+    /// Whose terms to give. `None` is the member with the highest risk.
+    pub member: Option<usize>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Opinions {
+    pub risks: Vec<f64>,
+    pub highest: usize,
+    pub member: usize,
+    pub intercept: f64,
+    /// Each term's inputs and score.
+    pub terms: Vec<(Vec<usize>, f64)>,
+}
+
+impl Question for Members {
+    type Answer = Opinions;
+
+    fn answer(&self, calculator: &Calculator) -> Opinions {
+        let risks = calculator.member_risks(&self.row.0);
+        let highest = riskglass_core::math::descending(&risks)[0];
+        let member = self.member.unwrap_or(highest);
+        let (intercept, terms) = calculator.member_terms(member, &self.row.0);
+        Opinions { risks, highest, member, intercept, terms }
+    }
+}
