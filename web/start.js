@@ -4,7 +4,10 @@ const { js, wasm } = document.querySelector("script[data-wasm]").dataset;
 
 // Once the model has opened, everything that it took is kept for use offline.
 addEventListener("riskglass-ready", async () => {
-  const loaded = performance.getEntriesByType("resource").map(({ name }) => name);
+  const loaded = performance
+    .getEntriesByType("resource")
+    .filter(({ responseStatus }) => !(responseStatus >= 400))
+    .map(({ name }) => name);
   const declared = [...document.querySelectorAll("link[href]")].map(({ href }) => href);
   const page = new URL(location.pathname, location).href;
   try {

@@ -102,7 +102,7 @@ test("the threshold decides the verdict and what is found", async ({ calculator,
   await page.getByLabel("Threshold in percent").fill("8,2");
   await expect(calculator.result).toContainText("Above the 8.2% threshold");
   await page.getByLabel("Threshold in percent").fill("800");
-  await expect(page.getByText("The threshold is still 8.2%.")).toBeVisible();
+  await expect(page.getByText("It is still 8.2%.")).toBeVisible();
   await page.getByRole("button", { name: "Reset to 25.9%" }).click();
   await expect.poll(found).toBe(atDefault);
 });

@@ -19,7 +19,7 @@ test("a new deployment is used at once, and replaces the cached one", async ({ c
   const original = site.requests.find(({ name }) => name === "index.html").bytes.toString();
   const oldStyles = original.match(/pages-\w+\.css/)[0];
   const model = importedModel(cli);
-  site.files.set("index.html", original.replace(oldStyles, "new.css")).set("new.css", "").set(MODEL, model);
+  site.files.set("index.html", original.replace(oldStyles, "new.css")).set("new.css", "p {}").set(MODEL, model);
   await page.reload();
   await expect(heading(page)).toHaveText("Imported model");
   await keptOffline(page, model.length);
@@ -95,6 +95,8 @@ for (const [colorScheme, width] of [["light", 1280], ["dark", 1280], ["light", 3
       test.slow();
       const audit = async (ready) => {
         await expect(ready.first()).toBeVisible();
+        // A chart has its size once it has been drawn.
+        await expect(page.locator("canvas:not([width]), canvas[width='0']")).toHaveCount(0);
         const { violations } = await new AxeBuilder({ page }).options({ rules: { "target-size": { enabled: true } } }).analyze();
         expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
         expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);

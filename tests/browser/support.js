@@ -23,6 +23,7 @@ export class Calculator {
   }
 
   async enter(values) {
+    await this.result.waitFor();
     for (const [label, value] of Object.entries(values)) {
       const field = this.field(label);
       if (!(await field.count())) {

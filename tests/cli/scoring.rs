@@ -1,4 +1,4 @@
-use crate::support::{Folder, assert_close, number};
+use crate::support::{Folder, assert_close, number, records};
 
 const HEADER: &str = "id,age,dzgroup,crea";
 /// Every other candidate of the shipped model.
@@ -93,4 +93,28 @@ fn missing_columns_and_bad_model_files_are_named() {
     bytes[4] += 1;
     folder.write("newer.rgm", bytes);
     folder.refuse("predict newer.rgm p.csv", "a newer riskglass");
+}
+
+#[test]
+fn a_file_of_format_1_opens_whole_and_gives_the_same_results() {
+    let folder = Folder::with(&[
+        "tests/fixtures/format1.rgm",
+        "tests/fixtures/format1.csv",
+        "tests/fixtures/interpret/patients.csv",
+    ]);
+    let (now, then) = (
+        folder.succeed("predict format1.rgm patients.csv").records(),
+        records(&folder.text("format1.csv")),
+    );
+    assert_eq!(now.len(), then.len());
+    for (now, then) in now.iter().zip(&then) {
+        for column in ["risk", "risk_low", "risk_high"] {
+            assert_close(&number(now, column).into(), &number(then, column).into(), 1e-9);
+        }
+    }
+    let model = riskglass_core::Model::from_bytes(&folder.bytes("format1.rgm")).unwrap();
+    assert!(model.inputs.iter().any(|input| input.conversion().is_some()));
+    assert_eq!((model.card.examples.len(), model.card.trials.len()), (1, 2));
+    assert_eq!(model.card.performance.unwrap().subgroups.len(), 3);
+    riskglass_study::Recipe::from_toml(&model.card.recipe.unwrap()).unwrap();
 }

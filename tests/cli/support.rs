@@ -75,12 +75,16 @@ impl Folder {
 
 impl Run {
     pub fn records(&self) -> Vec<Record> {
-        csv::Reader::from_reader(self.stdout.as_bytes()).deserialize().map(Result::unwrap).collect()
+        records(&self.stdout)
     }
 
     pub fn json(&self) -> Vec<Value> {
         serde_json::Deserializer::from_str(&self.stdout).into_iter().map(Result::unwrap).collect()
     }
+}
+
+pub fn records(csv: &str) -> Vec<Record> {
+    csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
 
 pub fn number(record: &Record, column: &str) -> f64 {

@@ -1,6 +1,6 @@
 //! Phrases and figures that several pages use.
 
-use riskglass_core::number::{grouped, percent};
+use riskglass_core::number::{grouped, percent_range};
 use riskglass_core::{Assessment, Input};
 use riskglass_worker::Summary;
 
@@ -31,7 +31,7 @@ pub fn setting(model: &Summary) -> String {
 
 /// `41%`, or `22–63%` where blanks leave a range.
 pub fn headline(assessment: Assessment, threshold: f64) -> String {
-    match [assessment.range.low, assessment.range.high].map(|risk| percent(risk, Some(threshold))) {
+    match percent_range(assessment.range, Some(threshold)) {
         [low, high] if low == high => format!("{low}%"),
         [low, high] => format!("{low}–{high}%"),
     }

@@ -4,7 +4,7 @@ use crate::axis::Axis;
 use crate::scene::Align;
 use crate::{Dimension, Font, Frame, Ink, Scene};
 
-const SPACING: f64 = 48.0;
+const SPACING: f64 = 38.0;
 
 pub(crate) struct Lanes {
     pub axis: Axis,

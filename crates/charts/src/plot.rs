@@ -161,7 +161,7 @@ impl Drawing for Plot {
             Align::Start,
             Ink::Text,
         );
-        let top = title_height + if self.markers.is_empty() { 18.0 } else { 26.0 };
+        let top = title_height + if self.markers.is_empty() { 18.0 } else { 30.0 };
         let bottom = top + self.height;
         let foot = bottom + if self.density.is_empty() { 0.0 } else { 26.0 };
 

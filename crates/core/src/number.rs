@@ -1,5 +1,7 @@
 //! Numbers as people type and read them.
 
+use crate::Range;
+
 /// What a typed number means under each convention. At least one reading exists.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Readings {
@@ -56,7 +58,8 @@ fn read(text: &str, decimal: char, thousands: char) -> Option<f64> {
 /// `value` to `digits` significant digits (whole digits are all kept), without trailing zeros.
 pub fn significant(value: f64, digits: i32) -> String {
     let magnitude = if value == 0.0 { 0 } else { libm::log10(value.abs()).floor() as i32 };
-    let text = format!("{value:.*}", (digits - 1 - magnitude).clamp(0, 20) as usize);
+    // Adding zero turns -0 into 0.
+    let text = format!("{:.*}", (digits - 1 - magnitude).clamp(0, 20) as usize, value + 0.0);
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
 }
 
@@ -64,6 +67,17 @@ pub fn significant(value: f64, digits: i32) -> String {
 ///
 /// It gets more digits if rounding would carry it across `threshold`.
 pub fn percent(probability: f64, threshold: Option<f64>) -> String {
+    percent_with(usize::from(probability < 0.0995), probability, threshold)
+}
+
+/// The two ends of a range as [`percent`] gives them, both whole if the range is wide.
+pub fn percent_range(range: Range, threshold: Option<f64>) -> [String; 2] {
+    let is_wide = range.low >= 0.01 && range.high >= 0.0995;
+    [range.low, range.high]
+        .map(|end| if is_wide { percent_with(0, end, threshold) } else { percent(end, threshold) })
+}
+
+fn percent_with(min_decimals: usize, probability: f64, threshold: Option<f64>) -> String {
     let exact = 100.0 * probability;
     let keeps_side = |text: &String| {
         let side = |limit: f64| {
@@ -75,7 +89,7 @@ pub fn percent(probability: f64, threshold: Option<f64>) -> String {
     match exact {
         ..0.05 => "<0.1".into(),
         99.5.. => ">99".into(),
-        _ => (usize::from(exact < 9.95)..=3)
+        _ => (min_decimals..=3)
             .map(|decimals| format!("{exact:.decimals$}"))
             .find(keeps_side)
             .unwrap_or_else(|| format!("{exact:.1}")),
@@ -140,6 +154,7 @@ mod tests {
         assert_eq!(percent(0.257, None), "26");
         assert_eq!(percent(0.257, Some(0.259)), "25.7");
         assert_eq!(percent(0.4, Some(0.259)), "40");
+        assert_eq!(percent_range(Range { low: 0.079, high: 0.257 }, Some(0.259)), ["8", "25.7"]);
         assert_eq!([0.0001, 0.032, 0.9999].map(|risk| percent(risk, None)), ["<0.1", "3.2", ">99"]);
     }
 

@@ -209,7 +209,7 @@ fn unusable(
         }
     };
     if is_identifier && !is_vouched_for {
-        return Ok(Some("it looks like an identifier, a date or free text; allow it to use it"));
+        return Ok(Some("it looks like an identifier, a date or free text; --allow keeps it"));
     }
     if matches!(input.kind, Kind::Category(_)) && common.clone().count() >= MAX_LEVELS {
         let what = format!("levels in “{}”", input.name);

@@ -29,7 +29,7 @@ fn main() -> Result<()> {
         ["dist"] => dist(&mut shell),
         ["test"] => {
             tools::for_browser_tests(&shell)?;
-            shell.run("cargo test --workspace --exclude riskglass-web --locked", &[])?;
+            shell.run("cargo test --locked", &[])?;
             browser(&mut shell, &[])
         }
         ["browser", ref rest @ ..] => browser(&mut shell, rest),

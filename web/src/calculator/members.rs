@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use riskglass_charts::plot::{Plot, Series, Style};
-use riskglass_charts::waterfall::{Part, Waterfall};
+use riskglass_charts::waterfall::{MAX_BARS, Part, RowKind, Waterfall};
 use riskglass_charts::{Dimension, Ink};
 use riskglass_core::math::{quantile, sorted};
 use riskglass_core::{Combine, Scale};
@@ -109,13 +109,10 @@ fn terms(patient: Patient, row: &[f64], opinions: &Opinions) -> Waterfall {
         ["Intercept", &total],
         opinions.intercept,
         &opinions.terms.iter().map(part).collect::<Vec<_>>(),
+        MAX_BARS,
     );
     // The bar of blanks counts terms here, not inputs.
-    for row in waterfall
-        .rows
-        .iter_mut()
-        .filter(|row| row.kind == riskglass_charts::waterfall::RowKind::Blanks)
-    {
+    for row in waterfall.rows.iter_mut().filter(|row| row.kind == RowKind::Blanks) {
         row.label = "Terms of blanks".into();
     }
     waterfall

@@ -25,7 +25,7 @@ use crate::ui::threshold::threshold_slider;
 use crate::ui::{bullets, dynamic, group, page_title};
 use crate::words;
 pub use patient::Patient;
-pub use reasons::shapley_waterfall;
+pub use reasons::shapley_parts;
 pub use report::ReportPage;
 pub use share::follow_shared_links;
 

@@ -1,21 +1,14 @@
 //! An explanation as a waterfall, with values in the units that the form shows.
 
 use leptos::prelude::*;
-use riskglass_charts::waterfall::{Part, Waterfall};
+use riskglass_charts::waterfall::{MAX_BARS, Part, Waterfall};
 use riskglass_core::math::logit;
 use riskglass_core::{Explanation, Scale};
 
 use super::{Outcome, Patient};
 use crate::session::Session;
 
-/// `start` names what the background stands for.
-pub fn shapley_waterfall(
-    patient: Patient,
-    row: &[f64],
-    explanation: &Explanation,
-    scale: Scale,
-    start: &str,
-) -> Waterfall {
+pub fn shapley_parts(patient: Patient, row: &[f64], explanation: &Explanation) -> Vec<Part> {
     let part = |input: usize| Part {
         label: patient.inputs[input].label.clone(),
         detail: patient.show_value(input, row[input]),
@@ -23,25 +16,29 @@ pub fn shapley_waterfall(
         standard_error: explanation.standard_errors.as_ref().map(|errors| errors[input]),
         is_blank: row[input].is_nan(),
     };
-    Waterfall::new(
-        scale,
-        [start, "This patient"],
-        explanation.base,
-        &(0..row.len()).map(part).collect::<Vec<_>>(),
-    )
+    (0..row.len()).map(part).collect()
 }
 
 pub fn waterfall(
     Session { patient, threshold, .. }: Session,
     result: Outcome,
 ) -> Option<Waterfall> {
-    result.with(|asked, (_, explanation)| Waterfall {
-        threshold: Some(if asked.scale == Scale::LogOdds {
-            logit(threshold.get())
-        } else {
-            threshold.get()
-        }),
-        ..shapley_waterfall(patient, &asked.row.0, explanation, asked.scale, "Average patient")
+    result.with(|asked, (_, explanation)| {
+        let parts = shapley_parts(patient, &asked.row.0, explanation);
+        Waterfall {
+            threshold: Some(if asked.scale == Scale::LogOdds {
+                logit(threshold.get())
+            } else {
+                threshold.get()
+            }),
+            ..Waterfall::new(
+                asked.scale,
+                ["Average patient", "This patient"],
+                explanation.base,
+                &parts,
+                MAX_BARS,
+            )
+        }
     })
 }
 

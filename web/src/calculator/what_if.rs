@@ -97,8 +97,8 @@ fn curves(
     let mut series = vec![
         Series::through(
             "Threshold",
-            Style::Dashes,
-            Ink::Muted,
+            Style::Line,
+            Ink::Faint,
             &[(low, threshold.get()), (high, threshold.get())],
         ),
         Series::new("This patient", Style::Line, Ink::Accent, line),

@@ -1,9 +1,10 @@
 use leptos::prelude::*;
+use riskglass_charts::waterfall::Waterfall;
 use riskglass_core::Scale;
 use riskglass_worker::lessons::{Background, ExplainPatient};
 
 use super::Lesson;
-use crate::calculator::shapley_waterfall;
+use crate::calculator::shapley_parts;
 use crate::session::{Session, session};
 use crate::ui::controls::switch;
 use crate::ui::figure::figure;
@@ -18,6 +19,8 @@ pub const LESSON: Lesson = Lesson {
     moral: "An explanation answers “why this risk, and not theirs?”. The calculator’s background stands for the whole cohort. Its base value is not the threshold, however near the two may be.",
 };
 
+/// Few enough for a slide.
+const BARS: usize = 6;
 const BACKGROUNDS: [(&str, Background); 4] = [
     ("Whole cohort", Background::Cohort),
     ("Lowest quarter", Background::LowestRisk),
@@ -43,7 +46,13 @@ fn experiment() -> AnyView {
     };
     let waterfall = move || {
         answer.with(|_, (row, explanation)| {
-            shapley_waterfall(patient, row, explanation, Scale::Probability, "Base value")
+            Waterfall::new(
+                Scale::Probability,
+                ["Base value", "This patient"],
+                explanation.base,
+                &shapley_parts(patient, row, explanation),
+                BARS,
+            )
         })
     };
     let control = switch("Background", &BACKGROUNDS.map(|(name, _)| name), choice);

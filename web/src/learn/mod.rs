@@ -46,7 +46,7 @@ pub fn LearnPage(lesson: usize) -> impl IntoView {
             {page_title(title, idea.into(), ())}
             <div class="card stack">{experiment()}</div>
             <div class="moral">{paragraph("", moral)}{next}</div>
-            {paragraph("quiet", "Computed on this device by the calculator’s own engine, on synthetic patients.")}
+            {paragraph("quiet", "Computed on this device by the calculator’s own engine, on invented patients.")}
         </div>
     }
 }

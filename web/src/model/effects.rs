@@ -115,6 +115,7 @@ fn shape(patient: Patient, index: usize, shape: &Shape, scale: &Dimension) -> An
         format!("A blank takes {}.", patient.show_value(index, fill))
     });
     let Some(number) = input.as_number() else {
+        let note = if input.fill.is_some() { format!("▸ {note}") } else { note };
         return fixed(&input.label, &note, level_bars(input, shape, scale));
     };
     let datum = |step: &Effect| Datum {

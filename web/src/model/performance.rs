@@ -21,7 +21,7 @@ pub fn performance(
     let (threshold, measures) = (session().threshold, &performance.measures);
     let source = match performance.held_out {
         true => {
-            "Each patient was predicted by a model that had not seen them. It has not been tested here on another cohort"
+            "Each patient was predicted by a model that had not seen them. The calibration is fitted on the other splits of this same cohort, so expect it to be less exact in another"
         }
         false => "The model may have seen these patients, so expect it to do worse on others",
     };
@@ -123,7 +123,7 @@ fn comparison(title: &'static str, heading: &str, groups: &[Group], note: String
 
 fn contest(name: &str, Contest { ensemble, members, beaten }: Contest) -> String {
     format!(
-        "Over the splits, the ensemble’s {name} was {:.3} ± {:.3} and single members’ {:.3} ± {:.3}; it beat {:.0}% of them.",
+        "{name} over the splits: {:.3} ± {:.3} for the ensemble and {:.3} ± {:.3} for single members, {:.0}% of which it beat.",
         ensemble.mean,
         ensemble.sd,
         members.mean,

@@ -91,7 +91,7 @@ pub fn disclosure(
 
 fn folded(summary: String, spoken: String, open: RwSignal<bool>, content: AnyView) -> AnyView {
     view! {
-        <details on:toggle=move |event| open.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
+        <details prop:open=open on:toggle=move |event| open.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
             <summary aria-label=spoken>{summary}</summary>
             {content}
         </details>

@@ -1,6 +1,7 @@
-//! What the Learn page's lessons compute. They use synthetic patients, so they suit any model.
+//! What the Learn page's lessons compute. They use invented patients, so they suit any model.
 
 use riskglass_core::background::ROWS;
+use riskglass_core::card::Example;
 use riskglass_core::math::{ascending, mean, sigmoid};
 use riskglass_core::{Assessment, BLANK, Calculator, Explainer, Explanation, Scale};
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::Question;
 
 const COHORT: usize = 500;
-/// The lessons' patient has a higher risk than this share of the cohort.
+/// A synthetic patient for the lessons has a higher risk than this share of the cohort.
 const PATIENT_RANK: f64 = 0.88;
 
 /// Synthetic patients, by ascending risk.
@@ -18,8 +19,27 @@ fn cohort(calculator: &Calculator) -> Vec<Vec<f64>> {
     ascending(&risks).into_iter().map(|index| rows[index].clone()).collect()
 }
 
+/// The first of the model's examples that is complete and above the threshold, since it was
+/// written to make clinical sense. Failing that, a synthetic patient.
 fn patient(calculator: &Calculator) -> Vec<f64> {
-    cohort(calculator).swap_remove((PATIENT_RANK * COHORT as f64) as usize)
+    let model = calculator.model();
+    let complete = |example: &Example| -> Option<Vec<f64>> {
+        model
+            .inputs
+            .iter()
+            .map(|input| {
+                input.read(example.values.get(&input.name)?).ok().filter(|value| !value.is_nan())
+            })
+            .collect()
+    };
+    let example = model
+        .card
+        .examples
+        .iter()
+        .filter_map(complete)
+        .find(|row| calculator.risk(row) >= model.threshold);
+    example
+        .unwrap_or_else(|| cohort(calculator).swap_remove((PATIENT_RANK * COHORT as f64) as usize))
 }
 
 /// A game between a few inputs, with all others fixed at the patient's values.

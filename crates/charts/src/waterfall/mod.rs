@@ -7,8 +7,8 @@ use riskglass_core::math::descending;
 
 use crate::{Drawing, Frame, Scene, Table};
 
-/// Entered inputs beyond this many share one bar.
-const MAX_BARS: usize = 16;
+/// As many bars as a page has room for.
+pub const MAX_BARS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Waterfall {
@@ -52,13 +52,14 @@ pub struct Part {
 }
 
 impl Waterfall {
-    /// `names` are those of the starting level and of the final one.
-    pub fn new(scale: Scale, names: [&str; 2], base: f64, parts: &[Part]) -> Self {
+    /// `names` are those of the starting level and of the final one. The smallest parts share a
+    /// bar, so that those entered take at most `max_bars`.
+    pub fn new(scale: Scale, names: [&str; 2], base: f64, parts: &[Part], max_bars: usize) -> Self {
         let by_size = descending(&parts.iter().map(|part| part.size.abs()).collect::<Vec<_>>());
         let (blanks, mut entered): (Vec<&Part>, Vec<&Part>) =
             by_size.into_iter().map(|index| &parts[index]).partition(|part| part.is_blank);
         let others =
-            entered.split_off(if entered.len() > MAX_BARS { MAX_BARS - 1 } else { entered.len() });
+            entered.split_off(if entered.len() > max_bars { max_bars - 1 } else { entered.len() });
 
         let mut level = base;
         let mut row = |label: &str, detail: &str, kind: RowKind, parts: &[&Part]| {
@@ -185,7 +186,7 @@ mod tests {
             ..Part::default()
         };
         let parts: Vec<Part> = patient.iter().zip(values).map(part).collect();
-        Waterfall::new(Scale::Probability, ["Average", "Patient"], 0.25, &parts)
+        Waterfall::new(Scale::Probability, ["Average", "Patient"], 0.25, &parts, MAX_BARS)
     }
 
     #[test]
