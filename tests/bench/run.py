@@ -65,9 +65,8 @@ def native(job: str, *args: str) -> Any:
 
 
 def report(job: str, theirs: float, ours: float, remark: str) -> None:
-    print(
-        f"| {job} | {theirs * 1e3:,.0f} ms | {ours * 1e3:,.1f} ms | {theirs / ours:,.1f}x | {remark} |"
-    )
+    times = f"{theirs * 1e3:,.0f} ms | {ours * 1e3:,.1f} ms"
+    print(f"| {job} | {times} | {theirs / ours:,.1f}x | {remark} |")
 
 
 def write_tables() -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -25,7 +25,7 @@ struct Booster<'a> {
 }
 
 /// Boosts `terms` on top of what the bag has learnt. Returns their scores at the best held-out
-/// loss, and leaves the bag at that point.
+/// loss, which may be before the first step, and leaves the bag at that point.
 pub(super) fn run(
     bag: &mut Bag,
     terms: &[Vec<&Feature>],
@@ -36,7 +36,8 @@ pub(super) fn run(
     let greedy_steps = (settings.greedy_ratio * terms.len() as f64).ceil() as usize;
     let mut order: Vec<usize> = (0..terms.len()).collect();
     let mut steps_until_survey = 0;
-    let (mut best_loss, mut best_scores, mut best_odds) = (f64::INFINITY, Vec::new(), Vec::new());
+    let (mut best_loss, mut best_scores, mut best_odds) =
+        (booster.bag.held_out_loss(), booster.scores.clone(), booster.bag.odds.clone());
     let mut last_progress = 0;
     for round in 0..settings.max_rounds {
         let smoothing = round < smoothing_rounds;
