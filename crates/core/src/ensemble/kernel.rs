@@ -14,7 +14,7 @@ use super::quadratic::Quadratic;
 
 const LANES: usize = 8;
 const LANE_BITS: usize = LANES.ilog2() as usize;
-const LOW: usize = 7;
+const LOW: usize = 6;
 const BLOCK: usize = 1 << LOW;
 const VECTORS: usize = BLOCK / LANES;
 /// The largest log-odds maps to this, which leaves room for the difference of two members.
