@@ -41,9 +41,9 @@ test("both charts are redrawn as one types", async ({ calculator }) => {
 });
 
 test("inputs are found, added and removed by keyboard", async ({ calculator, page }) => {
-  await calculator.picker.pressSequentially("ur");
+  await calculator.picker.pressSequentially("re");
   const options = page.getByRole("listbox", { name: "Inputs" }).getByRole("option");
-  await expect(options.first()).toHaveText(/^Ur/);
+  await expect(options.first()).toHaveText("Respiratory rate");
   const second = await options.nth(1).innerText();
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");

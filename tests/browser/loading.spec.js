@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { expect, importedModel, keptOffline, MODEL, SHIPPED, test } from "./support.js";
+import { expect, importedModel, keptOffline, MODEL, ROOT, SHIPPED, test } from "./support.js";
 
 test("the first load is at most 1 MB compressed", async ({ calculator, site }) => {
   await calculator.example(1);
@@ -43,6 +43,23 @@ for (const [fault, name, bytes, message] of [
     await expect(page.getByRole("alert")).toContainText(message);
   });
 }
+
+test("a small cohort's model carries its caution, and its words stay text", async ({ open, cli, page }) => {
+  const markup = "<img src=x><b>Ward</b>";
+  const recipe = `ensemble.members = 1\nabout.title = "${markup}"\ninputs.ward.label = "${markup}"`;
+  const rows = readFileSync(`${ROOT}/tests/fixtures/interpret/train.csv`, "utf8").split("\n").slice(0, 120);
+  const files = { "r.toml": recipe, "t.csv": rows.join("\n").replaceAll("medical", markup) };
+  cli(["train", "t.csv", "--outcome", "died", "--recipe", "r.toml", "-o", "m.rgm"], files);
+  const calculator = await open(cli.read("m.rgm"));
+  await calculator.enter({ [markup]: markup });
+  await expect(page.getByText(/^Small cohort/)).toBeVisible();
+  await page.getByRole("link", { name: "Report" }).click();
+  await expect(page.getByRole("article", { name: markup })).toContainText("Small cohort");
+  await expect(page.getByRole("img", { name: /^Waterfall/ })).toHaveJSProperty("naturalWidth", 680);
+  await page.getByRole("link", { name: "Model" }).click();
+  await expect(page.getByRole("img", { name: markup, exact: true })).toBeVisible();
+  await expect(page.locator("main b, main img")).toHaveCount(0);
+});
 
 test("an imported maximum is shown as a score", async ({ open, cli, page }) => {
   const calculator = await open(importedModel(cli));

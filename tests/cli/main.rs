@@ -1,6 +1,7 @@
 //! The `riskglass` program, run as a user runs it.
 #![cfg(test)]
 
+mod describing;
 mod importing;
 mod scoring;
 mod support;

@@ -12,6 +12,13 @@ pub fn output(model: &Summary) -> &'static str {
     if model.gives_risk { "risk" } else { "score" }
 }
 
+/// What must be said beside every result.
+pub fn cautions(model: &Summary) -> impl Iterator<Item = String> {
+    let score = (!model.gives_risk)
+        .then(|| "This score is not calibrated, and overstates the risk.".into());
+    score.into_iter().chain(model.card.cautions.iter().cloned())
+}
+
 /// Completes "patients who …" for those with the event, and for those without.
 pub fn outcomes(model: &Summary) -> [&str; 2] {
     let about = &model.card.about;

@@ -7,7 +7,7 @@ use riskglass_core::model::MAX_BACKGROUND_ROWS;
 use riskglass_core::{Explainer, Explanation, Input, Scale};
 use serde_json::{Map, Value, json};
 
-use crate::files::{self, Scoring, about};
+use crate::files::{Scoring, Sheet, about};
 use crate::progress::{notes, print_rows};
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result<()> {
     let background = match &args.background {
         None => model.background.clone(),
         Some(path) => {
-            let mut table = files::table(path)?;
+            let mut table = Sheet::default().of(path)?;
             table.keep_blank_patients(&model.inputs);
             ensure!(
                 (1..=MAX_BACKGROUND_ROWS).contains(&table.row_count()),

@@ -17,8 +17,24 @@ pub fn about<T, E: Into<anyhow::Error>>(path: &Path, result: Result<T, E>) -> Re
     result.map_err(|error| error.into().context(path.display().to_string()))
 }
 
-pub fn table(path: &Path) -> Result<Table> {
-    about(path, Table::read(&read(path)?))
+#[derive(clap::Args, Default)]
+pub struct Sheet {
+    /// The workbook's sheet that holds the data, where that is not evident
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+}
+
+impl Sheet {
+    pub fn of(&self, path: &Path) -> Result<Table> {
+        let table = about(path, Table::read_sheet(&read(path)?, self.sheet.as_deref()))?;
+        crate::warn(
+            table
+                .picked_sheet()
+                .map(|sheet| format!("read the sheet “{sheet}” of {}", path.display()))
+                .as_slice(),
+        );
+        Ok(table)
+    }
 }
 
 /// The arguments of every command that applies a model to a table.
@@ -28,6 +44,8 @@ pub struct Scoring {
     pub model: PathBuf,
     /// A table with a column for each of the model's inputs
     pub data: PathBuf,
+    #[command(flatten)]
+    sheet: Sheet,
     /// Inputs that the table may lack; they are then blank for every row
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     absent: Vec<String>,
@@ -37,7 +55,7 @@ impl Scoring {
     pub fn open(&self) -> Result<(Calculator, Table)> {
         let (calculator, table) = rayon::join(
             || about(&self.model, Calculator::from_bytes(&read(&self.model)?)),
-            || table(&self.data),
+            || self.sheet.of(&self.data),
         );
         let (calculator, mut table) = (calculator?, table?);
         table.keep_blank_patients(&calculator.model().inputs);

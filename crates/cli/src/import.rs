@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use riskglass_core::Combine;
 use riskglass_import::Imported;
 
-use crate::files::{self, Destination, about};
+use crate::files::{self, Destination, Sheet, about};
 use crate::progress::Progress;
 use crate::summary;
 
@@ -17,6 +17,8 @@ pub struct Args {
     /// The training table, which supplies typical values, ranges and correlations
     #[arg(long)]
     data: PathBuf,
+    #[command(flatten)]
+    sheet: Sheet,
     /// The table's outcome column, to measure the model and to calibrate a maximum
     #[arg(long, value_name = "COL")]
     outcome: Option<String>,
@@ -48,7 +50,7 @@ pub fn run(args: Args) -> Result<()> {
         _ => Combine::Max,
     };
     let imported = read(&args.files)?;
-    let table = files::table(&args.data)?;
+    let table = args.sheet.of(&args.data)?;
     let outcomes = args.outcome.as_ref().map(|column| match args.positive.is_empty() {
         true => table.events_like(column, imported.event().map(String::from).as_slice()),
         false => table.events(column, &args.positive),

@@ -1,5 +1,6 @@
 //! The `riskglass` command. Results go to stdout, and everything else to stderr.
 
+mod describe;
 mod explain;
 mod files;
 mod import;
@@ -15,6 +16,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use riskglass_study::StudyError;
 use riskglass_table::TableError;
 
 /// Train, import, validate and explain clinical risk models. Not a medical device.
@@ -30,6 +32,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show how each column of a table is read
+    Describe(describe::Args),
     /// Train and validate a model on a table
     Train(train::Args),
     /// Add each row's risk to a table, as CSV
@@ -60,6 +64,7 @@ fn run(cli: Cli) -> Result<()> {
     let threads = cli.threads.map_or(0, |threads| threads.get().into());
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     match cli.command {
+        Command::Describe(args) => describe::run(args),
         Command::Train(args) => train::run(args),
         Command::Predict(args) => predict::run(args),
         Command::Explain(args) => explain::run(args),
@@ -69,13 +74,25 @@ fn run(cli: Cli) -> Result<()> {
 }
 
 /// The flag that answers an error, which the libraries cannot know.
-fn hint(error: &anyhow::Error) -> Option<&'static str> {
+fn hint(error: &anyhow::Error) -> Option<String> {
     let table_error = match error.downcast_ref() {
-        Some(riskglass_study::StudyError::Table(error)) => error,
+        Some(StudyError::Leaks(leaks)) => {
+            let names: Vec<&str> = leaks.iter().map(|leak| leak.column.as_str()).collect();
+            return Some(format!(
+                "add --exclude {}, or --allow those that are truly known at the moment of prediction",
+                names.join(",")
+            ));
+        }
+        Some(StudyError::Table(error)) => error,
         _ => error.downcast_ref()?,
     };
-    matches!(table_error, TableError::UnclearEvent { .. } | TableError::NoSuchLevel { .. })
-        .then_some("name the event's level with --positive")
+    match table_error {
+        TableError::UnclearEvent { .. } | TableError::NoSuchLevel { .. } => {
+            Some("name the event's level with --positive".into())
+        }
+        TableError::UnclearSheet(_) => Some("name one with --sheet".into()),
+        _ => None,
+    }
 }
 
 fn warn(warnings: &[String]) {

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use riskglass_study::{Cohort, Recipe, ebm_count, train};
 
-use crate::files::{self, Destination, about};
+use crate::files::{self, Destination, Sheet, about};
 use crate::progress::Progress;
 use crate::summary;
 
@@ -11,6 +11,8 @@ use crate::summary;
 pub struct Args {
     /// A table with a row per patient
     data: PathBuf,
+    #[command(flatten)]
+    sheet: Sheet,
     /// The column that says what happened; needed unless the recipe names it
     #[arg(long, value_name = "COL")]
     outcome: Option<String>,
@@ -20,9 +22,12 @@ pub struct Args {
     /// Columns to leave out, such as those known only after the moment of prediction
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     exclude: Vec<String>,
-    /// Columns to use though they look like identifiers
+    /// Columns to use though they look like identifiers, or seem to give the outcome away
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     allow: Vec<String>,
+    /// The column that names each row's patient, so that splits keep a patient's rows together
+    #[arg(long, value_name = "COL")]
+    patient: Option<String>,
     /// A built-in recipe or a TOML file
     #[arg(long, default_value = "calculator", value_name = "NAME|FILE")]
     recipe: String,
@@ -37,8 +42,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let destination = Destination::new(&args.output, &[&args.data, Path::new(&args.recipe)])?;
     let recipe = recipe(&args)?;
-    let cohort = about(&args.data, Cohort::new(&files::table(&args.data)?, &recipe))?;
+    let cohort = about(&args.data, Cohort::new(&args.sheet.of(&args.data)?, &recipe))?;
     crate::warn(&cohort.warnings);
+    crate::tell(&cohort.size_summary());
+    crate::warn(cohort.caution().as_slice());
     let model = train(&cohort, &recipe, &Progress::new("Training", ebm_count(&recipe), "EBMs"))?;
     summary::print(&model, &args.output, &destination.write(&model)?)
 }
@@ -69,6 +76,7 @@ fn recipe(args: &Args) -> Result<Recipe> {
     }
     recipe.columns.exclude.extend_from_slice(&args.exclude);
     recipe.columns.allow.extend_from_slice(&args.allow);
+    recipe.columns.patient = args.patient.clone().or(recipe.columns.patient);
     recipe.seed = args.seed.unwrap_or(recipe.seed);
     Ok(recipe)
 }

@@ -17,6 +17,9 @@ pub struct Card {
     /// How each candidate member did on one split of the training rows.
     pub trials: Vec<Trial>,
     pub examples: Vec<Example>,
+    /// What must be said beside every result.
+    #[serde(default)]
+    pub cautions: Vec<String>,
 }
 
 /// The author's own words. Any of them may be empty.

@@ -2,18 +2,20 @@
 
 use ndarray::{Array2, ShapeBuilder};
 use riskglass_core::card::Outcome;
-use riskglass_core::input::Category;
-use riskglass_core::math::sorted;
 use riskglass_core::model::MAX_INPUTS;
-use riskglass_core::{BLANK, Input, Kind, Level, MIN_PATIENTS, Range};
-use riskglass_learn::ebm::MAX_LEVELS;
-use riskglass_table::{Column, Events, Levels, Table};
+use riskglass_core::number::grouped;
+use riskglass_core::{Input, Kind};
+use riskglass_learn::ebm::Monotone;
+use riskglass_table::{Events, Table};
 
+use crate::candidates::{read_input, unusable};
+use crate::clusters::Clusters;
 use crate::recipe::InputNotes;
-use crate::{MIN_EVENTS, Recipe, StudyError, prepare, require_events};
+use crate::{MIN_EVENTS, Recipe, StudyError, leaks, require_events};
 
-/// In a smaller table, a real measurement can pass for a row number.
-const MIN_ROWS_TO_JUDGE: usize = 40;
+/// A cohort with fewer of its rarer outcome than this, in all or per parameter, is small.
+const ENOUGH_EVENTS: usize = 100;
+const ENOUGH_PER_PARAMETER: f64 = 10.0;
 
 pub struct Cohort {
     /// With every level, and with no fill or range seen: those are learnt inside each split.
@@ -24,6 +26,9 @@ pub struct Cohort {
     pub outcome: Outcome,
     /// The inputs by which performance is broken down.
     pub subgroups: Vec<usize>,
+    /// By input.
+    pub(crate) monotone: Vec<Option<Monotone>>,
+    pub(crate) clusters: Clusters,
     /// What was left out or changed, for the user.
     pub warnings: Vec<String>,
 }
@@ -44,9 +49,11 @@ impl Cohort {
                 .map(|names| find_all(names));
         let (included, excluded, allowed) = (included?, excluded?, allowed?);
         let described = find_all(&recipe.inputs.keys().cloned().collect::<Vec<_>>())?;
+        let patient = recipe.columns.patient.as_ref().map(|name| table.find(name)).transpose()?;
         let is_candidate = |column: &usize| {
             (included.is_empty() || included.contains(column))
                 && !excluded.contains(column)
+                && Some(*column) != patient
                 && table.names()[*column] != outcome.column
         };
         let mut candidates: Vec<usize> = (0..table.names().len()).filter(is_candidate).collect();
@@ -60,7 +67,7 @@ impl Cohort {
             });
         }
 
-        let (mut inputs, mut values) = (Vec::new(), Vec::new());
+        let (mut inputs, mut values, mut monotone) = (Vec::new(), Vec::new(), Vec::new());
         let no_notes = InputNotes::default();
         for column in candidates {
             // Refuses a repeated name, which could not be told from its twin when scoring.
@@ -70,24 +77,77 @@ impl Cohort {
                 .zip(recipe.inputs.values())
                 .find(|(at, _)| **at == column)
                 .map(|(_, notes)| notes);
+            let kind = table.kind(column);
             let (input, all) =
-                read_input(table, column, notes.unwrap_or(&no_notes), &mut warnings)?;
+                read_input(table, column, kind, notes.unwrap_or(&no_notes), &mut warnings)?;
             let kept: Vec<f64> = known.iter().map(|&row| all[row]).collect();
             let is_vouched_for =
                 notes.is_some() || included.contains(&column) || allowed.contains(&column);
-            match unusable(&input, &kept, is_vouched_for)? {
+            match unusable(&input, kind, &kept, is_vouched_for)? {
                 Some(reason) => warnings.push(format!("left out “{}”: {reason}", input.name)),
                 None => {
                     inputs.push(input);
                     values.extend(kept);
+                    monotone.push(notes.and_then(|notes| notes.monotone));
                 }
             }
         }
         let rows = Array2::from_shape_vec((known.len(), inputs.len()).f(), values).ok();
         let rows = rows.filter(|_| !inputs.is_empty()).ok_or(StudyError::NoInputs)?;
         let subgroups = subgroups(&inputs, recipe.columns.subgroups.as_deref())?;
-        Ok(Self { inputs, rows, events, outcome, subgroups, warnings })
+        let patients = patient.map(|column| patient_codes(table, column, &known)).transpose()?;
+        let clusters = Clusters::new(&rows, &events, patients);
+        require_events(&clusters.events, MIN_EVENTS)?;
+        if patient.is_none() && clusters.events.len() < events.len() {
+            let repeats = counted(events.len() - clusters.events.len(), "row");
+            warnings.push(format!("found {repeats} with another's inputs and outcome; twins stay together in every split"));
+        }
+
+        let cohort =
+            Self { inputs, rows, events, outcome, subgroups, monotone, clusters, warnings };
+        let mut leaks = leaks::find(&cohort);
+        leaks.retain(|leak| allowed.iter().all(|&column| table.names()[column] != leak.column));
+        if leaks.is_empty() { Ok(cohort) } else { Err(StudyError::Leaks(leaks)) }
     }
+
+    /// Patients with the rarer outcome, and the candidates' parameters: one for a number, and one
+    /// less than its levels for a category.
+    fn evidence(&self) -> (usize, usize) {
+        let events = self.clusters.events.iter().filter(|&&event| event).count();
+        let parameters = |input: &Input| match &input.kind {
+            Kind::Number(_) => 1,
+            Kind::Category(category) => category.levels.len() - 1,
+        };
+        (events.min(self.clusters.events.len() - events), self.inputs.iter().map(parameters).sum())
+    }
+
+    pub fn size_summary(&self) -> String {
+        let ((rarer, parameters), events) = (self.evidence(), self.outcome.events);
+        format!(
+            "{} of {} rows have the event: 1 to {:.1}. There are {:.1} of the rarer outcome per candidate parameter.",
+            grouped(events),
+            grouped(self.events.len()),
+            (self.events.len() - events) as f64 / events as f64,
+            rarer as f64 / parameters as f64,
+        )
+    }
+
+    /// What a small cohort's model must say beside its results.
+    pub fn caution(&self) -> Option<String> {
+        let (rarer, parameters) = self.evidence();
+        let is_small =
+            rarer < ENOUGH_EVENTS || (rarer as f64) < ENOUGH_PER_PARAMETER * parameters as f64;
+        is_small.then(|| format!("Small cohort: {rarer} patients with the rarer outcome, for {}. Its risks may be far off.", counted(parameters, "candidate parameter")))
+    }
+}
+
+fn patient_codes(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<usize>, StudyError> {
+    let codes = table.levels(column).codes;
+    let code = |&row: &usize| {
+        codes[row]
+            .ok_or_else(|| table.error_at(row, column, "every row must name its patient").into())
+    };
+    rows.iter().map(code).collect()
 }
 
 fn subgroups(inputs: &[Input], named: Option<&[String]>) -> Result<Vec<usize>, StudyError> {
@@ -121,101 +181,4 @@ pub(crate) fn known_outcomes(
 
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// The input that a column makes, and its value in every row.
-fn read_input(
-    table: &Table,
-    column: usize,
-    notes: &InputNotes,
-    warnings: &mut Vec<String>,
-) -> Result<(Input, Vec<f64>), StudyError> {
-    let name = &table.names()[column];
-    let typed = match notes {
-        _ if !notes.levels.is_empty() => Column::Levels(table.levels(column)),
-        _ if notes.describes_number() => Column::Numbers(table.numbers(column)?),
-        _ => table.column(column)?,
-    };
-    let (mut input, mut values) = match typed {
-        Column::Numbers(values) => (Input::number(name), values),
-        Column::Levels(levels) => {
-            let (category, values) = read_category(table, column, levels, notes)?;
-            (Input::new(name, Kind::Category(category)), values)
-        }
-    };
-    input.label = notes.label.clone().unwrap_or(input.label);
-    input.help.clone_from(&notes.help);
-    if let Kind::Number(number) = &mut input.kind {
-        number.unit.clone_from(&notes.unit);
-        number.possible = notes.possible.map(|[low, high]| Range { low, high });
-        number.whole = notes.whole;
-        number.conversion = notes.conversion();
-        let impossible: Vec<usize> = (0..values.len())
-            .filter(|&row| !values[row].is_nan() && number.check(values[row]).is_err())
-            .collect();
-        if let Some(&first) = impossible.first() {
-            let count = counted(impossible.len(), "impossible value");
-            warnings.push(format!(
-                "took {count} of “{name}” as blank, the first in row {}",
-                table.line(first)
-            ));
-        }
-        impossible.into_iter().for_each(|row| values[row] = BLANK);
-    }
-    Ok((input, values))
-}
-
-fn read_category(
-    table: &Table,
-    column: usize,
-    found: Levels,
-    notes: &InputNotes,
-) -> Result<(Category, Vec<f64>), StudyError> {
-    if notes.levels.is_empty() {
-        let values =
-            found.codes.iter().map(|code| code.map_or(BLANK, |code| code as f64)).collect();
-        return Ok((Category::named(found.names), values));
-    }
-    let levels = notes.levels.iter().cloned().map(|[name, label]| Level { name, label }).collect();
-    let stated = Category { levels, pooled: None };
-    let read = |(row, code): (usize, &Option<usize>)| match code
-        .map(|code| stated.read(&found.names[code]))
-    {
-        None => Ok(BLANK),
-        Some(level) => {
-            level.map(|level| level as f64).map_err(|refusal| table.error_at(row, column, refusal))
-        }
-    };
-    let values = found.codes.iter().enumerate().map(read).collect::<Result<_, _>>()?;
-    Ok((stated, values))
-}
-
-/// Why a column cannot be an input, if it cannot.
-fn unusable(
-    input: &Input,
-    values: &[f64],
-    is_vouched_for: bool,
-) -> Result<Option<&'static str>, StudyError> {
-    let present = sorted(values.iter().copied());
-    let runs: Vec<usize> = present.chunk_by(|a, b| a == b).map(<[f64]>::len).collect();
-    let common = runs.iter().filter(|&&patients| patients >= MIN_PATIENTS);
-    let is_identifier = match input.kind {
-        Kind::Category(_) => 2 * common.clone().sum::<usize>() < present.len(),
-        Kind::Number(_) => {
-            let is_counter =
-                runs.len() == values.len() && present.iter().all(|value| value.fract() == 0.0);
-            let is_dense = || present[present.len() - 1] - present[0] < 2.0 * present.len() as f64;
-            is_counter && values.len() >= MIN_ROWS_TO_JUDGE && (is_dense() || values.is_sorted())
-        }
-    };
-    if is_identifier && !is_vouched_for {
-        return Ok(Some("it looks like an identifier, a date or free text; --allow keeps it"));
-    }
-    if matches!(input.kind, Kind::Category(_)) && common.clone().count() >= MAX_LEVELS {
-        let what = format!("levels in “{}”", input.name);
-        return Err(StudyError::TooMany { what, count: common.count(), limit: MAX_LEVELS - 1 });
-    }
-    Ok(prepare::Prepared::fit(input, values)
-        .is_none()
-        .then_some("it is blank or the same for nearly everyone"))
 }

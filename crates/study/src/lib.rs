@@ -2,10 +2,13 @@
 
 mod adopt;
 mod assemble;
+mod candidates;
+mod clusters;
 mod cohort;
 mod external;
 mod held_out;
 mod judge;
+mod leaks;
 mod pipeline;
 mod prepare;
 pub mod recipe;
@@ -21,6 +24,7 @@ use thiserror::Error;
 pub use adopt::adopt;
 pub use cohort::Cohort;
 pub use external::{Observed, validate};
+pub use leaks::Leak;
 pub use recipe::Recipe;
 pub use train::{ebm_count, train};
 
@@ -61,6 +65,12 @@ pub enum StudyError {
         "{events} patients had the event and {non_events} did not; at least {needed} of each are needed"
     )]
     TooFewEvents { events: usize, non_events: usize, needed: usize },
+    #[error("these columns nearly give the outcome away:{}", .0.iter().map(|leak| format!("\n  {leak}")).collect::<String>())]
+    Leaks(Vec<Leak>),
+    #[error(
+        "“{0}” seems to name each patient on their first row only; fill it down and name it as the patient column (--patient), or exclude it"
+    )]
+    SparseIdentifier(String),
     #[error("no column varies enough to serve as an input")]
     NoInputs,
     #[error("there are {count} {what}, and the limit is {limit}")]

@@ -37,7 +37,12 @@ impl Chosen {
         })
     }
 
-    pub fn filled_rows(&self, cohort: &Cohort, rows: &[usize]) -> Array2<f64> {
+    fn bin(&self, cohort: &Cohort, filled: &Array2<f64>, settings: &Settings) -> Binned {
+        let directions = self.0.iter().map(|(column, _)| cohort.monotone[*column]);
+        Binned::new(&self.inputs(), filled.view(), settings).constrained(directions)
+    }
+
+    fn filled_rows(&self, cohort: &Cohort, rows: &[usize]) -> Array2<f64> {
         let mut values = self.rows(cohort, rows);
         for (mut column, (_, prepared)) in values.columns_mut().into_iter().zip(&self.0) {
             column.mapv_inplace(|value| prepared.input.filled(value));
@@ -62,7 +67,7 @@ pub(crate) fn fit(
     runner.ebm_done();
 
     let filled = chosen.filled_rows(cohort, rows);
-    let binned = Binned::new(&chosen.inputs(), filled.view(), &recipe.ebm);
+    let binned = chosen.bin(cohort, &filled, &recipe.ebm);
     let variants_seed: u64 = rng.random();
     let fit_variant = |variant: usize, sample: Sample| {
         let mut rng = seeded(variants_seed, variant);
@@ -116,7 +121,7 @@ fn select(
         return Err(StudyError::NoInputs);
     }
     let settings = Settings { outer_bags: recipe.selection.outer_bags, ..recipe.ebm.clone() };
-    let binned = Binned::new(&all.inputs(), all.filled_rows(cohort, rows).view(), &settings);
+    let binned = all.bin(cohort, &all.filled_rows(cohort, rows), &settings);
     let ranking = descending(&ebm::fit(&binned, sample, &settings, seed).input_importances());
     Ok(Chosen(
         ranking

@@ -6,7 +6,7 @@ use riskglass_core::Combine;
 use riskglass_core::card::About;
 use riskglass_core::model::{MAX_INPUTS, MAX_MEMBERS};
 use riskglass_core::units::Conversion;
-use riskglass_learn::ebm::{OutOfRange, Settings};
+use riskglass_learn::ebm::{Monotone, OutOfRange, Settings};
 pub use riskglass_stats::ThresholdRule;
 use serde::{Deserialize, Serialize};
 
@@ -45,8 +45,10 @@ pub struct Columns {
     /// The candidates. Empty means every column but the outcome.
     pub include: Vec<String>,
     pub exclude: Vec<String>,
-    /// Columns to use though they look like identifiers.
+    /// Columns to use though they look like identifiers, or seem to give the outcome away.
     pub allow: Vec<String>,
+    /// Names each row's patient. It is never an input.
+    pub patient: Option<String>,
     /// Candidates by which performance is broken down. By default, any named age, sex or gender.
     pub subgroups: Option<Vec<String>>,
 }
@@ -79,6 +81,7 @@ pub struct InputNotes {
     pub unit: String,
     pub possible: Option<[f64; 2]>,
     pub whole: bool,
+    pub monotone: Option<Monotone>,
     /// The SI unit, where `unit` is the conventional one.
     pub si: Option<SecondUnit>,
     /// The conventional unit, where `unit` is the SI one.
@@ -170,7 +173,7 @@ impl Recipe {
             }
             if notes.describes_number() && !notes.levels.is_empty() {
                 return Err(StudyError::Recipe(format!(
-                    "“{name}” has levels, so it cannot have a unit or a range"
+                    "“{name}” has levels, so it cannot have a unit, a range or a direction"
                 )));
             }
         }
@@ -186,6 +189,6 @@ impl InputNotes {
     }
 
     pub(crate) fn describes_number(&self) -> bool {
-        !self.unit.is_empty() || self.possible.is_some() || self.whole
+        !self.unit.is_empty() || self.possible.is_some() || self.whole || self.monotone.is_some()
     }
 }

@@ -23,10 +23,10 @@ pub fn train(cohort: &Cohort, recipe: &Recipe, runner: &impl Runner) -> Result<M
     examples(recipe, &cohort.inputs, &cohort.inputs)?;
     let stream = |index| seeded(recipe.seed.into(), index);
     let everyone: Vec<usize> = (0..cohort.events.len()).collect();
-    let splits = recipe.validation.held_out(&cohort.events, &mut stream(0));
+    let splits = recipe.validation.held_out(&cohort.clusters.events, &mut stream(0));
     let tested = runner.map(splits.len(), |split| {
         let (held, rows): (Vec<usize>, Vec<usize>) =
-            everyone.iter().partition(|&&row| splits[split][row]);
+            everyone.iter().partition(|&&row| splits[split][cohort.clusters.of_row[row]]);
         let fitted = pipeline::fit(cohort, &rows, recipe, false, stream(2 + split), runner)?;
         Ok(Tested::new(
             cohort,
@@ -48,6 +48,7 @@ pub fn train(cohort: &Cohort, recipe: &Recipe, runner: &impl Runner) -> Result<M
         recipe: Some(recipe.to_toml()?),
         performance: Some(performance),
         trials: fitted.trials,
+        cautions: cohort.caution().into_iter().collect(),
         examples: examples(recipe, &cohort.inputs, &inputs)?,
     };
     if card.about.title.is_empty() {

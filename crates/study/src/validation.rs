@@ -37,7 +37,7 @@ impl Validation {
         count
     }
 
-    /// For each split, whether each row is held out.
+    /// For each split, whether each of `events` is held out.
     pub(crate) fn held_out(self, events: &[bool], rng: &mut Rng) -> Vec<Vec<bool>> {
         let Self::Folds(folds) = self else {
             return (0..self.count()).map(|_| hold_out(events, RANDOM_SPLIT_SHARE, rng)).collect();

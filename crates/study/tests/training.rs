@@ -153,7 +153,9 @@ fn the_smallest_cohort_allowed_gives_a_usable_model() {
     let cohort =
         table("x", 20, 0, |index, _| (format!("{index}.5"), if index < 10 { -50.0 } else { 50.0 }));
     for more in ["validation.folds = 2", "validation.folds = 10", "validation.splits = 5"] {
-        let calculator = Calculator::new(run(&cohort, more).0).unwrap();
+        let calculator =
+            Calculator::new(run(&cohort, &format!("{more}\ncolumns.allow = ['x']")).0).unwrap();
+        assert!(calculator.model().card.cautions[0].starts_with("Small cohort: 10 patients"));
         assert!(calculator.risk(&[0.0]) <= calculator.risk(&[20.0]));
     }
 }
@@ -177,4 +179,98 @@ fn a_faulty_recipe_is_refused_with_the_cause() {
         let error = result.unwrap_err().to_string();
         assert!(error.contains(message), "{more}: {error}");
     }
+}
+
+#[test]
+fn columns_that_give_the_outcome_away_stop_the_run_until_excluded_or_allowed() {
+    let cohort = table("honest,alone,blank,left,right", 1500, 0, |_, rng| {
+        let [honest, left, noise] = [(); 3].map(|()| normal(rng));
+        let died = rng.random_bool(sigmoid(1.5 * honest - 1.5));
+        let blank = if died && noise > 0.3 { String::new() } else { normal(rng).to_string() };
+        let cells = format!(
+            "{honest},{},{blank},{},{}",
+            5.0 * f64::from(died) + noise,
+            left > 0.0,
+            (left > 0.0) != died
+        );
+        (cells, if died { 50.0 } else { -50.0 })
+    });
+    let leaks = |more: &str| match Cohort::new(&cohort, &recipe(more).unwrap()) {
+        Err(StudyError::Leaks(leaks)) => leaks.into_iter().map(|leak| leak.column).collect(),
+        other => other.map(|_| Vec::new()).unwrap(),
+    };
+    assert_eq!(leaks(""), ["alone", "blank", "left", "right"]);
+    assert_eq!(leaks("columns.exclude = ['alone', 'left']"), ["blank"]);
+    assert!(leaks("columns.exclude = ['alone', 'left']\ncolumns.allow = ['blank']").is_empty());
+}
+
+#[test]
+fn a_patients_rows_and_exact_repeats_are_never_split() {
+    // Pure noise, four rows to a patient. Only recognising the patient could give a high AUC.
+    let auc = |drift: f64, more: &str| {
+        let cohort = table("who,a,b,c,d,e,f", 400, 0, |index, rng| {
+            let own = &mut seeded(1, index / 4);
+            let cells: Vec<String> =
+                (0..6).map(|_| (normal(own) + drift * normal(rng)).to_string()).collect();
+            (
+                format!("P{},{}", index / 4, cells.join(",")),
+                if own.random_bool(0.4) { 50.0 } else { -50.0 },
+            )
+        });
+        run(&cohort, more).0.card.performance.unwrap().measures.auc.estimate
+    };
+    assert!(auc(1e-4, "") > 0.8);
+    assert!(auc(1e-4, "columns.patient = 'who'") < 0.65);
+    assert!(auc(0.0, "") < 0.65);
+}
+
+#[test]
+fn a_monotone_input_moves_the_whole_prediction_one_way() {
+    let cohort = table("x,other", 1500, 0, |_, rng| {
+        let [x, other] = [(); 2].map(|()| normal(rng));
+        (format!("{x},{other}"), 0.8 * x * x + x * other - 1.0)
+    });
+    // The smallest and largest change in risk as x grows, whatever the other input is.
+    let changes = |more: &str| {
+        let calculator = Calculator::new(run(&cohort, more).0).unwrap();
+        let is_first = calculator.model().inputs[0].name == "x";
+        let risk = |x: i32, other: i32| {
+            calculator.risk(
+                &(if is_first { [x, other] } else { [other, x] }).map(|it| f64::from(it) / 20.0),
+            )
+        };
+        let all =
+            (-60..60).flat_map(|x| [-40, 0, 40].map(|other| risk(x + 1, other) - risk(x, other)));
+        all.fold([0.0_f64; 2], |[low, high], change| [low.min(change), high.max(change)])
+    };
+    assert!(matches!(changes(""), [low, high] if low < 0.0 && high > 0.0));
+    assert!(matches!(changes("inputs.x.monotone = 'increasing'"), [0.0, high] if high > 0.0));
+    assert!(matches!(changes("inputs.x.monotone = 'decreasing'"), [low, 0.0] if low < 0.0));
+}
+
+#[test]
+fn a_leak_along_a_diagonal_blames_both_columns() {
+    let cohort = table("stay,survival", 1500, 0, |_, rng| {
+        let [stay, survival] = [(); 2].map(|()| normal(rng));
+        (format!("{stay},{survival}"), if survival < stay { 50.0 } else { -50.0 })
+    });
+    let error = Cohort::new(&cohort, &recipe("").unwrap()).err().unwrap().to_string();
+    assert!(
+        error.contains("“stay”: with “survival”") && error.contains("“survival”: with “stay”"),
+        "{error}"
+    );
+}
+
+#[test]
+fn patients_named_on_their_first_row_only_stop_the_run() {
+    let id = |index: usize| {
+        if index.is_multiple_of(4) { (index / 4).to_string() } else { String::new() }
+    };
+    let cohort =
+        table("id,lab", 400, 0, |index, rng| (format!("{},{}", id(index), normal(rng)), 0.0));
+    let error =
+        |more| Cohort::new(&cohort, &recipe(more).unwrap()).err().map(|error| error.to_string());
+    assert!(error("").unwrap().contains("first row only"));
+    assert!(error("columns.patient = 'id'").unwrap().contains("row 3, column “id”"));
+    assert_eq!(error("columns.exclude = ['id']"), None);
 }

@@ -1,4 +1,4 @@
-//! A column as numbers or as levels, for training.
+//! What kind of thing a column holds, and its numbers or levels.
 
 use std::collections::HashMap;
 
@@ -6,12 +6,19 @@ use riskglass_core::BLANK;
 use riskglass_core::input::level_key;
 
 use crate::numbers::{NumberReader, is_limit, readings};
-use crate::{Table, TableError, is_blank};
+use crate::{Table, TableError, dates, is_blank};
 
-pub enum Column {
-    /// Blanks are [`BLANK`].
-    Numbers(Vec<f64>),
-    Levels(Levels),
+/// Words are free text if there are this many different ones, and most occur once.
+const MIN_TEXTS: usize = 10;
+/// Cells that are tried as dates, which is slow.
+const DATE_SAMPLE: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ColumnKind {
+    Number,
+    Category,
+    Date,
+    Text,
 }
 
 pub struct Levels {
@@ -21,25 +28,46 @@ pub struct Levels {
     pub codes: Vec<Option<usize>>,
 }
 
+impl Levels {
+    /// The rows at each level.
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.names.len()];
+        self.codes.iter().flatten().for_each(|&code| counts[code] += 1);
+        counts
+    }
+}
+
 impl Table {
     /// A column in which most values are numbers is a number column, so that a stray typo is an
     /// error at its cell and not a new category.
-    pub fn column(&self, column: usize) -> Result<Column, TableError> {
+    pub fn kind(&self, column: usize) -> ColumnKind {
+        let values = || self.cells(column).filter(|cell| !is_blank(cell));
         let (mut numbers, mut words) = (0, 0);
-        for cell in self.cells(column).filter(|cell| !is_blank(cell)) {
+        for cell in values() {
             match readings(cell) {
                 // Limits say nothing either way: `<40` may be a band of ages.
                 Some(_) => numbers += usize::from(!is_limit(cell)),
                 None => words += 1,
             }
         }
-        Ok(if numbers > words {
-            Column::Numbers(self.numbers(column)?)
+        if numbers > words {
+            return ColumnKind::Number;
+        }
+        let dates =
+            values().take(DATE_SAMPLE).filter(|cell| dates::readings(cell) != [None; 2]).count();
+        if 2 * dates > values().take(DATE_SAMPLE).count() {
+            return ColumnKind::Date;
+        }
+        let counts = self.levels(column).counts();
+        let once = counts.iter().filter(|&&count| count == 1).count();
+        if counts.len() >= MIN_TEXTS && 2 * once > counts.iter().sum() {
+            ColumnKind::Text
         } else {
-            Column::Levels(self.levels(column))
-        })
+            ColumnKind::Category
+        }
     }
 
+    /// Blanks are [`BLANK`].
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>, TableError> {
         let reader = NumberReader::new(self, column);
         let read = |(row, cell)| match is_blank(cell) {

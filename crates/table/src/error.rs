@@ -4,9 +4,13 @@ use thiserror::Error;
 pub enum TableError {
     #[error("the file is empty")]
     Empty,
-    #[error("this is a workbook or an archive; save the sheet as CSV")]
-    Workbook,
-    #[error("this is not a text table (CSV or TSV)")]
+    #[error("this is not a readable workbook; it may be damaged or have a password ({0})")]
+    Workbook(String),
+    #[error("more than one sheet could be the data; the sheets are: {0}")]
+    UnclearSheet(String),
+    #[error("there is no sheet “{name}”; the sheets are: {present}")]
+    NoSheet { name: String, present: String },
+    #[error("this is not a text table or a workbook")]
     NotText,
     #[error("the table has a header and no rows")]
     NoRows,

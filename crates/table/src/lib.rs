@@ -1,14 +1,17 @@
 //! Tables as people save them: bytes to cells, and cells to typed columns or a model's rows.
 
 mod column;
+mod dates;
 mod delimited;
 mod error;
+mod grid;
 mod numbers;
 mod outcome;
 mod rows;
+mod workbook;
 mod write;
 
-pub use column::{Column, Levels};
+pub use column::{ColumnKind, Levels};
 pub use delimited::decode;
 pub use error::TableError;
 pub use outcome::Events;
@@ -24,6 +27,7 @@ pub struct Table {
     /// Where each column lies within a record.
     fields: Vec<usize>,
     separator: u8,
+    sheet: Option<String>,
 }
 
 /// Rows of cells in one allocation.
@@ -45,6 +49,29 @@ impl Records {
 }
 
 impl Table {
+    /// Tells a workbook from text by its content.
+    pub fn read(bytes: &[u8]) -> Result<Self, TableError> {
+        Self::read_sheet(bytes, None)
+    }
+
+    /// A workbook's sheet need not be named where only one can be the data.
+    pub fn read_sheet(bytes: &[u8], sheet: Option<&str>) -> Result<Self, TableError> {
+        if workbook::is_workbook(bytes) {
+            workbook::read(bytes, sheet)
+        } else {
+            delimited::read(bytes)
+        }
+    }
+
+    /// The sheet that was picked from among several.
+    pub fn picked_sheet(&self) -> Option<&str> {
+        self.sheet.as_deref()
+    }
+
+    pub fn blank_count(&self, column: usize) -> usize {
+        self.cells(column).filter(|cell| is_blank(cell)).count()
+    }
+
     pub fn names(&self) -> &[String] {
         &self.names
     }

@@ -1,23 +1,28 @@
 #![cfg(test)]
 
 use riskglass_core::Input;
-use riskglass_table::{Column, RowReader, Table, inert};
+use riskglass_table::{ColumnKind, RowReader, Table, inert};
 
 const CLEAN: &str = "âge,crea,sex\n61,1.25,F\n70,,M\n1055,0.5,F\n";
 
 /// Every column's name and typed values.
 fn contents(bytes: impl AsRef<[u8]>) -> Result<String, String> {
     let table = Table::read(bytes.as_ref()).map_err(|error| error.to_string())?;
-    let describe = |(index, name): (usize, &String)| match table
-        .column(index)
-        .map_err(|error| error.to_string())?
-    {
-        Column::Numbers(values) => Ok(format!("{name} {values:?}")),
-        Column::Levels(levels) => {
+    let describe = |(index, name): (usize, &String)| match table.kind(index) {
+        ColumnKind::Number => table.numbers(index).map(|values| format!("{name} {values:?}")),
+        ColumnKind::Date => table.dates(index).map(|dates| format!("{name} {dates:?}")),
+        ColumnKind::Category | ColumnKind::Text => {
+            let levels = table.levels(index);
             Ok(format!("{name} {:?} {:?}", levels.names.join("|").to_lowercase(), levels.codes))
         }
     };
-    table.names().iter().enumerate().map(describe).collect()
+    table
+        .names()
+        .iter()
+        .enumerate()
+        .map(describe)
+        .collect::<Result<_, _>>()
+        .map_err(|error| error.to_string())
 }
 
 #[test]
@@ -47,12 +52,41 @@ fn files_as_people_save_them_give_the_same() {
 }
 
 #[test]
+fn dates_are_the_same_in_any_spelling() {
+    for cells in [
+        "01/02/2024\n25/12/2023",
+        "2/1/24\n12/25/23",
+        "1.2.2024 08:30\n25.12.2023 23:00",
+        "1 Feb 2024\n25-Dec-23",
+    ] {
+        assert_eq!(
+            contents(format!("d\n{cells}")).as_deref(),
+            Ok("d [Some(2024-02-01), Some(2023-12-25)]"),
+            "{cells}"
+        );
+    }
+}
+
+#[test]
 fn what_cannot_be_read_is_named_with_its_place() {
     for (text, message) in [
         ("", "empty"),
         ("a,b\n", "no rows"),
         ("1,2\n3,4\n", "row 1 should name the columns"),
         ("PK\x03\x04", "workbook"),
+        (
+            "d\n01/02/2024\n03/04/2024\n",
+            "row 2, column “d”: “01/02/2024” could have the day or the month first",
+        ),
+        (
+            "d\n13/02/2024\n02/13/2024\n",
+            "row 3, column “d”: “02/13/2024” has its day and month the other way",
+        ),
+        (
+            "d\n2024-02-01\n2024-02-02\n2024-02-30\n",
+            "row 4, column “d”: “2024-02-30” is not a date",
+        ),
+        ("1,?,3\n4,5,6\n", "row 1 should name the columns"),
         ("a\0b", "not a text table"),
         ("a,b\r\n1,2\r\n\r\n3\r\n", "row 4 has 1 cells"),
         ("a,b\n1,2\n3,4,5\n", "row 3 has 3 cells"),

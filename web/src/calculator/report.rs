@@ -52,12 +52,8 @@ fn sheet(session: Session, settings: Settings, result: Outcome) -> Option<AnyVie
     };
     let range = (blanks > 0).then(|| "This is the 90% range that the blanks leave open.".into());
     let needle = risk::needle(result, threshold.get()).map(|needle| format!("It is {needle}"));
-    let score = (!model.gives_risk)
-        .then(|| "This score is not calibrated, and overstates the risk.".into());
-    let meaning: Vec<String> = [range, needle, plain::both_framings(session, result), score]
-        .into_iter()
-        .flatten()
-        .collect();
+    let meaning = [range, needle, plain::both_framings(session, result)].into_iter().flatten();
+    let meaning: Vec<String> = meaning.chain(words::cautions(model)).collect();
     let made = String::from(js_sys::Date::new_0().to_locale_string("sv", &JsValue::UNDEFINED));
     let sheet = view! {
         <article class="sheet" aria-labelledby="sheet">

@@ -74,7 +74,7 @@ pub fn headline(result: Outcome) -> AnyView {
             </div>
             {paragraph("caption", Signal::derive(move || caption(session, result)))}
             {while_true(is_extrapolated, || paragraph("caution", "A value lies outside the training range."))}
-            {(!model.gives_risk).then(|| paragraph("caution", "This score is not calibrated, and overstates the risk."))}
+            {words::cautions(model).map(|caution| paragraph("caution", caution)).collect_view()}
         </section>
     }
     .into_any()

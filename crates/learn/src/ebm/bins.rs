@@ -6,7 +6,7 @@ use riskglass_core::ebm::{Axis, Bins};
 use riskglass_core::math::sorted;
 use riskglass_core::{Input, Kind};
 
-use super::Settings;
+use super::{Monotone, Settings};
 
 /// Keeps the cells of any pair within a `u16`.
 pub const MAX_LEVELS: usize = 256;
@@ -20,6 +20,7 @@ pub(super) struct Feature {
     pub axis: Axis,
     /// By row.
     pub bins: Vec<u16>,
+    pub monotone: Option<Monotone>,
 }
 
 impl Binned {
@@ -33,12 +34,25 @@ impl Binned {
                     Kind::Category(category) => Bins::Levels(category.levels.len()),
                 };
                 let axis = Axis { input: index, bins, blank_bin: false };
-                Feature { bins: column.iter().map(|&value| axis.bin(value) as u16).collect(), axis }
+                Feature {
+                    bins: column.iter().map(|&value| axis.bin(value) as u16).collect(),
+                    axis,
+                    monotone: None,
+                }
             };
             (feature(settings.max_bins), feature(settings.max_pair_bins))
         };
         let (mains, for_pairs) = inputs.iter().zip(rows.columns()).enumerate().map(both).unzip();
         Self { mains, for_pairs }
+    }
+
+    /// `directions` has an entry for each input. Only numbers may have one.
+    pub fn constrained(mut self, directions: impl Iterator<Item = Option<Monotone>>) -> Self {
+        self.mains
+            .iter_mut()
+            .zip(directions)
+            .for_each(|(feature, direction)| feature.monotone = direction);
+        self
     }
 }
 

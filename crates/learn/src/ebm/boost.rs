@@ -129,7 +129,7 @@ impl<'a> Booster<'a> {
             [only] if matches!(only.axis.bins, Bins::Levels(_)) => {
                 split::category(&self.sums, &mut self.update)
             }
-            _ => split::number(&mut self.sums, rng, &mut self.update),
+            _ => split::number(&mut self.sums, self.terms[term][0].monotone, rng, &mut self.update),
         };
     }
 

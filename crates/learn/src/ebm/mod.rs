@@ -3,6 +3,9 @@
 //! In each outer bag, main effects are boosted until held-out loss stops falling. FAST then ranks
 //! the pairs, and the best are boosted on top. The bags are averaged and each term is centred.
 //!
+//! A monotone input takes only steps in its direction and joins no pair, so the constraint holds
+//! for the whole prediction.
+//!
 //! Departures from interpret: blanks are filled beforehand and have no bin; a bin holds at least
 //! five patients; held-out loss is checked once a round, not once a step; and the gain of a
 //! category is not rescaled.
@@ -22,7 +25,7 @@ use riskglass_stats::logistic::{self, Point};
 use bag::Bag;
 use bins::Feature;
 pub use bins::{Binned, MAX_LEVELS};
-pub use settings::{OutOfRange, Settings};
+pub use settings::{Monotone, OutOfRange, Settings};
 
 /// The rows to learn from, and what happened to them.
 #[derive(Clone, Copy)]
@@ -105,6 +108,7 @@ fn best_pairs<'a>(
     let features = &data.for_pairs;
     let candidates: Vec<[usize; 2]> = (0..features.len())
         .flat_map(|first| (first + 1..features.len()).map(move |second| [first, second]))
+        .filter(|pair| pair.iter().all(|&input| data.mains[input].monotone.is_none()))
         .collect();
     let mut rank_sums = vec![0.0; candidates.len()];
     for bag in bags {

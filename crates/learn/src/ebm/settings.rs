@@ -44,6 +44,14 @@ impl Default for Settings {
     }
 }
 
+/// The only way in which the log-odds may move as a number grows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Monotone {
+    Increasing,
+    Decreasing,
+}
+
 #[derive(Debug, Error, PartialEq)]
 #[error("{name} is {value}; it must be from {low} to {high}")]
 pub struct OutOfRange {

@@ -4,6 +4,8 @@ use std::ops::{Add, Range, Sub};
 
 use riskglass_core::random::{Rng, RngExt};
 
+use super::Monotone;
+
 const MIN_CURVATURE: f32 = 1e-4;
 /// The largest Newton step, in log-odds. A leaf of confident mistakes has almost no curvature.
 const MAX_STEP: f32 = 10.0;
@@ -50,6 +52,15 @@ impl Sums {
         (self.rows >= min_leaf) & (self.curvature >= MIN_CURVATURE)
     }
 
+    /// A full Newton step, or none if too small for a leaf.
+    fn step(self, min_leaf: f32) -> f32 {
+        if self.is_leaf(min_leaf) {
+            (self.gradient / self.curvature).clamp(-MAX_STEP, MAX_STEP)
+        } else {
+            0.0
+        }
+    }
+
     /// Twice the fall in loss from a full Newton step, or minus infinity if too small for a leaf.
     #[inline(always)]
     pub fn gain(self, min_leaf: f32) -> f32 {
@@ -85,8 +96,7 @@ impl Update {
 
     /// Adds cells that belong to the leaf with these sums. A leaf that is too small stays put.
     pub fn push(&mut self, rows: Range<usize>, columns: Range<usize>, leaf: Sums) {
-        let newton = if leaf.is_leaf(self.min_leaf) { leaf.gradient / leaf.curvature } else { 0.0 };
-        self.patches.push((rows, columns, self.learning_rate * newton.clamp(-MAX_STEP, MAX_STEP)));
+        self.patches.push((rows, columns, self.learning_rate * leaf.step(self.min_leaf)));
     }
 
     /// Calls `write` on each cell with `value` of its step.
@@ -119,11 +129,16 @@ pub(super) fn accumulate(sums: &mut [Sums]) {
 /// The best number of bins to put on the left, given running totals (not empty), and the gain
 /// with that cut. All of them, if no cut is allowed or helps.
 pub(super) fn best_cut(totals: &[Sums], min_leaf: f32) -> (usize, f32) {
+    best_allowed_cut(totals, min_leaf, |_| true)
+}
+
+/// `allows` is given the sums on the left of a cut.
+fn best_allowed_cut(totals: &[Sums], min_leaf: f32, allows: impl Fn(Sums) -> bool) -> (usize, f32) {
     let whole = totals[totals.len() - 1];
     let mut best = (totals.len(), whole.gain(min_leaf));
     for (bin, &left) in totals.iter().enumerate() {
         let gain = left.gain(min_leaf) + (whole - left).gain(min_leaf);
-        if gain > best.1 {
+        if gain > best.1 && allows(left) {
             best = (bin + 1, gain);
         }
     }
@@ -135,11 +150,24 @@ pub(super) fn random_cut(bins: usize, rng: &mut Rng) -> usize {
 }
 
 /// Proposes a step on a number, cut at random if given a generator. Returns its gain.
-pub(super) fn number(sums: &mut [Sums], rng: Option<&mut Rng>, update: &mut Update) -> f32 {
+pub(super) fn number(
+    sums: &mut [Sums],
+    monotone: Option<Monotone>,
+    rng: Option<&mut Rng>,
+    update: &mut Update,
+) -> f32 {
     accumulate(sums);
-    let (cut, gain) = rng
-        .map_or_else(|| best_cut(sums, update.min_leaf), |rng| (random_cut(sums.len(), rng), 0.0));
-    let (left, whole) = (sums[cut - 1], sums[sums.len() - 1]);
+    let (whole, min_leaf) = (sums[sums.len() - 1], update.min_leaf);
+    let allows = |left: Sums| match monotone {
+        None => true,
+        Some(Monotone::Increasing) => left.step(min_leaf) <= (whole - left).step(min_leaf),
+        Some(Monotone::Decreasing) => left.step(min_leaf) >= (whole - left).step(min_leaf),
+    };
+    let (cut, gain) = match rng.map(|rng| random_cut(sums.len(), rng)) {
+        Some(cut) => (if allows(sums[cut - 1]) { cut } else { sums.len() }, 0.0),
+        None => best_allowed_cut(sums, min_leaf, allows),
+    };
+    let left = sums[cut - 1];
     update.start(sums.len());
     update.push(0..1, 0..cut, left);
     update.push(0..1, cut..sums.len(), whole - left);

@@ -1,0 +1,102 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use riskglass_core::math::{mean, sorted};
+use riskglass_core::number::{grouped, significant};
+use riskglass_table::{ColumnKind, Table, TableError};
+use serde_json::{Map, Value, json};
+
+use crate::files::{Sheet, about};
+
+const MAX_LISTED_LEVELS: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A table
+    data: PathBuf,
+    #[command(flatten)]
+    sheet: Sheet,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let table = args.sheet.of(&args.data)?;
+    let columns: Result<Vec<Value>, TableError> =
+        (0..table.names().len()).map(|column| describe(&table, column)).collect();
+    let columns = about(&args.data, columns)?;
+    let text = if args.json {
+        format!("{:#}", json!({ "rows": table.row_count(), "columns": columns }))
+    } else {
+        let width = table.names().iter().map(|name| name.chars().count()).max().unwrap_or(0);
+        format!(
+            "{} rows\n{}",
+            grouped(table.row_count()),
+            columns.iter().map(|column| line(column, width)).collect::<Vec<_>>().join("\n")
+        )
+    };
+    Ok(writeln!(std::io::stdout(), "{text}")?)
+}
+
+fn describe(table: &Table, column: usize) -> Result<Value, TableError> {
+    let name = &table.names()[column];
+    table.find(name)?;
+    let (kind, missing) = (table.kind(column), table.blank_count(column));
+    Ok(match kind {
+        ColumnKind::Number => {
+            let values = sorted(table.numbers(column)?);
+            let (mean, min, max) = (mean(values.iter().copied()), values.first(), values.last());
+            json!({ "name": name, "kind": "number", "missing": missing, "mean": mean, "min": min, "max": max })
+        }
+        ColumnKind::Date => {
+            let dates = table.dates(column)?;
+            let [min, max] = [dates.iter().flatten().min(), dates.iter().flatten().max()]
+                .map(|date| date.map(ToString::to_string));
+            json!({ "name": name, "kind": "date", "missing": missing, "min": min, "max": max })
+        }
+        ColumnKind::Category => {
+            let levels = table.levels(column);
+            let counts: Map<String, Value> = levels
+                .names
+                .iter()
+                .cloned()
+                .zip(levels.counts().into_iter().map(Value::from))
+                .collect();
+            json!({ "name": name, "kind": "category", "missing": missing, "levels": counts })
+        }
+        ColumnKind::Text => json!({ "name": name, "kind": "text", "missing": missing }),
+    })
+}
+
+fn line(column: &Value, name_width: usize) -> String {
+    let show = |key: &str| {
+        column[key]
+            .as_f64()
+            .map_or(column[key].as_str().unwrap_or_default().into(), |value| significant(value, 4))
+    };
+    let summary = match (column["levels"].as_object(), column.get("mean"), column.get("min")) {
+        (Some(levels), ..) => {
+            let listed = levels
+                .iter()
+                .take(MAX_LISTED_LEVELS)
+                .map(|(level, count)| format!("{level} ({count})"));
+            listed
+                .chain((levels.len() > MAX_LISTED_LEVELS).then(|| "…".into()))
+                .collect::<Vec<_>>()
+                .join(", ")
+        }
+        (_, Some(_), _) => format!("{} to {}, mean {}", show("min"), show("max"), show("mean")),
+        (.., Some(_)) => format!("{} to {}", show("min"), show("max")),
+        _ => String::new(),
+    };
+    format!(
+        "{:<name_width$}  {:<8} {:>7} blank  {summary}",
+        show("name"),
+        show("kind"),
+        show("missing")
+    )
+    .trim_end()
+    .into()
+}

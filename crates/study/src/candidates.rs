@@ -1,0 +1,117 @@
+//! A table's column as a candidate input.
+
+use riskglass_core::input::Category;
+use riskglass_core::math::sorted;
+use riskglass_core::{BLANK, Input, Kind, Level, MIN_PATIENTS, Range};
+use riskglass_learn::ebm::MAX_LEVELS;
+use riskglass_table::{ColumnKind, Levels, Table};
+
+use crate::cohort::counted;
+use crate::recipe::InputNotes;
+use crate::{StudyError, prepare};
+
+/// In a smaller table, a real measurement can pass for a row number.
+const MIN_ROWS_TO_JUDGE: usize = 40;
+
+/// The input that a column makes, and its value in every row.
+pub(crate) fn read_input(
+    table: &Table,
+    column: usize,
+    kind: ColumnKind,
+    notes: &InputNotes,
+    warnings: &mut Vec<String>,
+) -> Result<(Input, Vec<f64>), StudyError> {
+    let name = &table.names()[column];
+    let is_number =
+        notes.levels.is_empty() && (notes.describes_number() || kind == ColumnKind::Number);
+    let (mut input, mut values) = if is_number {
+        (Input::number(name), table.numbers(column)?)
+    } else {
+        let (category, values) = read_category(table, column, table.levels(column), notes)?;
+        (Input::new(name, Kind::Category(category)), values)
+    };
+    input.label = notes.label.clone().unwrap_or(input.label);
+    input.help.clone_from(&notes.help);
+    if let Kind::Number(number) = &mut input.kind {
+        number.unit.clone_from(&notes.unit);
+        number.possible = notes.possible.map(|[low, high]| Range { low, high });
+        number.whole = notes.whole;
+        number.conversion = notes.conversion();
+        let impossible: Vec<usize> = (0..values.len())
+            .filter(|&row| !values[row].is_nan() && number.check(values[row]).is_err())
+            .collect();
+        if let Some(&first) = impossible.first() {
+            let count = counted(impossible.len(), "impossible value");
+            warnings.push(format!(
+                "took {count} of “{name}” as blank, the first in row {}",
+                table.line(first)
+            ));
+        }
+        impossible.into_iter().for_each(|row| values[row] = BLANK);
+    }
+    Ok((input, values))
+}
+
+fn read_category(
+    table: &Table,
+    column: usize,
+    found: Levels,
+    notes: &InputNotes,
+) -> Result<(Category, Vec<f64>), StudyError> {
+    if notes.levels.is_empty() {
+        let values =
+            found.codes.iter().map(|code| code.map_or(BLANK, |code| code as f64)).collect();
+        return Ok((Category::named(found.names), values));
+    }
+    let levels = notes.levels.iter().cloned().map(|[name, label]| Level { name, label }).collect();
+    let stated = Category { levels, pooled: None };
+    let read = |(row, code): (usize, &Option<usize>)| match code
+        .map(|code| stated.read(&found.names[code]))
+    {
+        None => Ok(BLANK),
+        Some(level) => {
+            level.map(|level| level as f64).map_err(|refusal| table.error_at(row, column, refusal))
+        }
+    };
+    let values = found.codes.iter().enumerate().map(read).collect::<Result<_, _>>()?;
+    Ok((stated, values))
+}
+
+/// Why a column cannot be an input, if it cannot.
+pub(crate) fn unusable(
+    input: &Input,
+    kind: ColumnKind,
+    values: &[f64],
+    is_vouched_for: bool,
+) -> Result<Option<&'static str>, StudyError> {
+    let present = sorted(values.iter().copied());
+    let runs: Vec<usize> = present.chunk_by(|a, b| a == b).map(<[f64]>::len).collect();
+    let common = runs.iter().filter(|&&patients| patients >= MIN_PATIENTS);
+    let is_identifier = match input.kind {
+        Kind::Category(_) => {
+            kind == ColumnKind::Date || 2 * common.clone().sum::<usize>() < present.len()
+        }
+        Kind::Number(_) => {
+            let is_counter =
+                runs.len() == present.len() && present.iter().all(|value| value.fract() == 0.0);
+            let is_dense = || present[present.len() - 1] - present[0] < 2.0 * present.len() as f64;
+            is_counter
+                && present.len() >= MIN_ROWS_TO_JUDGE
+                && (is_dense() || values.iter().filter(|value| !value.is_nan()).is_sorted())
+        }
+    };
+    if is_identifier && !is_vouched_for {
+        // A spreadsheet often names each patient once, above their other rows.
+        if input.as_number().is_some() && !values[0].is_nan() && 2 * present.len() < values.len() {
+            return Err(StudyError::SparseIdentifier(input.name.clone()));
+        }
+        return Ok(Some("it looks like an identifier, a date or free text; --allow keeps it"));
+    }
+    if matches!(input.kind, Kind::Category(_)) && common.clone().count() >= MAX_LEVELS {
+        let what = format!("levels in “{}”", input.name);
+        return Err(StudyError::TooMany { what, count: common.count(), limit: MAX_LEVELS - 1 });
+    }
+    Ok(prepare::Prepared::fit(input, values)
+        .is_none()
+        .then_some("it is blank or the same for nearly everyone"))
+}

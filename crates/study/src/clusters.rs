@@ -1,0 +1,69 @@
+//! Rows that must stay on the same side of every split: one patient's, and exact repeats.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use ndarray::{Array2, ArrayView1};
+use riskglass_core::math::sorted;
+
+/// Rows count as repeats only if fewer than this share of them would have a twin by chance.
+const MAX_CHANCE_TWINS: f64 = 0.05;
+
+pub(crate) struct Clusters {
+    /// Each row's cluster.
+    pub of_row: Vec<usize>,
+    /// Whether each cluster has a row with the event.
+    pub events: Vec<bool>,
+}
+
+impl Clusters {
+    /// `patients` has a code for each row, if the table names its patients.
+    pub fn new(rows: &Array2<f64>, events: &[bool], patients: Option<Vec<usize>>) -> Self {
+        let mut parents: Vec<usize> = (0..events.len()).collect();
+        join_equal(&mut parents, patients.into_iter().flatten());
+        // With a few coarse inputs, equal rows are simply patients who are alike.
+        if rows.columns().into_iter().map(chance_of_a_match).product::<f64>()
+            * (events.len() as f64)
+            < MAX_CHANCE_TWINS
+        {
+            let key = |(row, event): (ArrayView1<f64>, &bool)| {
+                (row.iter().map(|value| value.to_bits()).collect::<Vec<_>>(), *event)
+            };
+            join_equal(&mut parents, rows.rows().into_iter().zip(events).map(key));
+        }
+        let mut clusters = Self { of_row: Vec::new(), events: Vec::new() };
+        for (row, &event) in events.iter().enumerate() {
+            // A parent is always an earlier row.
+            let cluster = if parents[row] == row {
+                clusters.events.len()
+            } else {
+                clusters.of_row[parents[row]]
+            };
+            clusters.events.resize(clusters.events.len().max(cluster + 1), false);
+            clusters.events[cluster] |= event;
+            clusters.of_row.push(cluster);
+        }
+        clusters
+    }
+}
+
+fn join_equal<K: Hash + Eq>(parents: &mut [usize], keys: impl Iterator<Item = K>) {
+    let mut first_with = HashMap::new();
+    for (row, key) in keys.enumerate() {
+        let [a, b] = [row, *first_with.entry(key).or_insert(row)].map(|mut row| {
+            while parents[row] != row {
+                row = parents[row];
+            }
+            row
+        });
+        parents[a.max(b)] = a.min(b);
+    }
+}
+
+/// For two rows picked at random.
+fn chance_of_a_match(column: ArrayView1<f64>) -> f64 {
+    let present = sorted(column.iter().copied());
+    let sizes =
+        present.chunk_by(|a, b| a == b).map(<[f64]>::len).chain([column.len() - present.len()]);
+    sizes.map(|size| size as f64 / column.len() as f64).map(|share| share * share).sum()
+}

@@ -1,0 +1,110 @@
+//! From rows of cells, whatever file they came from, to a table: finds the header, and sets aside
+//! what is empty.
+
+use csv::StringRecord;
+use riskglass_core::number::Readings;
+
+use crate::{Records, Table, TableError, is_blank};
+
+/// Rows looked at to find the separator and the header.
+const PREVIEW: usize = 50;
+
+pub(crate) struct Line {
+    /// As an editor or a spreadsheet shows it.
+    pub number: u64,
+    pub record: StringRecord,
+    /// Whether it runs to the end of the file inside quotation marks.
+    pub unclosed: bool,
+}
+
+impl Line {
+    fn cells(&self) -> impl Iterator<Item = &str> {
+        self.record.iter().map(|cell| {
+            // A space after the separator hides quotation marks from the parser.
+            let padded_quote =
+                cell.starts_with(' ').then(|| cell.trim().strip_prefix('"')?.strip_suffix('"'));
+            padded_quote.flatten().unwrap_or(cell).trim()
+        })
+    }
+
+    fn filled(&self) -> usize {
+        self.cells().filter(|cell| !cell.is_empty()).count()
+    }
+
+    /// The number of cells up to the last that holds something.
+    fn extent(&self) -> usize {
+        self.cells()
+            .enumerate()
+            .filter(|(_, cell)| !cell.is_empty())
+            .last()
+            .map_or(0, |(field, _)| field + 1)
+    }
+}
+
+/// The first lines that hold something.
+pub(crate) fn preview(lines: impl Iterator<Item = Line>) -> Vec<Line> {
+    lines.filter(|line| line.filled() > 0).take(PREVIEW).collect()
+}
+
+/// `lines` starts at the top each time that it is called.
+pub(crate) fn table<I: Iterator<Item = Line>>(
+    lines: impl Fn() -> I,
+    separator: u8,
+) -> Result<Table, TableError> {
+    let preview = preview(lines());
+    let header = &preview[header_index(&preview).ok_or(TableError::Empty)?];
+    if header.cells().all(|cell| is_blank(cell) || Readings::of(cell).is_some()) {
+        return Err(TableError::NoHeader(header.number));
+    }
+    let records = records(header, lines().skip_while(|line| line.number <= header.number))?;
+
+    let has_value = |row, field| !records.cell(row, field).is_empty();
+    let rows: Vec<usize> = (0..records.lines.len())
+        .filter(|&row| (0..records.width).any(|field| has_value(row, field)))
+        .collect();
+    let name = |(field, name): (usize, &str)| match name {
+        "" => rows
+            .iter()
+            .any(|&row| has_value(row, field))
+            .then(|| (field, format!("column {}", field + 1))),
+        name => Some((field, name.to_owned())),
+    };
+    let (fields, names) = header.cells().enumerate().filter_map(name).unzip();
+    Ok(Table { names, records, rows, fields, separator, sheet: None })
+}
+
+/// Passes over titles, notes and `sep=` lines: they are much shorter than the table's rows, or
+/// shorter than a row of names that follows.
+fn header_index(preview: &[Line]) -> Option<usize> {
+    let widest = preview.iter().map(Line::filled).max()?;
+    let is_words = |line: &Line| line.cells().all(|cell| Readings::of(cell).is_none());
+    let is_title = |index: usize| {
+        let (line, next) = (&preview[index], preview.get(index + 1));
+        2 * line.filled() <= widest && line.extent() < widest
+            || next.is_some_and(|next| next.extent() > line.extent() && is_words(next))
+    };
+    (0..preview.len()).find(|&index| !is_title(index))
+}
+
+fn records(header: &Line, lines: impl Iterator<Item = Line>) -> Result<Records, TableError> {
+    let (named, width) = (header.extent(), header.record.len());
+    let mut records = Records { width, ..Records::default() };
+    for line in lines {
+        let found = line.record.len();
+        if line.unclosed {
+            return Err(TableError::OpenQuote(line.number));
+        }
+        if found < named && line.filled() == 0 {
+            continue;
+        }
+        if found < named || (found > width && line.extent() > width) {
+            return Err(TableError::Ragged { line: line.number, found, expected: named });
+        }
+        for cell in line.cells().chain(std::iter::repeat("")).take(width) {
+            records.text.push_str(cell);
+            records.ends.push(records.text.len());
+        }
+        records.lines.push(line.number);
+    }
+    if records.lines.is_empty() { Err(TableError::NoRows) } else { Ok(records) }
+}
