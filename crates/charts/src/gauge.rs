@@ -48,7 +48,10 @@ pub fn scene(frame: Frame, assessment: Option<Assessment>, threshold: f64) -> Sc
         let (x, y) = at(share, radius - THICKNESS / 2.0);
         scene.text(label, (x, y + 13.0), Font::SMALL, Align::Middle, Ink::Muted);
     }
-    scene.text("50%", at(0.5, inner - 20.0), Font::SMALL, Align::Middle, Ink::Muted);
+    // The needle would strike the label through.
+    if assessment.is_none_or(|assessment| (assessment.risk - 0.5).abs() > 0.07) {
+        scene.text("50%", at(0.5, inner - 20.0), Font::SMALL, Align::Middle, Ink::Muted);
+    }
 
     scene.add(spoke(threshold, [inner, radius], 5.0), Ink::Surface);
     scene.add(spoke(threshold, [inner - 2.0, radius + 7.0], 2.0), Ink::Text);

@@ -28,10 +28,11 @@ impl Sheet {
     pub fn of(&self, path: &Path) -> Result<Table> {
         let table = about(path, Table::read_sheet(&read(path)?, self.sheet.as_deref()))?;
         crate::warn(
-            table
-                .picked_sheet()
-                .map(|sheet| format!("read the sheet “{sheet}” of {}", path.display()))
-                .as_slice(),
+            &table
+                .warnings()
+                .iter()
+                .map(|warning| format!("{}: {warning}", path.display()))
+                .collect::<Vec<_>>(),
         );
         Ok(table)
     }

@@ -56,9 +56,15 @@ pub(crate) fn table<I: Iterator<Item = Line>>(
     if header.cells().all(|cell| is_blank(cell) || Readings::of(cell).is_some()) {
         return Err(TableError::NoHeader(header.number));
     }
-    let records = records(header, lines().skip_while(|line| line.number <= header.number))?;
+    let mut records = records(header, lines().skip_while(|line| line.number <= header.number))?;
 
-    let has_value = |row, field| !records.cell(row, field).is_empty();
+    let warnings = std::iter::from_fn(|| drop_summary(&mut records)).collect();
+
+    // Dashes under the header are a row of units that has none to give.
+    let has_value = |row, field| match records.cell(row, field) {
+        cell if row == 0 => !is_blank(cell),
+        cell => !cell.is_empty(),
+    };
     let rows: Vec<usize> = (0..records.lines.len())
         .filter(|&row| (0..records.width).any(|field| has_value(row, field)))
         .collect();
@@ -70,7 +76,29 @@ pub(crate) fn table<I: Iterator<Item = Line>>(
         name => Some((field, name.to_owned())),
     };
     let (fields, names) = header.cells().enumerate().filter_map(name).unzip();
-    Ok(Table { names, records, rows, fields, separator, sheet: None })
+    Ok(Table { names, records, rows, fields, separator, warnings })
+}
+
+/// Removes a last row of totals or means, and says so.
+fn drop_summary(records: &mut Records) -> Option<String> {
+    const LABELS: [&str; 8] =
+        ["total", "totals", "grand total", "sum", "mean", "average", "median", "count"];
+    let first_cell = |row| {
+        (0..records.width)
+            .map(|field| (row, field, records.cell(row, field)))
+            .find(|(.., cell)| !cell.is_empty())
+    };
+    let (row, field, label) = (1..records.lines.len()).rev().find_map(first_cell)?;
+    let is_label =
+        LABELS.iter().any(|known| known.eq_ignore_ascii_case(label.trim_end_matches(':')));
+    // "Total" can be a level too, as of an operation.
+    if !is_label || (0..row).any(|other| records.cell(other, field).eq_ignore_ascii_case(label)) {
+        return None;
+    }
+    let warning =
+        format!("left out row {}, “{label}”, as a summary of the others", records.lines[row]);
+    records.lines.truncate(row);
+    Some(warning)
 }
 
 /// Passes over titles, notes and `sep=` lines: they are much shorter than the table's rows, or

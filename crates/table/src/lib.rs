@@ -27,7 +27,7 @@ pub struct Table {
     /// Where each column lies within a record.
     fields: Vec<usize>,
     separator: u8,
-    sheet: Option<String>,
+    warnings: Vec<String>,
 }
 
 /// Rows of cells in one allocation.
@@ -63,9 +63,9 @@ impl Table {
         }
     }
 
-    /// The sheet that was picked from among several.
-    pub fn picked_sheet(&self) -> Option<&str> {
-        self.sheet.as_deref()
+    /// Choices made in reading the file that the user should hear of.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     pub fn blank_count(&self, column: usize) -> usize {

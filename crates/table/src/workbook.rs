@@ -54,11 +54,12 @@ pub(crate) fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Table, TableErro
         record: cells.iter().map(text).collect(),
         unclosed: false,
     };
-    let table = grid::table(
+    let mut table = grid::table(
         || (range.start().map_or(0, |(row, _)| row.into())..).zip(range.rows()).map(line),
         b',',
     )?;
-    Ok(Table { sheet: (names.len() > 1).then(|| names[chosen].clone()), ..table })
+    table.warnings.extend((names.len() > 1).then(|| format!("read the sheet “{}”", names[chosen])));
+    Ok(table)
 }
 
 /// Instructions and dictionaries are mostly words, so a word counts for little.

@@ -37,6 +37,7 @@ fn files_as_people_save_them_give_the_same() {
     for text in [
         "\u{feff}âge,crea,sex\r\n61,1.25,F\r\n70,NA,M\r\n1055,0.5,F",
         "âge,crea,sex\r61,1.25,F\r70,?,M\r1055,0.5,F\r",
+        "âge,crea,sex\n-,-,\n61,1.25,F\n70,,M\n1055,0.5,F\n,,\nTotal,1.75,\nMean:,0.875,\n",
         "sep=;\nâge;crea;sex\n61;1,25;F\n70;#N/A;M\n1 055;0,5;f\n",
         "âge\tcrea\tsex\t\n61\t1.25\tF\t\n70\t\tM\t\n1055\t<0.5\tF\t\n",
         "Ward audit,,\nExported,14 March,\n,,\nâge,crea,sex\n61,1.25,F\n,,\n\n70,,M\n1055,0.5,F\n,,\n",
@@ -49,6 +50,12 @@ fn files_as_people_save_them_give_the_same() {
         format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(contents(utf16), contents(CLEAN));
     assert_eq!(contents(encoding_rs::WINDOWS_1252.encode(CLEAN).0), contents(CLEAN));
+}
+
+#[test]
+fn a_level_called_total_is_not_a_summary() {
+    let table = Table::read(b"operation,age\nTotal,61\nPartial,70\nTotal,55\n").unwrap();
+    assert_eq!((table.row_count(), table.warnings().len()), (3, 0));
 }
 
 #[test]

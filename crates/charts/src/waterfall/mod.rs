@@ -120,7 +120,10 @@ impl Waterfall {
         } else {
             "−"
         };
-        let error = row.standard_error.map(|error| format!(" ± {}", size(error)));
+        let error = row.standard_error.map(|error| match self.scale {
+            Scale::Probability => format!(" ± {:.2}", 100.0 * error),
+            Scale::LogOdds => format!(" ± {error:.3}"),
+        });
         format!("{sign}{change}{}", error.unwrap_or_default())
     }
 
