@@ -2,7 +2,6 @@
 
 use ndarray::{Array2, ShapeBuilder};
 use riskglass_core::card::Outcome;
-use riskglass_core::model::MAX_INPUTS;
 use riskglass_core::number::grouped;
 use riskglass_core::{Input, Kind};
 use riskglass_learn::ebm::Monotone;
@@ -10,7 +9,7 @@ use riskglass_table::{Events, Table};
 
 use crate::candidates::{read_input, unusable};
 use crate::clusters::Clusters;
-use crate::recipe::InputNotes;
+use crate::roles::Roles;
 use crate::{MIN_EVENTS, Recipe, StudyError, leaks, require_events};
 
 /// A cohort with fewer of its rarer outcome than this, in all or per parameter, is small.
@@ -41,64 +40,32 @@ impl Cohort {
         let (known, events, outcome) = known_outcomes(outcomes, &mut warnings);
         require_events(&events, MIN_EVENTS)?;
 
-        let find_all = |names: &[String]| {
-            names.iter().map(|name| table.find(name)).collect::<Result<Vec<_>, _>>()
-        };
-        let [included, excluded, allowed] =
-            [&recipe.columns.include, &recipe.columns.exclude, &recipe.columns.allow]
-                .map(|names| find_all(names));
-        let (included, excluded, allowed) = (included?, excluded?, allowed?);
-        let described = find_all(&recipe.inputs.keys().cloned().collect::<Vec<_>>())?;
-        let patient = recipe.columns.patient.as_ref().map(|name| table.find(name)).transpose()?;
-        let is_candidate = |column: &usize| {
-            (included.is_empty() || included.contains(column))
-                && !excluded.contains(column)
-                && Some(*column) != patient
-                && table.names()[*column] != outcome.column
-        };
-        let mut candidates: Vec<usize> = (0..table.names().len()).filter(is_candidate).collect();
-        // The order of a table's columns must not change the model.
-        candidates.sort_by_key(|&column| table.names()[column].to_lowercase());
-        if candidates.len() > MAX_INPUTS {
-            return Err(StudyError::TooMany {
-                what: "candidate columns".into(),
-                count: candidates.len(),
-                limit: MAX_INPUTS,
-            });
-        }
-
+        let roles = Roles::new(table, recipe, &outcome.column)?;
         let (mut inputs, mut values, mut monotone) = (Vec::new(), Vec::new(), Vec::new());
-        let no_notes = InputNotes::default();
-        for column in candidates {
-            // Refuses a repeated name, which could not be told from its twin when scoring.
-            table.find(&table.names()[column])?;
-            let notes = described
-                .iter()
-                .zip(recipe.inputs.values())
-                .find(|(at, _)| **at == column)
-                .map(|(_, notes)| notes);
-            let kind = table.kind(column);
-            let (input, all) =
-                read_input(table, column, kind, notes.unwrap_or(&no_notes), &mut warnings)?;
+        for &column in &roles.candidates {
+            let (kind, notes) = (
+                table.kind(column),
+                roles.notes.get(&column).copied().cloned().unwrap_or_default(),
+            );
+            let (input, all) = read_input(table, column, kind, &notes, &mut warnings)?;
             let kept: Vec<f64> = known.iter().map(|&row| all[row]).collect();
-            let is_vouched_for =
-                notes.is_some() || included.contains(&column) || allowed.contains(&column);
-            match unusable(&input, kind, &kept, is_vouched_for)? {
+            match unusable(&input, kind, &kept, roles.is_vouched_for(column))? {
                 Some(reason) => warnings.push(format!("left out “{}”: {reason}", input.name)),
                 None => {
                     inputs.push(input);
                     values.extend(kept);
-                    monotone.push(notes.and_then(|notes| notes.monotone));
+                    monotone.push(notes.monotone);
                 }
             }
         }
         let rows = Array2::from_shape_vec((known.len(), inputs.len()).f(), values).ok();
         let rows = rows.filter(|_| !inputs.is_empty()).ok_or(StudyError::NoInputs)?;
         let subgroups = subgroups(&inputs, recipe.columns.subgroups.as_deref())?;
-        let patients = patient.map(|column| patient_codes(table, column, &known)).transpose()?;
+        let patients =
+            roles.patient.map(|column| patient_codes(table, column, &known)).transpose()?;
         let clusters = Clusters::new(&rows, &events, patients);
         require_events(&clusters.events, MIN_EVENTS)?;
-        if patient.is_none() && clusters.events.len() < events.len() {
+        if roles.patient.is_none() && clusters.events.len() < events.len() {
             let repeats = counted(events.len() - clusters.events.len(), "row");
             warnings.push(format!("found {repeats} with another's inputs and outcome; twins stay together in every split"));
         }
@@ -106,7 +73,9 @@ impl Cohort {
         let cohort =
             Self { inputs, rows, events, outcome, subgroups, monotone, clusters, warnings };
         let mut leaks = leaks::find(&cohort);
-        leaks.retain(|leak| allowed.iter().all(|&column| table.names()[column] != leak.column));
+        leaks.retain(|leak| {
+            roles.allowed.iter().all(|&column| table.names()[column] != leak.column)
+        });
         if leaks.is_empty() { Ok(cohort) } else { Err(StudyError::Leaks(leaks)) }
     }
 

@@ -12,6 +12,7 @@ mod leaks;
 mod pipeline;
 mod prepare;
 pub mod recipe;
+mod roles;
 mod subgroups;
 mod train;
 mod validation;

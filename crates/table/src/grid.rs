@@ -1,6 +1,8 @@
 //! From rows of cells, whatever file they came from, to a table: finds the header, and sets aside
 //! what is empty.
 
+use std::collections::HashSet;
+
 use csv::StringRecord;
 use riskglass_core::number::Readings;
 
@@ -8,6 +10,8 @@ use crate::{Records, Table, TableError, is_blank};
 
 /// Rows looked at to find the separator and the header.
 const PREVIEW: usize = 50;
+/// This many words, all different, name patients and not levels.
+const MIN_NAMES: usize = 10;
 
 pub(crate) struct Line {
     /// As an editor or a spreadsheet shows it.
@@ -89,10 +93,20 @@ fn drop_summary(records: &mut Records) -> Option<String> {
             .find(|(.., cell)| !cell.is_empty())
     };
     let (row, field, label) = (1..records.lines.len()).rev().find_map(first_cell)?;
-    let is_label =
-        LABELS.iter().any(|known| known.eq_ignore_ascii_case(label.trim_end_matches(':')));
-    // "Total" can be a level too, as of an operation.
-    if !is_label || (0..row).any(|other| records.cell(other, field).eq_ignore_ascii_case(label)) {
+    let is_label = |cell: &str| {
+        LABELS.iter().any(|known| known.eq_ignore_ascii_case(cell.trim_end_matches(':')))
+    };
+    // "Total" can be a level too, as of an operation, so it must stand under numbers or names.
+    let above = || {
+        (0..row)
+            .map(|other| records.cell(other, field))
+            .filter(|cell| !is_blank(cell) && !is_label(cell))
+    };
+    let under_numbers =
+        || above().next().is_some() && above().all(|cell| Readings::of(cell).is_some());
+    let under_names =
+        || above().count() >= MIN_NAMES && above().collect::<HashSet<_>>().len() == above().count();
+    if !(is_label(label) && (under_numbers() || under_names())) {
         return None;
     }
     let warning =

@@ -11,7 +11,7 @@ use riskglass_worker::Row;
 use crate::settings::settings;
 
 /// The form opens with the most important inputs, so that there is somewhere to start.
-const FIELDS_AT_START: usize = 4;
+const FIELDS_AT_START: usize = 5;
 
 #[derive(Clone, Copy)]
 pub struct Patient {

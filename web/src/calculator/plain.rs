@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use riskglass_charts::icons;
+use riskglass_core::Range;
 use riskglass_core::math::descending;
 
 use super::Outcome;
@@ -18,8 +19,11 @@ const MAIN_SHARE: f64 = 0.15;
 /// A score is no frequency, so it gets none of this.
 pub fn in_a_hundred(result: Outcome) -> Option<AnyView> {
     let session = session();
-    let range = move || assessed(result).map(|(assessment, _)| assessment.range);
-    let counts = Signal::derive(move || both_framings(session, result).unwrap_or_default());
+    let range = move || frequency(session, result);
+    let counts = Signal::derive(move || {
+        both_framings(session, result)
+            .unwrap_or_else(|| "Enter valid values to see the risk in 100 people.".into())
+    });
     let key = Signal::derive(move || match range().map(icons::counts) {
         Some([low, high]) if low < high => format!(
             "Filled: {}. Half filled: depends on the blanks.",
@@ -38,8 +42,14 @@ pub fn in_a_hundred(result: Outcome) -> Option<AnyView> {
     session.model.gives_risk.then(|| group("hundred", parts()))
 }
 
+/// With nothing entered, the range is the whole cohort's and describes no one patient.
+fn frequency(session: Session, result: Outcome) -> Option<Range> {
+    let (assessment, blanks) = assessed(result)?;
+    (session.model.gives_risk && blanks < session.model.inputs.len()).then_some(assessment.range)
+}
+
 pub fn both_framings(session: Session, result: Outcome) -> Option<String> {
-    let [low, high] = icons::counts(assessed(result).filter(|_| session.model.gives_risk)?.0.range);
+    let [low, high] = icons::counts(frequency(session, result)?);
     let count = |low: usize, high: usize| match (low, high) {
         (0, 0) => "fewer than 1".into(),
         (100, 100) => "more than 99".into(),
@@ -47,13 +57,8 @@ pub fn both_framings(session: Session, result: Outcome) -> Option<String> {
         _ => format!("{low} to {high}"),
     };
     let [with_event, without_event] = words::outcomes(session.model);
-    let who = if session.patient.has_values() {
-        "patients like this one"
-    } else {
-        "patients of whom nothing is known"
-    };
     Some(format!(
-        "Of 100 {who}, {} would have {with_event} and {} would have {without_event}.",
+        "Of 100 patients like this one, {} would have {with_event} and {} would have {without_event}.",
         count(low, high),
         count(100 - high, 100 - low)
     ))

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Question;
 
-const COHORT: usize = 500;
+const COHORT: usize = 2000;
 /// A synthetic patient for the lessons has a higher risk than this share of the cohort.
 const PATIENT_RANK: f64 = 0.88;
 
@@ -110,7 +110,7 @@ impl Question for ExplainPatient {
 
     fn answer(&self, calculator: &Calculator) -> Self::Answer {
         let patient = patient(calculator);
-        // Every fifth of the 125 at one end: a quarter of the cohort.
+        // Evenly spaced through the quarter of the cohort at one end.
         let quarter = |rows: &mut dyn Iterator<Item = Vec<f64>>| {
             rows.step_by(COHORT / 4 / ROWS).take(ROWS).collect()
         };

@@ -1,0 +1,56 @@
+//! The columns that a recipe names, found in a table.
+
+use std::collections::HashMap;
+
+use riskglass_core::model::MAX_INPUTS;
+use riskglass_table::{Table, TableError};
+
+use crate::recipe::InputNotes;
+use crate::{Recipe, StudyError};
+
+pub(crate) struct Roles<'a> {
+    /// By name, since the order of a table's columns must not change the model.
+    pub candidates: Vec<usize>,
+    pub patient: Option<usize>,
+    pub allowed: Vec<usize>,
+    pub notes: HashMap<usize, &'a InputNotes>,
+    included: Vec<usize>,
+}
+
+impl<'a> Roles<'a> {
+    pub fn new(table: &Table, recipe: &'a Recipe, outcome: &str) -> Result<Self, StudyError> {
+        let find_all = |names: &[String]| {
+            names.iter().map(|name| table.find(name)).collect::<Result<Vec<_>, _>>()
+        };
+        let included = find_all(&recipe.columns.include)?;
+        let patient = recipe.columns.patient.as_ref().map(|name| table.find(name)).transpose()?;
+        let mut others = find_all(&recipe.columns.exclude)?;
+        others.extend(patient.into_iter().chain([table.find(outcome)?]));
+
+        let is_candidate = |column: &usize| {
+            (included.is_empty() || included.contains(column)) && !others.contains(column)
+        };
+        let mut candidates: Vec<usize> = (0..table.names().len()).filter(is_candidate).collect();
+        if candidates.len() > MAX_INPUTS {
+            return Err(StudyError::TooMany {
+                what: "candidate columns".into(),
+                count: candidates.len(),
+                limit: MAX_INPUTS,
+            });
+        }
+        // Refuses a repeated name, which could not be told from its twin when scoring.
+        candidates.iter().try_for_each(|&column| table.find(&table.names()[column]).map(drop))?;
+        candidates.sort_by_key(|&column| table.names()[column].to_lowercase());
+
+        let notes = recipe.inputs.iter().map(|(name, notes)| Ok((table.find(name)?, notes)));
+        let notes = notes.collect::<Result<_, TableError>>()?;
+        Ok(Self { candidates, patient, allowed: find_all(&recipe.columns.allow)?, notes, included })
+    }
+
+    /// Whether the author has named the column as an input, whatever it looks like.
+    pub fn is_vouched_for(&self, column: usize) -> bool {
+        self.notes.contains_key(&column)
+            || self.included.contains(&column)
+            || self.allowed.contains(&column)
+    }
+}
