@@ -114,7 +114,7 @@ impl Calculator {
         let (values, bins, place): (Vec<f64>, usize, &dyn Fn(f64) -> f64) =
             match &self.model().inputs[input].kind {
                 Kind::Category(category) => {
-                    (levels(category.levels.len()), category.levels.len(), &|level| level)
+                    (category.values(), category.levels.len(), &|level| level)
                 }
                 Kind::Number(number) => {
                     let Range { low, high } = number.span();
@@ -140,7 +140,7 @@ impl Calculator {
 
     fn pair(&self, inputs: [usize; 2], terms: &Terms) -> Pair {
         let values = inputs.map(|input| match &self.model().inputs[input].kind {
-            Kind::Category(category) => levels(category.levels.len()),
+            Kind::Category(category) => category.values(),
             Kind::Number(_) => quantiles(&self.model().joint.marginals[input]),
         });
         let mut row = vec![BLANK; self.model().inputs.len()];
@@ -154,10 +154,6 @@ impl Calculator {
             .collect();
         Pair { inputs, members: terms.chunk_by(|a, b| a.0 == b.0).count(), values, scores }
     }
-}
-
-fn levels(count: usize) -> Vec<f64> {
-    (0..count).map(|level| level as f64).collect()
 }
 
 /// `low`, and the terms' cuts above it up to `high`, thinned if there are very many.

@@ -214,6 +214,11 @@ impl Category {
         }
     }
 
+    /// What a row holds for each level.
+    pub fn values(&self) -> Vec<f64> {
+        (0..self.levels.len()).map(|level| level as f64).collect()
+    }
+
     /// Finds a level by its exact name, or else by any spelling of its name or label.
     pub fn read(&self, text: &str) -> Result<usize, Refusal> {
         const MAX_LISTED: usize = 12;

@@ -43,6 +43,11 @@ pub fn descending(keys: &[f64]) -> Vec<usize> {
     ascending(&keys.iter().map(|key| -key).collect::<Vec<_>>())
 }
 
+/// The indexes of `values`, furthest from zero first. Ties keep their order.
+pub fn by_magnitude(values: &[f64]) -> Vec<usize> {
+    descending(&values.iter().map(|value| value.abs()).collect::<Vec<_>>())
+}
+
 /// The value that has `share` of the others below it. `sorted` must not be empty.
 pub fn quantile(sorted: &[f64], share: f64) -> f64 {
     sorted[((share * sorted.len() as f64) as usize).min(sorted.len() - 1)]

@@ -23,9 +23,7 @@ impl Calculator {
     /// The assessment at each level of an input, or at values across its range and the row's own.
     pub fn vary(&self, row: &[f64], input: usize) -> Vec<(f64, Assessment)> {
         let values = match &self.model().inputs[input].kind {
-            Kind::Category(category) => {
-                (0..category.levels.len()).map(|level| level as f64).collect()
-            }
+            Kind::Category(category) => category.values(),
             Kind::Number(number) => {
                 let span = number.span();
                 let (low, high) = (span.low.min(row[input]), span.high.max(row[input]));

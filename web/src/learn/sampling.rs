@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use riskglass_charts::Dimension;
 use riskglass_charts::bars::{Bars, Item};
-use riskglass_core::math::descending;
+use riskglass_core::math::by_magnitude;
 use riskglass_core::number::grouped;
 use riskglass_core::{Explanation, Range};
 use riskglass_worker::lessons::{Background, ExplainPatient};
@@ -54,7 +54,7 @@ fn experiment() -> AnyView {
                 note: format!("{value:.2} for {:.2}", 100.0 * best.values[input]).replace('-', "−"),
             }
         };
-        let order = descending(&best.values.iter().map(|value| value.abs()).collect::<Vec<_>>());
+        let order = by_magnitude(&best.values);
         Some(Bars {
             x: Dimension::plain(&format!("Distance from the {}, points", target(&best))),
             as_dots: true,

@@ -2,7 +2,7 @@
 
 use riskglass_core::background::ROWS;
 use riskglass_core::card::Example;
-use riskglass_core::math::{ascending, mean, sigmoid};
+use riskglass_core::math::{ascending, by_magnitude, mean, sigmoid};
 use riskglass_core::{Assessment, BLANK, Calculator, Explainer, Explanation, Scale};
 use serde::{Deserialize, Serialize};
 
@@ -65,7 +65,7 @@ impl Question for Coalitions {
     fn answer(&self, calculator: &Calculator) -> Game {
         let patient = patient(calculator);
         let overall = calculator.explainer(Scale::Probability).explain(&patient, None).values;
-        let mut players = ascending(&overall.iter().map(|value| -value.abs()).collect::<Vec<_>>());
+        let mut players = by_magnitude(&overall);
         players.truncate(self.players);
         let rows_for = |mask: usize| -> Vec<Vec<f64>> {
             let mixed = |reference: &Vec<f64>| {
@@ -171,7 +171,7 @@ impl Question for Maximum {
     type Answer = Inflation;
 
     fn answer(&self, calculator: &Calculator) -> Inflation {
-        let cohort = cohort(calculator);
+        let cohort = calculator.synthetic_patients(COHORT);
         let mut by_count = vec![[0.0; 2]; calculator.model().members.len()];
         for row in &cohort {
             let (mut highest, mut total) = (0.0, 0.0);
@@ -200,7 +200,8 @@ impl Question for Rarer {
     fn answer(&self, calculator: &Calculator) -> Vec<f64> {
         const HALVINGS: usize = 40;
         let calibration = calculator.model().calibration();
-        let log_odds: Vec<f64> = cohort(calculator)
+        let log_odds: Vec<f64> = calculator
+            .synthetic_patients(COHORT)
             .iter()
             .map(|row| calibration.log_odds(calculator.score(row)))
             .collect();

@@ -3,7 +3,7 @@
 mod layout;
 
 use riskglass_core::Scale;
-use riskglass_core::math::descending;
+use riskglass_core::math::by_magnitude;
 
 use crate::{Drawing, Frame, Scene, Table};
 
@@ -55,7 +55,7 @@ impl Waterfall {
     /// `names` are those of the starting level and of the final one. The smallest parts share a
     /// bar, so that those entered take at most `max_bars`.
     pub fn new(scale: Scale, names: [&str; 2], base: f64, parts: &[Part], max_bars: usize) -> Self {
-        let by_size = descending(&parts.iter().map(|part| part.size.abs()).collect::<Vec<_>>());
+        let by_size = by_magnitude(&parts.iter().map(|part| part.size).collect::<Vec<_>>());
         let (blanks, mut entered): (Vec<&Part>, Vec<&Part>) =
             by_size.into_iter().map(|index| &parts[index]).partition(|part| part.is_blank);
         let others =
