@@ -1,6 +1,5 @@
-import AxeBuilder from "@axe-core/playwright";
 import { serve } from "./server.js";
-import { Calculator, CIRRHOSIS, expect, goTo, importedModel, keptOffline, MODEL, press, test } from "./support.js";
+import { audit, Calculator, CIRRHOSIS, expect, goTo, importedModel, keptOffline, MODEL, press, test } from "./support.js";
 
 const heading = (page) => page.getByRole("heading", { level: 1 });
 
@@ -93,38 +92,30 @@ for (const [colorScheme, width] of [["light", 1280], ["dark", 1280], ["light", 3
 
     test("no page has an axe violation or scrolls sideways", async ({ calculator, page }) => {
       test.slow();
-      const audit = async (ready) => {
-        await expect(ready.first()).toBeVisible();
-        // A chart has its size once it has been drawn.
-        await expect(page.locator("canvas:not([width]), canvas[width='0']")).toHaveCount(0);
-        const { violations } = await new AxeBuilder({ page }).options({ rules: { "target-size": { enabled: true } } }).analyze();
-        expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
-        expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-      };
-      await audit(calculator.gauge);
+      await audit(page, calculator.gauge);
       await calculator.enter({ Age: "115", Creatinine: "212" });
       await calculator.picker.click();
-      await audit(page.getByRole("listbox"));
+      await audit(page, page.getByRole("listbox"));
       await calculator.example(2);
       await press(page, "Pin to compare");
       await calculator.example(3);
       await press(page, "Share");
-      await audit(calculator.waterfall);
+      await audit(page, calculator.waterfall);
       await calculator.example(1);
       for (const [view, ready] of [["Table", "Average patient"], ["What if", "Input to vary"], ["Members", "100 members give"]]) {
         await press(page.getByRole("group", { name: "View" }), view);
         await page.evaluate(() => scrollTo(0, 0));
-        await audit(page.getByText(ready));
+        await audit(page, page.getByText(ready));
       }
       await page.getByRole("link", { name: "Report" }).click();
-      await audit(page.getByRole("article"));
+      await audit(page, page.getByRole("article"));
       await goTo(page, "Model");
       for (const name of ["Inputs", "Recipe", "Table of Age"]) await page.getByLabel(name, { exact: true }).first().click();
-      await audit(page.getByRole("table", { name: "Age", exact: true }));
+      await audit(page, page.getByRole("table", { name: "Age", exact: true }));
       await goTo(page, "Learn");
       for (const lesson of await page.getByRole("navigation", { name: "Lessons" }).getByRole("link").all()) {
         await lesson.click();
-        await audit(page.locator(".finding", { hasText: /\d/ }));
+        await audit(page, page.locator(".finding", { hasText: /\d/ }));
       }
     });
   });

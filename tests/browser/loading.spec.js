@@ -2,11 +2,18 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, importedModel, keptOffline, MODEL, ROOT, SHIPPED, test } from "./support.js";
 
-test("the first load is at most 1 MB compressed", async ({ calculator, site }) => {
+test("the first load is at most 1 MB compressed, and has none of Studio", async ({ calculator, site }) => {
   await calculator.example(1);
   await keptOffline(calculator.page);
   const names = site.requests.map(({ name }) => name);
   expect(names).toEqual(expect.arrayContaining([MODEL, "riskglass-worker_bg.wasm", "offline.js"]));
+  expect(names.filter((name) => /studio|^data/.test(name))).toEqual([]);
+  // Nor is its code within the other files: these are messages of the table reader and the trainer.
+  const loaded = Buffer.concat(site.requests.map(({ bytes }) => bytes));
+  const studio = readFileSync(`${ROOT}/dist/riskglass-studio-worker_bg.wasm`);
+  for (const text of ["not a readable workbook", "smoothing_rounds", "TRIPOD"]) {
+    expect([loaded.includes(text), studio.includes(text)]).toEqual([false, true]);
+  }
   const size = site.requests.reduce((sum, { bytes }) => sum + gzipSync(bytes).length, 0);
   console.log(`first load: ${size} bytes`);
   expect(size).toBeLessThanOrEqual(1_000_000);

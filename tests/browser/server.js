@@ -21,14 +21,14 @@ const TYPES = {
 
 // `files` maps a name to the bytes to serve in its place, or to null for none.
 // `requests` records all that reaches the server.
-export async function serve() {
+export async function serve(folder = DIST) {
   const files = new Map();
   const requests = [];
   const server = createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray()).toString();
     const path = new URL(request.url, "http://localhost").pathname;
     const name = path.startsWith(FOLDER) && (path.slice(FOLDER.length) || "index.html");
-    const stored = () => name && readFile(join(DIST, name)).catch(() => null);
+    const stored = () => name && readFile(join(folder, name)).catch(() => null);
     const bytes = files.has(name) ? files.get(name) : await stored();
     const { method, url, headers } = request;
     requests.push({ method, url, headers, body, name, bytes });

@@ -3,10 +3,12 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
 import { MODEL, ROOT, serve } from "./server.js";
 
 export { expect, MODEL, ROOT };
+export const PROGRAM = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug/riskglass");
 export const SHIPPED = join(ROOT, "assets/models", MODEL);
 
 export class Calculator {
@@ -78,10 +80,9 @@ export const test = base.extend({
   // Runs `riskglass` in the test's own folder, after writing `files` there.
   cli: async ({}, use, { outputDir: cwd }) => {
     mkdirSync(cwd, { recursive: true });
-    const program = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug/riskglass");
     const cli = (args, files = {}) => {
       for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
-      return execFileSync(program, args, { cwd, encoding: "utf8", stdio: "pipe" });
+      return execFileSync(PROGRAM, args, { cwd, encoding: "utf8", stdio: "pipe" });
     };
     cli.read = (name) => readFileSync(join(cwd, name));
     await use(cli);
@@ -134,3 +135,13 @@ export async function keptOffline(page, size) {
 }
 
 export const pixels = (canvas) => canvas.evaluate((element) => element.toDataURL());
+
+// Once `ready` shows, checks that axe finds no fault and that the page does not scroll sideways.
+export async function audit(page, ready) {
+  await expect(ready.first()).toBeVisible();
+  // A chart has its size once it has been drawn.
+  await expect(page.locator("canvas:not([width]), canvas[width='0']")).toHaveCount(0);
+  const { violations } = await new AxeBuilder({ page }).options({ rules: { "target-size": { enabled: true } } }).analyze();
+  expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(page.viewportSize().width);
+}

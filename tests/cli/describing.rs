@@ -44,7 +44,10 @@ fn a_workbook_gives_the_same_model_as_its_csv() {
             "{}",
             run.stderr
         );
-        assert!(folder.bytes("book.rgm") == folder.bytes("csv.rgm"), "{name}");
+        let mut model = riskglass_core::Model::from_bytes(&folder.bytes("book.rgm")).unwrap();
+        // Only the workbook has that column.
+        assert_eq!(model.card.development.as_mut().unwrap().left_out.remove(0).column, "admitted");
+        assert!(model.to_bytes().unwrap() == folder.bytes("csv.rgm"), "{name}");
         assert_eq!(
             folder.succeed(&format!("describe {name} --json")).json()[0]["columns"][5]["min"],
             "2024-01-02"

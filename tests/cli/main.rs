@@ -1,6 +1,7 @@
 //! The `riskglass` program, run as a user runs it.
 #![cfg(test)]
 
+mod applying;
 mod describing;
 mod importing;
 mod scoring;

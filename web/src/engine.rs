@@ -1,17 +1,14 @@
 //! The page's end of the conversation with the worker.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::rc::Rc;
 
-use js_sys::{Function, Promise};
+use js_sys::Uint8Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use riskglass_ui::line::{Line, Program};
 use riskglass_worker::{Question, Request, Summary};
 use serde::de::DeserializeOwned;
-use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{Event, MessageEvent, Worker};
+use wasm_bindgen::JsValue;
 
 use crate::host;
 
@@ -25,51 +22,38 @@ pub struct Engine {
     failure: RwSignal<Option<String>>,
 }
 
-struct Line {
-    worker: Worker,
-    /// How to deliver each awaited message, oldest first.
-    waiting: Rc<RefCell<VecDeque<Function>>>,
-}
-
-impl Line {
-    fn next_message(&self) -> JsFuture {
-        Promise::new(&mut |resolve, _| self.waiting.borrow_mut().push_back(resolve)).into()
-    }
-
-    async fn send<T: DeserializeOwned>(&self, message: &JsValue) -> Result<T, String> {
-        self.worker.post_message(message).map_err(|_| STOPPED)?;
-        let answer = self.next_message().await.map_err(|_| STOPPED)?;
-        serde_wasm_bindgen::from_value(answer).map_err(|_| STOPPED)?
-    }
+async fn send<T: DeserializeOwned>(line: &Line, message: &JsValue) -> Result<T, String> {
+    serde_wasm_bindgen::from_value(line.send(message).await.ok_or(STOPPED)?).map_err(|_| STOPPED)?
 }
 
 impl Engine {
-    /// Any later fault is written to `failure`.
-    pub async fn start(failure: RwSignal<Option<String>>) -> Result<Self, String> {
-        let host::Parts { worker, wasm, model } = host::load().await?;
-        let line = Line { worker, waiting: Rc::default() };
-        let waiting = line.waiting.clone();
-        let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
-            let resolve = waiting.borrow_mut().pop_front();
-            resolve.map(|resolve| resolve.call1(&JsValue::NULL, &event.data()));
-        });
-        let on_error = Closure::<dyn Fn(Event)>::new(move |event: Event| {
-            event.prevent_default();
-            failure.set(Some(STOPPED.into()));
-        });
-        line.worker.set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
-        line.worker.set_onerror(Some(on_error.into_js_value().unchecked_ref()));
-
-        line.worker.post_message(&wasm).map_err(|_| STOPPED)?;
-        line.next_message().await.map_err(|_| STOPPED)?;
-        let model = Box::leak(Box::new(line.send::<Summary>(&model).await?));
+    /// With no `file`, opens the site's own model. Any later fault is written to `failure`.
+    pub async fn start(
+        file: Option<Uint8Array>,
+        failure: RwSignal<Option<String>>,
+    ) -> Result<Self, String> {
+        let [script, wasm, model] = ["worker-script", "worker-wasm", "model"]
+            .map(|part| host::address(part).unwrap_or_default());
+        let (program, file) =
+            (Program::load(&script, &wasm), file.ok_or_else(|| host::download(&model)));
+        let line = program.await?.start().await.ok_or(STOPPED)?;
+        let file = match file {
+            Ok(file) => file,
+            Err(download) => download.await?,
+        };
+        let model = Box::leak(Box::new(send::<Summary>(&line, &file).await?));
         Ok(Self { model, line: StoredValue::new_local(Rc::new(line)), failure })
+    }
+
+    /// Ends the worker, once it has answered what it was asked.
+    pub fn stop(self) {
+        self.line.dispose();
     }
 
     pub async fn ask<Q: Question>(self, question: Q) -> Option<Q::Answer> {
         let message = serde_wasm_bindgen::to_value::<Request>(&question.into()).ok()?;
         let line = self.line.try_get_value()?;
-        line.send(&message).await.map_err(|problem| self.failure.set(Some(problem))).ok()
+        send(&line, &message).await.map_err(|problem| self.failure.set(Some(problem))).ok()
     }
 
     /// Keeps an answer in step with a question. One is in flight at a time, so questions that

@@ -3,16 +3,15 @@
 mod app;
 mod calculator;
 mod engine;
-mod host;
 mod learn;
 mod model;
 mod route;
 mod session;
-mod settings;
-mod ui;
+mod threshold;
 mod words;
 
 use leptos::prelude::*;
+use riskglass_ui::{self as ui, host, settings};
 
 fn main() {
     if let Some(placeholder) = document().get_element_by_id("loading") {

@@ -1,8 +1,5 @@
 //! Which page is shown. It is held in the fragment, so the host needs no rules for paths.
 
-use leptos::ev;
-use leptos::prelude::*;
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Route {
     Calculator,
@@ -10,6 +7,8 @@ pub enum Route {
     Model,
     /// With the lesson's index.
     Learn(usize),
+    /// Studio is a program of its own, which reads the rest of the fragment.
+    Studio,
 }
 
 impl Route {
@@ -19,6 +18,7 @@ impl Route {
         match parts.next() {
             Some("report") => Self::Report,
             Some("model") => Self::Model,
+            Some("studio") if crate::host::address("studio").is_some() => Self::Studio,
             Some("learn") => Self::Learn(
                 parts
                     .next()
@@ -35,6 +35,7 @@ impl Route {
             Self::Calculator => "#/".into(),
             Self::Report => "#/report".into(),
             Self::Model => "#/model".into(),
+            Self::Studio => "#/studio".into(),
             Self::Learn(lesson) => format!("#/learn/{}", lesson + 1),
         }
     }
@@ -44,15 +45,8 @@ impl Route {
             Self::Calculator => "Calculator",
             Self::Report => "Report",
             Self::Model => "Model",
+            Self::Studio => "Studio",
             Self::Learn(_) => "Learn",
         }
     }
-}
-
-/// The address's fragment, as it changes.
-pub fn fragment() -> ReadSignal<String> {
-    let current = || window().location().hash().unwrap_or_default();
-    let (fragment, set_fragment) = signal(current());
-    window_event_listener(ev::hashchange, move |_| set_fragment.set(current()));
-    fragment
 }

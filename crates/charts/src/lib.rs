@@ -3,6 +3,7 @@
 
 mod axis;
 pub mod bars;
+pub mod curves;
 mod draw;
 pub mod gauge;
 pub mod heat_map;
@@ -13,6 +14,7 @@ mod palette;
 pub mod plot;
 mod scene;
 pub mod swarm;
+pub mod tables;
 pub mod waterfall;
 
 pub use axis::Dimension;

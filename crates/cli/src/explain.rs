@@ -7,8 +7,9 @@ use riskglass_core::model::MAX_BACKGROUND_ROWS;
 use riskglass_core::{Explainer, Explanation, Input, Scale};
 use serde_json::{Map, Value, json};
 
-use crate::files::{Scoring, Sheet, about};
-use crate::progress::{notes, print_rows};
+use crate::files::{Sheet, about};
+use crate::progress::print_rows;
+use crate::scoring::Scoring;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +39,7 @@ pub fn run(args: Args) -> Result<()> {
         None => model.background.clone(),
         Some(path) => {
             let mut table = Sheet::default().of(path)?;
-            table.keep_blank_patients(&model.inputs);
+            table.keep_blank_patients(&model.inputs, &Default::default());
             ensure!(
                 (1..=MAX_BACKGROUND_ROWS).contains(&table.row_count()),
                 "{}: a background must have 1 to {MAX_BACKGROUND_ROWS} rows",
@@ -57,7 +58,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let explainer = Explainer::new(&calculator, &background, scale);
 
-    print_rows("Explaining", &table, &reader, |_, row| {
+    print_rows("Explaining", &reader, |_, row| {
         let mut line = match row.refusals().next() {
             None => to_json(
                 &explainer.explain(&row.values, args.samples.map(|samples| samples as usize)),
@@ -66,7 +67,7 @@ pub fn run(args: Args) -> Result<()> {
             Some(_) => json!({ "error": "the row could not be scored" }),
         };
         if !row.notes.is_empty() {
-            line["notes"] = notes(&table, row).into();
+            line["notes"] = reader.notes(row).into();
         }
         Ok(format!("{line}\n").into_bytes())
     })

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use riskglass_core::{Calculator, Model};
-use riskglass_table::{RowReader, Table, TableError};
+use riskglass_table::Table;
 use tempfile::NamedTempFile;
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -38,60 +38,21 @@ impl Sheet {
     }
 }
 
-/// The arguments of every command that applies a model to a table.
-#[derive(clap::Args)]
-pub struct Scoring {
-    /// A model file (.rgm)
-    pub model: PathBuf,
-    /// A table with a column for each of the model's inputs
-    pub data: PathBuf,
-    #[command(flatten)]
-    sheet: Sheet,
-    /// Inputs that the table may lack; they are then blank for every row
-    #[arg(long, value_delimiter = ',', value_name = "A,B")]
-    absent: Vec<String>,
+/// A model, and the bytes of its file.
+pub fn model(path: &Path) -> Result<(Calculator, Vec<u8>)> {
+    let bytes = read(path)?;
+    Ok((about(path, Calculator::from_bytes(&bytes))?, bytes))
 }
 
-impl Scoring {
-    pub fn open(&self) -> Result<(Calculator, Table)> {
-        let (calculator, table) = rayon::join(
-            || about(&self.model, Calculator::from_bytes(&read(&self.model)?)),
-            || self.sheet.of(&self.data),
-        );
-        let (calculator, mut table) = (calculator?, table?);
-        table.keep_blank_patients(&calculator.model().inputs);
-        if !calculator.model().gives_risk() {
-            crate::warn(&[
-                "this model is an uncalibrated maximum: it gives a score that overstates the risk"
-                    .into(),
-            ]);
-        }
-        Ok((calculator, table))
-    }
-
-    pub fn reader<'a>(
-        &self,
-        calculator: &'a Calculator,
-        table: &'a Table,
-    ) -> Result<RowReader<'a>> {
-        let reader =
-            RowReader::new(table, &calculator.model().inputs, &self.absent).map_err(|error| {
-                match &error {
-                    TableError::AbsentInputs(names) => {
-                        anyhow!("{error}; to leave them blank, add --absent {}", names.join(","))
-                    }
-                    _ => error.into(),
-                }
-            });
-        about(&self.data, reader)
-    }
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-/// Where a model will go. The file appears whole or not at all.
+/// Where a file will go. It appears whole or not at all.
 pub struct Destination<'a>(&'a Path);
 
 impl<'a> Destination<'a> {
-    /// Fails now, and not after the work, if the model could not be written or would replace one
+    /// Fails now, and not after the work, if the file could not be written or would replace one
     /// of its `sources`.
     pub fn new(path: &'a Path, sources: &[&Path]) -> Result<Self> {
         let is_source = |real: PathBuf| {
@@ -99,10 +60,10 @@ impl<'a> Destination<'a> {
         };
         ensure!(
             !path.canonicalize().is_ok_and(is_source),
-            "{} is being read; choose another name for the model",
+            "{} is being read; choose another name for the output",
             path.display()
         );
-        ensure!(!path.is_dir(), "{} is a folder; give the model a file name", path.display());
+        ensure!(!path.is_dir(), "{} is a folder; give a file name", path.display());
         let destination = Self(path);
         destination.draft().with_context(|| destination.failure())?;
         Ok(destination)
@@ -111,15 +72,19 @@ impl<'a> Destination<'a> {
     /// Returns what it wrote.
     pub fn write(&self, model: &Model) -> Result<Vec<u8>> {
         let bytes = model.to_bytes()?;
+        self.write_bytes(&bytes)?;
+        Ok(bytes)
+    }
+
+    pub fn write_bytes(&self, bytes: &[u8]) -> Result<()> {
         let write = || -> std::io::Result<()> {
             let mut draft = self.draft()?;
-            draft.write_all(&bytes)?;
+            draft.write_all(bytes)?;
             draft.as_file().sync_all()?;
             draft.persist(self.0)?;
             Ok(())
         };
-        write().with_context(|| self.failure())?;
-        Ok(bytes)
+        write().with_context(|| self.failure())
     }
 
     fn draft(&self) -> std::io::Result<NamedTempFile> {

@@ -2,10 +2,16 @@
 
 mod describe;
 mod explain;
+mod export;
 mod files;
 mod import;
 mod predict;
 mod progress;
+mod recalibrate;
+mod report;
+mod scoring;
+mod serve;
+mod site;
 mod summary;
 mod train;
 mod validate;
@@ -36,12 +42,20 @@ enum Command {
     Describe(describe::Args),
     /// Train and validate a model on a table
     Train(train::Args),
-    /// Add each row's risk to a table, as CSV
+    /// Add each row's risk to a table, as CSV or XLSX
     Predict(predict::Args),
     /// Give each row's Shapley values, as JSON Lines
     Explain(explain::Args),
     /// Measure a model on a table with outcomes
     Validate(validate::Args),
+    /// Fit a model's calibration and threshold to another cohort
+    Recalibrate(recalibrate::Args),
+    /// Write a model's development report, laid out by TRIPOD+AI
+    Report(report::Args),
+    /// Write a model's calculator as a static site, or as one HTML file
+    Export(export::Args),
+    /// Serve the site, with Studio, on this machine
+    Serve(serve::Args),
     /// Make a model from interpret's JSON
     Import(import::Args),
 }
@@ -69,6 +83,10 @@ fn run(cli: Cli) -> Result<()> {
         Command::Predict(args) => predict::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Validate(args) => validate::run(args),
+        Command::Recalibrate(args) => recalibrate::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Serve(args) => serve::run(args),
         Command::Import(args) => import::run(args),
     }
 }
@@ -83,6 +101,11 @@ fn hint(error: &anyhow::Error) -> Option<String> {
                 names.join(",")
             ));
         }
+        Some(StudyError::SparseIdentifier(name)) => {
+            return Some(format!(
+                "add --patient {name} once it is filled down, or --exclude {name}"
+            ));
+        }
         Some(StudyError::Table(error)) => error,
         _ => error.downcast_ref()?,
     };
@@ -90,6 +113,9 @@ fn hint(error: &anyhow::Error) -> Option<String> {
         TableError::UnclearEvent { .. } | TableError::NoSuchLevel { .. } => {
             Some("name the event's level with --positive".into())
         }
+        TableError::DoubtfulUnit { input, .. } => Some(format!(
+            "add --unit {input}=UNIT, or --convert {input}=FACTOR, where 1 takes the values as they are"
+        )),
         TableError::UnclearSheet(_) => Some("name one with --sheet".into()),
         _ => None,
     }

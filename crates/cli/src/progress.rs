@@ -1,12 +1,16 @@
 //! Work spread over the threads, with a progress bar when stderr is a terminal.
 
 use std::io::Write;
+use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
+use futures::channel::oneshot;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
-use riskglass_study::Runner;
-use riskglass_table::{Row, RowReader, Table};
+use riskglass_core::Model;
+use riskglass_study::jobs::{Job, Runner, Workbench};
+use riskglass_study::{Cohort, Recipe, StudyError};
+use riskglass_table::{Row, RowReader, TableError};
 
 /// Rows worked on between writes.
 const BATCH: usize = 512;
@@ -33,55 +37,84 @@ impl Progress {
     }
 }
 
-impl Runner for Progress {
-    fn map<T: Send>(&self, count: usize, job: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
-        (0..count).into_par_iter().with_max_len(1).map(job).collect()
+struct Threads {
+    bench: Arc<Workbench>,
+    progress: Progress,
+}
+
+impl Runner for Threads {
+    async fn run<J: Job>(&self, job: J) -> Result<J::Output, StudyError> {
+        let ((sender, output), bench) = (oneshot::channel(), self.bench.clone());
+        rayon::spawn_fifo(move || drop(sender.send(job.run(&bench))));
+        output.await.map_err(|error| StudyError::Runner(error.to_string()))?
     }
 
-    fn ebm_done(&self) {
-        self.advance();
+    fn advance(&self, effort: usize) {
+        self.progress.0.inc(effort as u64);
     }
 }
 
-/// Prints what `line` makes of each row, in order. Then fails if any row had a refused cell.
+pub fn train(cohort: Cohort, recipe: &Recipe) -> Result<Model, StudyError> {
+    let candidates = cohort.inputs.len();
+    let progress = Progress::new("Training", riskglass_study::effort(recipe, candidates), "steps");
+    let threads = Threads { bench: Workbench::new(cohort, recipe.clone()).into(), progress };
+    futures::executor::block_on(riskglass_study::train(recipe, candidates, &threads))
+}
+
+/// The rows that had a refused cell.
+#[must_use]
+pub struct Refused {
+    errors: Vec<TableError>,
+    rows: usize,
+}
+
+impl Refused {
+    /// Fails if there are any.
+    pub fn check(self) -> Result<()> {
+        let listed: String = self
+            .errors
+            .iter()
+            .take(MAX_LISTED_REFUSALS)
+            .map(|error| format!("\n  {error}"))
+            .collect();
+        ensure!(
+            self.errors.is_empty(),
+            "{} of {} rows could not be scored:{listed}",
+            self.errors.len(),
+            self.rows
+        );
+        Ok(())
+    }
+}
+
+/// Hands `take` what `work` makes of each row, in order and in batches.
+pub fn map_rows<T: Send>(
+    action: &'static str,
+    reader: &RowReader,
+    work: impl Fn(usize, &Row) -> Result<T> + Sync,
+    mut take: impl FnMut(Vec<T>) -> std::io::Result<()>,
+) -> Result<Refused> {
+    let rows = reader.table().row_count();
+    let (progress, mut errors) = (Progress::new(action, rows, "rows"), Vec::new());
+    for start in (0..rows).step_by(BATCH) {
+        let one = |index| {
+            let row = reader.read(index);
+            progress.advance();
+            Ok((work(index, &row)?, reader.refusal(index, &row)))
+        };
+        let batch = (start..rows.min(start + BATCH)).into_par_iter().map(one);
+        let (results, refusals): (Vec<_>, Vec<_>) = batch.collect::<Result<_>>()?;
+        progress.0.suspend(|| take(results))?;
+        errors.extend(refusals.into_iter().flatten());
+    }
+    Ok(Refused { errors, rows })
+}
+
+/// Prints what `line` makes of each row. Then fails if any row had a refused cell.
 pub fn print_rows(
     action: &'static str,
-    table: &Table,
     reader: &RowReader,
     line: impl Fn(usize, &Row) -> Result<Vec<u8>> + Sync,
 ) -> Result<()> {
-    let progress = Progress::new(action, table.row_count(), "rows");
-    let mut refused = Vec::new();
-    for start in (0..table.row_count()).step_by(BATCH) {
-        let one = |index| {
-            let row = reader.read(index);
-            let refusal = row
-                .refusals()
-                .next()
-                .map(|(column, refusal)| table.error_at(index, column, refusal));
-            progress.advance();
-            Ok((line(index, &row)?, refusal))
-        };
-        let batch = (start..table.row_count().min(start + BATCH)).into_par_iter().map(one);
-        let (lines, refusals): (Vec<_>, Vec<_>) = batch.collect::<Result<_>>()?;
-        progress.0.suspend(|| std::io::stdout().write_all(&lines.concat()))?;
-        refused.extend(refusals.into_iter().flatten());
-    }
-    if !refused.is_empty() {
-        let listed: String = refused
-            .iter()
-            .take(MAX_LISTED_REFUSALS)
-            .map(|refusal| format!("\n  {refusal}"))
-            .collect();
-        bail!("{} of {} rows could not be scored:{listed}", refused.len(), table.row_count());
-    }
-    Ok(())
-}
-
-/// What there is to say about a row's cells.
-pub fn notes(table: &Table, row: &Row) -> Vec<String> {
-    row.notes
-        .iter()
-        .map(|note| format!("{}: {}", table.names()[note.column], note.reading))
-        .collect()
+    map_rows(action, reader, line, |lines| std::io::stdout().write_all(&lines.concat()))?.check()
 }

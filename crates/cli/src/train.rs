@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use riskglass_study::{Cohort, Recipe, ebm_count, train};
+use riskglass_core::card::Unusable;
+use riskglass_study::{Cohort, Recipe};
 
 use crate::files::{self, Destination, Sheet, about};
-use crate::progress::Progress;
-use crate::summary;
+use crate::{progress, summary};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,10 +43,13 @@ pub fn run(args: Args) -> Result<()> {
     let destination = Destination::new(&args.output, &[&args.data, Path::new(&args.recipe)])?;
     let recipe = recipe(&args)?;
     let cohort = about(&args.data, Cohort::new(&args.sheet.of(&args.data)?, &recipe))?;
-    crate::warn(&cohort.warnings);
+    crate::warn(&cohort.warnings());
+    if cohort.left_out.iter().any(|column| column.reason == Unusable::Identifier) {
+        crate::tell("hint: --allow keeps a column that only looks like one");
+    }
     crate::tell(&cohort.size_summary());
     crate::warn(cohort.caution().as_slice());
-    let model = train(&cohort, &recipe, &Progress::new("Training", ebm_count(&recipe), "EBMs"))?;
+    let model = progress::train(cohort, &recipe)?;
     summary::print(&model, &args.output, &destination.write(&model)?)
 }
 

@@ -3,6 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use thiserror::Error;
+
+/// Every page and report says this, and then [`PURPOSE`].
+pub const NOT_A_DEVICE: &str = "Not a medical device.";
+pub const PURPOSE: &str = "For education and research; it must not decide anyone’s care.";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Card {
@@ -20,6 +25,75 @@ pub struct Card {
     /// What must be said beside every result.
     #[serde(default)]
     pub cautions: Vec<String>,
+    /// Imported models have none.
+    #[serde(default)]
+    pub development: Option<Development>,
+    /// Oldest first. `performance` is that of the last.
+    #[serde(default)]
+    pub recalibrations: Vec<Recalibration>,
+}
+
+/// What became of the table that a model was trained on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Development {
+    /// Those with no outcome included.
+    pub rows: usize,
+    /// The rows with an outcome, counting once those of one patient and exact repeats.
+    pub distinct: usize,
+    pub evidence: Evidence,
+    pub candidates: Vec<Candidate>,
+    pub left_out: Vec<LeftOut>,
+}
+
+/// How much a cohort has to learn from, and how much there is to learn.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    /// Patients with the rarer outcome.
+    pub rarer: usize,
+    /// One for each candidate number, and one less than its levels for each category.
+    pub parameters: usize,
+}
+
+impl Evidence {
+    pub fn per_parameter(self) -> f64 {
+        self.rarer as f64 / self.parameters as f64
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub name: String,
+    pub label: String,
+    pub blanks: usize,
+}
+
+/// A column that a guard set aside.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LeftOut {
+    pub column: String,
+    pub reason: Unusable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Error, Serialize, Deserialize)]
+pub enum Unusable {
+    /// The author may overrule this.
+    #[error("it looks like an identifier, a date or free text")]
+    Identifier,
+    #[error("it is blank or the same for nearly everyone")]
+    Constant,
+}
+
+/// A new calibrator and threshold, fitted on another cohort.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recalibration {
+    /// That cohort's short name. May be empty.
+    pub source: String,
+    pub patients: usize,
+    pub events: usize,
+    /// The model on that cohort, as it was.
+    pub before: Measures,
+    /// The performance that the card gave until then, and its method.
+    pub replaced: Option<(String, Measures)>,
 }
 
 /// The author's own words. Any of them may be empty.
@@ -41,11 +115,22 @@ pub struct About {
     pub without_event: String,
 }
 
+impl About {
+    /// Completes "patients who …" for those with the event, and for those without.
+    pub fn outcomes(&self) -> [&str; 2] {
+        [(&self.with_event, "had the event"), (&self.without_event, "avoided the event")]
+            .map(|(own, fallback)| if own.is_empty() { fallback } else { own.as_str() })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub column: String,
     pub positive: Vec<String>,
     pub events: usize,
+    /// What the table wrote for an outcome that is not known.
+    #[serde(default)]
+    pub missing: Vec<String>,
 }
 
 /// An invented patient.

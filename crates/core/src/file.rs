@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use crate::{Model, ModelError};
 
 const SIGNATURE: &[u8] = b"\x89RGM";
-pub const FORMAT: u16 = 1;
+pub const FORMAT: u16 = 2;
 const MAX_UNPACKED_MB: usize = 512;
 const COMPRESSION_LEVEL: u8 = 6;
 
@@ -18,6 +18,11 @@ pub const SCORE_STEP: f64 = 1.0 / 256.0;
 /// Tells model files apart: the start of the file's SHA-256.
 pub fn fingerprint(bytes: &[u8]) -> String {
     Sha256::digest(bytes)[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Whether the bytes begin as a model file does.
+pub fn is_model(bytes: &[u8]) -> bool {
+    bytes.starts_with(SIGNATURE)
 }
 
 impl Model {
@@ -37,7 +42,7 @@ impl Model {
         let rest = bytes.strip_prefix(SIGNATURE).ok_or(ModelError::NotAModel)?;
         let (format, packed) = rest.split_first_chunk().ok_or_else(cut_short)?;
         match u16::from_le_bytes(*format) {
-            FORMAT => {}
+            1..=FORMAT => {}
             0 => return Err(ModelError::NotAModel),
             found => return Err(ModelError::Newer { found, supported: FORMAT }),
         }

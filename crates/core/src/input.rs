@@ -19,6 +19,9 @@ pub struct Input {
     pub kind: Kind,
     /// What a blank is scored as. `None` leaves it to the predictor's own route for blanks.
     pub fill: Option<f64>,
+    /// What the training table wrote for a blank, such as `-99`.
+    #[serde(default)]
+    pub missing: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +73,8 @@ pub enum Refusal {
     NotANumber(String),
     #[error("“{text}” could mean {} or {}; write it as one of those", .readings[0], .readings[1])]
     Ambiguous { text: String, readings: [f64; 2] },
+    #[error("{0} is this input’s code for a missing value; leave it blank")]
+    MissingCode(String),
     #[error("{value} is not possible; expected {expected}")]
     Impossible { value: f64, expected: String },
     #[error("“{text}” is not a known level; expected one of: {expected}")]
@@ -87,7 +92,14 @@ impl Range {
 impl Input {
     /// An input known only by its name and kind.
     pub fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.into(), label: name.into(), help: String::new(), kind, fill: None }
+        Self {
+            name: name.into(),
+            label: name.into(),
+            help: String::new(),
+            kind,
+            fill: None,
+            missing: Vec::new(),
+        }
     }
 
     /// A number about which nothing is known yet.
@@ -117,6 +129,9 @@ impl Input {
     pub fn read(&self, text: &str) -> Result<f64, Refusal> {
         match &self.kind {
             _ if text.trim().is_empty() => Ok(BLANK),
+            _ if self.missing.iter().any(|code| level_key(code) == level_key(text)) => {
+                Err(Refusal::MissingCode(text.trim().into()))
+            }
             Kind::Number(number) => number.read(text.trim()),
             Kind::Category(category) => category.read(text.trim()).map(|level| level as f64),
         }

@@ -1,4 +1,4 @@
-//! Numbers as people type and read them.
+//! Numbers and phrases as people type and read them.
 
 use crate::Range;
 
@@ -107,6 +107,29 @@ pub fn grouped(count: usize) -> String {
         0..1000 => count.to_string(),
         _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
     }
+}
+
+/// `41.2%`.
+pub fn precise(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+pub fn three_places(value: f64) -> String {
+    format!("{value:.3}").replace("-0.000", "0.000").replace('-', "−")
+}
+
+/// `1 row`, `1,200 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub fn sentence(text: &str) -> String {
+    capitalised(text) + "."
 }
 
 #[cfg(test)]

@@ -18,7 +18,7 @@ pub struct Conversion {
 }
 
 /// Which of an input's two units.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Unit {
     /// That of the training table, in which rows are held.
     #[default]
@@ -42,7 +42,7 @@ impl Unit {
 }
 
 /// Removes the noise of a conversion, so that 98.6 °F falls on the same side of a cut as 37 °C.
-fn tidy(value: f64) -> f64 {
+pub fn tidy(value: f64) -> f64 {
     format!("{value:.11e}").parse().unwrap_or(value)
 }
 
@@ -55,6 +55,12 @@ impl Input {
     pub fn to_unit(&self, value: f64, unit: Unit) -> f64 {
         let conversion = self.conversion().filter(|_| unit == Unit::Other);
         conversion.map_or(value, |to| tidy(value * to.factor + to.offset))
+    }
+
+    /// A value in `unit`, as a row holds it.
+    pub fn to_own_unit(&self, value: f64, unit: Unit) -> f64 {
+        let conversion = self.conversion().filter(|_| unit == Unit::Other);
+        conversion.map_or(value, |to| tidy((value - to.offset) / to.factor))
     }
 
     /// The input as if it had been measured in `unit`, for reading and showing values in it.
@@ -84,7 +90,9 @@ impl Input {
     /// The row's value for an entry. One that is unusual in its unit and usual in the other is
     /// refused until it has been confirmed.
     pub fn read_entry(&self, entry: &Entry) -> Result<f64, Refusal> {
-        let Some(conversion) = self.conversion() else { return self.read(&entry.text) };
+        if self.conversion().is_none() {
+            return self.read(&entry.text);
+        }
         let [chosen, other] = [entry.unit, entry.unit.opposite()].map(|unit| self.in_unit(unit));
         let typed = Readings::of(&entry.text).and_then(Readings::unambiguous);
         if let (Some(value), Some(chosen), Some(other), false) =
@@ -99,12 +107,7 @@ impl Input {
                 is_possible: chosen.check(value).is_ok(),
             });
         }
-        let value = chosen.read(&entry.text)?;
-        Ok(if entry.unit == Unit::Other {
-            tidy((value - conversion.offset) / conversion.factor)
-        } else {
-            value
-        })
+        Ok(self.to_own_unit(chosen.read(&entry.text)?, entry.unit))
     }
 }
 

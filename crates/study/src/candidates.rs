@@ -1,17 +1,20 @@
 //! A table's column as a candidate input.
 
+use riskglass_core::card::Unusable;
 use riskglass_core::input::Category;
 use riskglass_core::math::sorted;
+use riskglass_core::number::counted;
 use riskglass_core::{BLANK, Input, Kind, Level, MIN_PATIENTS, Range};
 use riskglass_learn::ebm::MAX_LEVELS;
 use riskglass_table::{ColumnKind, Levels, Table};
 
-use crate::cohort::counted;
 use crate::recipe::InputNotes;
 use crate::{StudyError, prepare};
 
 /// In a smaller table, a real measurement can pass for a row number.
 const MIN_ROWS_TO_JUDGE: usize = 40;
+/// On a shorter scale, −1 may well be a score.
+const MIN_SPREAD_BESIDE_MINUS_ONE: f64 = 10.0;
 
 /// The input that a column makes, and its value in every row.
 pub(crate) fn read_input(
@@ -23,15 +26,22 @@ pub(crate) fn read_input(
 ) -> Result<(Input, Vec<f64>), StudyError> {
     let name = &table.names()[column];
     let is_number =
-        notes.levels.is_empty() && (notes.describes_number() || kind == ColumnKind::Number);
+        !notes.describes_category() && (notes.describes_number() || kind == ColumnKind::Number);
     let (mut input, mut values) = if is_number {
         (Input::number(name), table.numbers(column)?)
     } else {
-        let (category, values) = read_category(table, column, table.levels(column), notes)?;
+        let (mut category, values) = read_category(table, column, table.levels(column), notes)?;
+        for (name, label) in &notes.labels {
+            // A level that this table lacks has nothing to label.
+            if let Ok(level) = category.read(name) {
+                category.levels[level].label.clone_from(label);
+            }
+        }
         (Input::new(name, Kind::Category(category)), values)
     };
     input.label = notes.label.clone().unwrap_or(input.label);
     input.help.clone_from(&notes.help);
+    input.missing.clone_from(&notes.missing);
     if let Kind::Number(number) = &mut input.kind {
         number.unit.clone_from(&notes.unit);
         number.possible = notes.possible.map(|[low, high]| Range { low, high });
@@ -50,6 +60,22 @@ pub(crate) fn read_input(
         impossible.into_iter().for_each(|row| values[row] = BLANK);
     }
     Ok((input, values))
+}
+
+/// A number such as −1, −99 or 999 that stands apart from a column's others, and how many rows have it.
+pub(crate) fn likely_code(input: &Input, values: &[f64]) -> Option<(f64, usize)> {
+    input.as_number()?;
+    let present = sorted(values.iter().copied());
+    let runs: Vec<&[f64]> = present.chunk_by(|a, b| a == b).collect();
+    let [lowest, second, .., last_but_one, highest] = runs[..] else { return None };
+    let spread = last_but_one[0] - second[0];
+    let is_nines = |value: f64| value.abs().to_string().bytes().all(|digit| digit == b'9');
+    let is_low_code = lowest[0] < 0.0
+        && second[0] >= 0.0
+        && (is_nines(lowest[0]) || lowest[0] == -1.0 && spread > MIN_SPREAD_BESIDE_MINUS_ONE);
+    let is_high_code =
+        highest[0] >= 99.0 && highest[0] - last_but_one[0] > spread && is_nines(highest[0]);
+    is_low_code.then_some(lowest).or(is_high_code.then_some(highest)).map(|run| (run[0], run.len()))
 }
 
 fn read_category(
@@ -83,7 +109,7 @@ pub(crate) fn unusable(
     kind: ColumnKind,
     values: &[f64],
     is_vouched_for: bool,
-) -> Result<Option<&'static str>, StudyError> {
+) -> Result<Option<Unusable>, StudyError> {
     let present = sorted(values.iter().copied());
     let runs: Vec<usize> = present.chunk_by(|a, b| a == b).map(<[f64]>::len).collect();
     let common = runs.iter().filter(|&&patients| patients >= MIN_PATIENTS);
@@ -105,13 +131,11 @@ pub(crate) fn unusable(
         if input.as_number().is_some() && !values[0].is_nan() && 2 * present.len() < values.len() {
             return Err(StudyError::SparseIdentifier(input.name.clone()));
         }
-        return Ok(Some("it looks like an identifier, a date or free text; --allow keeps it"));
+        return Ok(Some(Unusable::Identifier));
     }
     if matches!(input.kind, Kind::Category(_)) && common.clone().count() >= MAX_LEVELS {
         let what = format!("levels in “{}”", input.name);
         return Err(StudyError::TooMany { what, count: common.count(), limit: MAX_LEVELS - 1 });
     }
-    Ok(prepare::Prepared::fit(input, values)
-        .is_none()
-        .then_some("it is blank or the same for nearly everyone"))
+    Ok(prepare::Prepared::fit(input, values).is_none().then_some(Unusable::Constant))
 }

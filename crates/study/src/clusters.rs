@@ -5,10 +5,12 @@ use std::hash::Hash;
 
 use ndarray::{Array2, ArrayView1};
 use riskglass_core::math::sorted;
+use serde::{Deserialize, Serialize};
 
 /// Rows count as repeats only if fewer than this share of them would have a twin by chance.
 const MAX_CHANCE_TWINS: f64 = 0.05;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Clusters {
     /// Each row's cluster.
     pub of_row: Vec<usize>,

@@ -1,21 +1,23 @@
 //! The patients and candidate inputs that a recipe takes from a table.
 
-use ndarray::{Array2, ShapeBuilder};
-use riskglass_core::card::Outcome;
-use riskglass_core::number::grouped;
+use ndarray::{Array2, ArrayView1, ShapeBuilder};
+use riskglass_core::card::{Candidate, Development, Evidence, LeftOut, Outcome};
+use riskglass_core::number::{counted, grouped};
 use riskglass_core::{Input, Kind};
 use riskglass_learn::ebm::Monotone;
 use riskglass_table::{Events, Table};
+use serde::{Deserialize, Serialize};
 
-use crate::candidates::{read_input, unusable};
+use crate::candidates::{likely_code, read_input, unusable};
 use crate::clusters::Clusters;
 use crate::roles::Roles;
-use crate::{MIN_EVENTS, Recipe, StudyError, leaks, require_events};
+use crate::{Leak, MIN_EVENTS, Recipe, StudyError, examples, leaks, require_events};
 
 /// A cohort with fewer of its rarer outcome than this, in all or per parameter, is small.
-const ENOUGH_EVENTS: usize = 100;
+pub(crate) const ENOUGH_EVENTS: usize = 100;
 const ENOUGH_PER_PARAMETER: f64 = 10.0;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Cohort {
     /// With every level, and with no fill or range seen: those are learnt inside each split.
     pub inputs: Vec<Input>,
@@ -23,24 +25,37 @@ pub struct Cohort {
     pub rows: Array2<f64>,
     pub events: Vec<bool>,
     pub outcome: Outcome,
+    /// Those with no outcome included.
+    table_rows: usize,
     /// The inputs by which performance is broken down.
     pub subgroups: Vec<usize>,
     /// By input.
     pub(crate) monotone: Vec<Option<Monotone>>,
     pub(crate) clusters: Clusters,
-    /// What was left out or changed, for the user.
-    pub warnings: Vec<String>,
+    pub left_out: Vec<LeftOut>,
+    warnings: Vec<String>,
 }
 
 impl Cohort {
     pub fn new(table: &Table, recipe: &Recipe) -> Result<Self, StudyError> {
+        let (cohort, leaks) = Self::with_leaks(table, recipe)?;
+        if leaks.is_empty() { Ok(cohort) } else { Err(StudyError::Leaks(leaks)) }
+    }
+
+    /// The cohort, and the columns that must be excluded or allowed before it is trained on.
+    pub(crate) fn with_leaks(
+        table: &Table,
+        recipe: &Recipe,
+    ) -> Result<(Self, Vec<Leak>), StudyError> {
         recipe.check()?;
-        let mut warnings = Vec::new();
+        let table = &Roles::without_codes(table, recipe)?;
+        let (mut warnings, mut left_out) = (Vec::new(), Vec::new());
         let outcomes = table.events(&recipe.outcome.column, &recipe.outcome.positive)?;
         let (known, events, outcome) = known_outcomes(outcomes, &mut warnings);
         require_events(&events, MIN_EVENTS)?;
 
         let roles = Roles::new(table, recipe, &outcome.column)?;
+        let vouched_for = Roles::vouched_for(table, recipe);
         let (mut inputs, mut values, mut monotone) = (Vec::new(), Vec::new(), Vec::new());
         for &column in &roles.candidates {
             let (kind, notes) = (
@@ -49,9 +64,10 @@ impl Cohort {
             );
             let (input, all) = read_input(table, column, kind, &notes, &mut warnings)?;
             let kept: Vec<f64> = known.iter().map(|&row| all[row]).collect();
-            match unusable(&input, kind, &kept, roles.is_vouched_for(column))? {
-                Some(reason) => warnings.push(format!("left out “{}”: {reason}", input.name)),
+            match unusable(&input, kind, &kept, vouched_for.contains(&column))? {
+                Some(reason) => left_out.push(LeftOut { column: input.name, reason }),
                 None => {
+                    warnings.extend(likely_code(&input, &kept).map(|(code, count)| format!("“{}” is {code} in {}; if that means missing, list it among the column’s codes", input.name, counted(count, "row"))));
                     inputs.push(input);
                     values.extend(kept);
                     monotone.push(notes.monotone);
@@ -70,42 +86,76 @@ impl Cohort {
             warnings.push(format!("found {repeats} with another's inputs and outcome; twins stay together in every split"));
         }
 
-        let cohort =
-            Self { inputs, rows, events, outcome, subgroups, monotone, clusters, warnings };
+        examples::checked(recipe, &inputs, &inputs)?;
+        let table_rows = table.row_count();
+        let cohort = Self {
+            inputs,
+            rows,
+            events,
+            outcome,
+            table_rows,
+            subgroups,
+            monotone,
+            clusters,
+            left_out,
+            warnings,
+        };
         let mut leaks = leaks::find(&cohort);
         leaks.retain(|leak| {
             roles.allowed.iter().all(|&column| table.names()[column] != leak.column)
         });
-        if leaks.is_empty() { Ok(cohort) } else { Err(StudyError::Leaks(leaks)) }
+        Ok((cohort, leaks))
     }
 
-    /// Patients with the rarer outcome, and the candidates' parameters: one for a number, and one
-    /// less than its levels for a category.
-    fn evidence(&self) -> (usize, usize) {
+    /// What was left out or changed, for the user.
+    pub fn warnings(&self) -> Vec<String> {
+        let left_out =
+            self.left_out.iter().map(|it| format!("left out “{}”: {}", it.column, it.reason));
+        left_out.chain(self.warnings.iter().cloned()).collect()
+    }
+
+    fn evidence(&self) -> Evidence {
         let events = self.clusters.events.iter().filter(|&&event| event).count();
         let parameters = |input: &Input| match &input.kind {
             Kind::Number(_) => 1,
             Kind::Category(category) => category.levels.len() - 1,
         };
-        (events.min(self.clusters.events.len() - events), self.inputs.iter().map(parameters).sum())
+        Evidence {
+            rarer: events.min(self.clusters.events.len() - events),
+            parameters: self.inputs.iter().map(parameters).sum(),
+        }
+    }
+
+    pub(crate) fn development(&self) -> Development {
+        let candidate = |(input, values): (&Input, ArrayView1<f64>)| Candidate {
+            name: input.name.clone(),
+            label: input.label.clone(),
+            blanks: values.iter().filter(|value| value.is_nan()).count(),
+        };
+        Development {
+            rows: self.table_rows,
+            distinct: self.clusters.events.len(),
+            evidence: self.evidence(),
+            candidates: self.inputs.iter().zip(self.rows.columns()).map(candidate).collect(),
+            left_out: self.left_out.clone(),
+        }
     }
 
     pub fn size_summary(&self) -> String {
-        let ((rarer, parameters), events) = (self.evidence(), self.outcome.events);
+        let events = self.outcome.events;
         format!(
             "{} of {} rows have the event: 1 to {:.1}. There are {:.1} of the rarer outcome per candidate parameter.",
             grouped(events),
             grouped(self.events.len()),
             (self.events.len() - events) as f64 / events as f64,
-            rarer as f64 / parameters as f64,
+            self.evidence().per_parameter(),
         )
     }
 
     /// What a small cohort's model must say beside its results.
     pub fn caution(&self) -> Option<String> {
-        let (rarer, parameters) = self.evidence();
-        let is_small =
-            rarer < ENOUGH_EVENTS || (rarer as f64) < ENOUGH_PER_PARAMETER * parameters as f64;
+        let evidence @ Evidence { rarer, parameters } = self.evidence();
+        let is_small = rarer < ENOUGH_EVENTS || evidence.per_parameter() < ENOUGH_PER_PARAMETER;
         is_small.then(|| format!("Small cohort: {rarer} patients with the rarer outcome, for {}. Its risks may be far off.", counted(parameters, "candidate parameter")))
     }
 }
@@ -134,7 +184,7 @@ pub(crate) fn known_outcomes(
     outcomes: Events,
     warnings: &mut Vec<String>,
 ) -> (Vec<usize>, Vec<bool>, Outcome) {
-    let Events { column, positive, by_row } = outcomes;
+    let Events { column, positive, missing, by_row } = outcomes;
     let (known, events): (Vec<usize>, Vec<bool>) =
         by_row.iter().enumerate().filter_map(|(row, event)| Some((row, (*event)?))).unzip();
     if known.len() < by_row.len() {
@@ -143,11 +193,11 @@ pub(crate) fn known_outcomes(
             counted(by_row.len() - known.len(), "row")
         ));
     }
-    let outcome =
-        Outcome { column, positive, events: events.iter().filter(|&&event| event).count() };
+    let outcome = Outcome {
+        column,
+        positive,
+        missing,
+        events: events.iter().filter(|&&event| event).count(),
+    };
     (known, events, outcome)
-}
-
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

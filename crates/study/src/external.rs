@@ -1,66 +1,144 @@
-//! A finished model, measured on a table with outcomes.
+//! A finished model on another cohort: measured there, and recalibrated there.
 
-use riskglass_core::Calculator;
-use riskglass_core::card::Measures;
+use riskglass_core::card::{Performance, Recalibration};
 use riskglass_core::input::Refusal;
-use riskglass_stats::{Prediction, measures};
-use riskglass_table::{Events, Reading, RowReader, Table};
+use riskglass_core::number::{counted, grouped};
+use riskglass_core::random::seeded;
+use riskglass_core::{Calculator, Model};
+use riskglass_learn::platt::Scored;
+use riskglass_stats::{Prediction, performance};
+use riskglass_table::{Events, Reading, RowReader, Table, TableError};
+use serde::{Deserialize, Serialize};
 
-use crate::cohort::{counted, known_outcomes};
-use crate::{StudyError, require_events};
+use crate::cohort::{ENOUGH_EVENTS, known_outcomes};
+use crate::judge::Tuning;
+use crate::validation::Validation;
+use crate::{MIN_EVENTS, Recipe, StudyError, require_events};
 
 /// The fewest of each class that give an interval.
 const MIN_FOR_INTERVALS: usize = 2;
+const SMALL_RECALIBRATION: &str = "Recalibrated on a small cohort";
 
+/// A model's uncalibrated scores for the rows whose outcome is known.
+pub struct External<'a> {
+    model: &'a Model,
+    scored: Vec<Scored>,
+    events: Vec<bool>,
+    warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Observed {
     pub patients: usize,
     pub events: usize,
-    pub measures: Measures,
+    pub performance: Performance,
     pub warnings: Vec<String>,
 }
 
-/// As in training, an impossible value counts as a blank. Any other refusal stops the run.
-pub fn validate(
-    calculator: &Calculator,
+/// The events in a table's `column`. With no `positive` levels, they are as in training.
+pub fn outcomes_for(
+    model: &Model,
     table: &Table,
-    reader: &RowReader,
-    outcomes: Events,
-) -> Result<Observed, StudyError> {
-    let mut warnings = Vec::new();
-    let (known, events, outcome) = known_outcomes(outcomes, &mut warnings);
-    require_events(&events, MIN_FOR_INTERVALS)?;
+    column: &str,
+    positive: &[String],
+) -> Result<Events, TableError> {
+    let Some(trained) = &model.card.outcome else { return table.events(column, positive) };
+    let mut table = table.clone();
+    table.set_missing(table.find(column)?, &trained.missing);
+    if positive.is_empty() {
+        table.events_like(column, &trained.positive)
+    } else {
+        table.events(column, positive)
+    }
+}
 
-    let (mut predictions, mut impossible, mut qualified) = (Vec::new(), Vec::new(), Vec::new());
-    for (&index, &event) in known.iter().zip(&events) {
-        let row = reader.read(index);
-        for note in row.notes {
-            match note.reading {
-                Reading::Refused(refusal @ Refusal::Impossible { .. }) => {
-                    impossible.push(table.error_at(index, note.column, refusal))
-                }
-                Reading::Refused(refusal) => {
-                    return Err(table.error_at(index, note.column, refusal).into());
-                }
-                Reading::Qualified(remark) => {
-                    qualified.push(table.error_at(index, note.column, remark))
+impl<'a> External<'a> {
+    /// As in training, an impossible value counts as a blank. Any other refusal stops the run.
+    pub fn new(
+        calculator: &'a Calculator,
+        reader: &RowReader,
+        outcomes: Events,
+    ) -> Result<Self, StudyError> {
+        let (table, mut warnings) = (reader.table(), Vec::new());
+        let (known, events, _) = known_outcomes(outcomes, &mut warnings);
+        require_events(&events, MIN_FOR_INTERVALS)?;
+
+        let (mut scored, mut impossible, mut qualified) = (Vec::new(), Vec::new(), Vec::new());
+        for (&index, &event) in known.iter().zip(&events) {
+            let row = reader.read(index);
+            for note in row.notes {
+                let placed = table.error_at(index, note.column, &note.reading);
+                match note.reading {
+                    Reading::Refused(Refusal::Impossible { .. }) => impossible.push(placed),
+                    Reading::Refused(_) => return Err(placed.into()),
+                    Reading::Qualified(_) => qualified.push(placed),
                 }
             }
+            scored.push(Scored { score: calculator.score(&row.values), event, weight: 1.0 });
         }
-        predictions.push(Prediction::new(
-            calculator.risk(&row.values),
-            event,
-            calculator.model().threshold,
-        ));
+        for (cells, what) in [(impossible, "taken as blank"), (qualified, "scored with a caution")]
+        {
+            warnings.extend(cells.first().map(|first| {
+                format!("{} {what}; the first is {first}", counted(cells.len(), "value"))
+            }));
+        }
+        Ok(Self { model: calculator.model(), scored, events, warnings })
     }
-    for (cells, what) in [(impossible, "taken as blank"), (qualified, "scored with a caution")] {
-        warnings.extend(cells.first().map(|first| {
-            format!("{} {what}; the first is {first}", counted(cells.len(), "value"))
-        }));
+
+    pub fn observe(&self) -> Observed {
+        let tuning =
+            Tuning { calibrator: self.model.calibration(), threshold: self.model.threshold };
+        let predictions: Vec<Prediction> =
+            self.scored.iter().map(|&scored| tuning.predict(scored)).collect();
+        Observed {
+            patients: self.events.len(),
+            events: self.events.iter().filter(|&&event| event).count(),
+            performance: performance("another cohort", true, &predictions, tuning.threshold),
+            warnings: self.warnings.clone(),
+        }
     }
-    Ok(Observed {
-        patients: known.len(),
-        events: outcome.events,
-        measures: measures(&predictions),
-        warnings,
-    })
+
+    /// The model with a calibrator and a threshold fitted to this cohort, which `source` names.
+    /// Its performance is that of each patient under those fitted without them.
+    pub fn recalibrate(&self, source: &str) -> Result<Model, StudyError> {
+        require_events(&self.events, MIN_EVENTS)?;
+        let recipe = self.model.card.recipe.as_deref().map(Recipe::from_toml).transpose()?;
+        let rule = recipe.unwrap_or_default().threshold;
+        let (validation, mut predictions) = (Validation::default(), Vec::new());
+        for held in validation.held_out(&self.events, &mut seeded(0, 0)) {
+            let side = |is_held: bool| {
+                self.scored
+                    .iter()
+                    .zip(&held)
+                    .filter(move |(_, held)| **held == is_held)
+                    .map(|(&scored, _)| scored)
+            };
+            let tuning = Tuning::fit(&side(false).collect::<Vec<_>>(), rule);
+            predictions.extend(side(true).map(|scored| tuning.predict(scored)));
+        }
+        let Tuning { calibrator, threshold } = Tuning::fit(&self.scored, rule);
+        let Observed { patients, events, performance: before, .. } = self.observe();
+
+        let mut model = Model { calibrator: Some(calibrator), threshold, ..self.model.clone() };
+        let card = &mut model.card;
+        let method = format!(
+            "{} of its recalibration on {} other patients",
+            validation.describe(),
+            grouped(patients)
+        );
+        let replaced =
+            card.performance.replace(performance(&method, true, &predictions, threshold));
+        card.recalibrations.push(Recalibration {
+            source: source.into(),
+            patients,
+            events,
+            before: before.measures,
+            replaced: replaced.map(|old| (old.method, old.measures)),
+        });
+        let rarer = events.min(patients - events);
+        card.cautions.retain(|caution| !caution.starts_with(SMALL_RECALIBRATION));
+        card.cautions.extend((rarer < ENOUGH_EVENTS).then(|| format!("{SMALL_RECALIBRATION}: {rarer} patients with the rarer outcome. Its risks may be far off.")));
+        model.check()?;
+        Ok(model)
+    }
 }

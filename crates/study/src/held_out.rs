@@ -2,10 +2,11 @@
 
 use riskglass_core::math::sigmoid;
 use riskglass_core::random::{Rng, SliceRandom};
-use riskglass_core::{BLANK, Combine, Ensemble, input};
+use riskglass_core::{BLANK, Combine, Ensemble, Predictor, input};
 use riskglass_stats::{Confusion, Prediction, auc};
+use serde::{Deserialize, Serialize};
 
-use crate::pipeline::Fitted;
+use crate::pipeline::Chosen;
 use crate::{Cohort, prevalence};
 
 /// Numbers of inputs at which performance is reported, where the model has more.
@@ -14,7 +15,8 @@ const ENTERED: [usize; 9] = [1, 2, 3, 5, 8, 12, 20, 40, 80];
 const LONE_MEMBERS: usize = 3;
 
 /// Each list of scores is in log-odds, uncalibrated, with one for each of `rows`.
-pub(crate) struct Tested {
+#[derive(Serialize, Deserialize)]
+pub struct Tested {
     pub rows: Vec<usize>,
     pub scores: Vec<f64>,
     /// Other ways to combine the members, by name.
@@ -26,16 +28,17 @@ pub(crate) struct Tested {
 }
 
 impl Tested {
-    pub fn new(
+    pub(crate) fn new(
         cohort: &Cohort,
-        fitted: &Fitted,
+        chosen: &Chosen,
+        members: &[Predictor],
         rows: Vec<usize>,
         combine: Combine,
         mut rng: Rng,
     ) -> Self {
-        let (ensemble, inputs) = (Ensemble::new(&fitted.members, combine), fitted.chosen.inputs());
+        let (ensemble, inputs) = (Ensemble::new(members, combine), chosen.inputs());
         let patients: Vec<Vec<f64>> =
-            fitted.chosen.rows(cohort, &rows).rows().into_iter().map(|row| row.to_vec()).collect();
+            chosen.rows(cohort, &rows).rows().into_iter().map(|row| row.to_vec()).collect();
         let by_row: Vec<Vec<f64>> = patients
             .iter()
             .map(|row| ensemble.member_scores(&input::filled(&inputs, row)))
@@ -49,7 +52,7 @@ impl Tested {
             ("Mean".into(), combined(Combine::Mean)),
         ];
         combinations.extend(
-            (0..fitted.members.len().min(LONE_MEMBERS))
+            (0..members.len().min(LONE_MEMBERS))
                 .map(|member| (format!("Member {} alone", member + 1), alone(member))),
         );
 
@@ -77,7 +80,7 @@ impl Tested {
             };
             auc_and_mcc(&alone(member).into_iter().zip(&rows).map(predict).collect::<Vec<_>>())
         };
-        let members = (0..fitted.members.len()).map(judge).collect();
+        let members = (0..members.len()).map(judge).collect();
         Self { scores: combined(combine), combinations, partial, members, rows }
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct Tuning {
 }
 
 impl Tuning {
-    fn fit(scored: &[Scored], rule: ThresholdRule) -> Self {
+    pub fn fit(scored: &[Scored], rule: ThresholdRule) -> Self {
         let untuned = Self { calibrator: platt::fit(scored), threshold: 0.0 };
         let predictions: Vec<Prediction> =
             scored.iter().map(|&scored| untuned.predict(scored)).collect();
@@ -31,7 +31,7 @@ impl Tuning {
         }
     }
 
-    fn predict(self, Scored { score, event, weight }: Scored) -> Prediction {
+    pub fn predict(self, Scored { score, event, weight }: Scored) -> Prediction {
         Prediction { risk: self.calibrator.risk(score), threshold: self.threshold, event, weight }
     }
 }

@@ -10,6 +10,7 @@ use riskglass_core::binning::quantile_cuts;
 use riskglass_core::math::{ascending, sorted};
 use riskglass_core::random::{seeded, shuffled_classes};
 use riskglass_stats::proportion;
+use serde::{Deserialize, Serialize};
 
 use crate::Cohort;
 
@@ -24,13 +25,13 @@ const BLANK_REACH: f64 = 0.1;
 /// Rows of each outcome that are looked at.
 const MAX_PER_CLASS: usize = 2000;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Leak {
     pub column: String,
     evidence: Evidence,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Evidence {
     Alone { auc: f64 },
     With { other: String, auc: f64 },

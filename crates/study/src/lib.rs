@@ -5,14 +5,19 @@ mod assemble;
 mod candidates;
 mod clusters;
 mod cohort;
+mod examples;
 mod external;
+mod finish;
 mod held_out;
+pub mod jobs;
 mod judge;
 mod leaks;
 mod pipeline;
 mod prepare;
 pub mod recipe;
+pub mod review;
 mod roles;
+pub mod scoring;
 mod subgroups;
 mod train;
 mod validation;
@@ -24,31 +29,13 @@ use thiserror::Error;
 
 pub use adopt::adopt;
 pub use cohort::Cohort;
-pub use external::{Observed, validate};
+pub use external::{External, Observed, outcomes_for};
 pub use leaks::Leak;
 pub use recipe::Recipe;
-pub use train::{ebm_count, train};
+pub use train::{effort, train};
 
 /// The fewest patients with the event, and without it, that a model is trained or calibrated on.
 pub const MIN_EVENTS: usize = 10;
-
-/// The host's means of running jobs. Each job is seeded, so their order does not matter.
-pub trait Runner: Sync {
-    /// The results of `job(0)` to `job(count - 1)`, in that order. Jobs may call this again.
-    fn map<T: Send>(&self, count: usize, job: impl Fn(usize) -> T + Sync + Send) -> Vec<T>;
-
-    /// Called after each of the [`ebm_count`] EBMs.
-    fn ebm_done(&self) {}
-}
-
-/// Runs every job on the calling thread.
-pub struct InOrder;
-
-impl Runner for InOrder {
-    fn map<T: Send>(&self, count: usize, job: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
-        (0..count).map(job).collect()
-    }
-}
 
 #[derive(Debug, Error)]
 pub enum StudyError {
@@ -69,9 +56,12 @@ pub enum StudyError {
     #[error("these columns nearly give the outcome away:{}", .0.iter().map(|leak| format!("\n  {leak}")).collect::<String>())]
     Leaks(Vec<Leak>),
     #[error(
-        "“{0}” seems to name each patient on their first row only; fill it down and name it as the patient column (--patient), or exclude it"
+        "“{0}” seems to name each patient on their first row only; fill it down and name it as the patient column, or exclude it"
     )]
     SparseIdentifier(String),
+    /// A [`jobs::Runner`] could not get a job done.
+    #[error("{0}")]
+    Runner(String),
     #[error("no column varies enough to serve as an input")]
     NoInputs,
     #[error("there are {count} {what}, and the limit is {limit}")]

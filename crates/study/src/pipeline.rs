@@ -1,4 +1,4 @@
-//! The `calculator` pipeline on one set of training rows: prepare, select, vary, keep.
+//! The steps of the `calculator` pipeline on one set of training rows: prepare, select, vary.
 
 use ndarray::Array2;
 use riskglass_core::card::Trial;
@@ -11,18 +11,12 @@ use riskglass_learn::ebm::{self, Binned, Sample, Settings};
 use riskglass_stats::{Confusion, Prediction, auc};
 
 use crate::prepare::Prepared;
-use crate::{Cohort, Recipe, Runner, StudyError, prevalence};
+use crate::{Cohort, Recipe, StudyError, prevalence};
 
 const TRIAL_SHARE: f64 = 0.25;
 
 /// Inputs, each with the cohort's column that it comes from.
 pub(crate) struct Chosen(Vec<(usize, Prepared)>);
-
-pub(crate) struct Fitted {
-    pub chosen: Chosen,
-    pub members: Vec<Predictor>,
-    pub trials: Vec<Trial>,
-}
 
 impl Chosen {
     pub fn inputs(&self) -> Vec<Input> {
@@ -51,85 +45,101 @@ impl Chosen {
     }
 }
 
-/// Learns from `rows` alone. Members are tried on a split if `with_trials` or only some are kept.
-pub(crate) fn fit(
-    cohort: &Cohort,
-    rows: &[usize],
-    recipe: &Recipe,
-    with_trials: bool,
-    mut rng: Rng,
-    runner: &impl Runner,
-) -> Result<Fitted, StudyError> {
-    let events: Vec<bool> = rows.iter().map(|&row| cohort.events[row]).collect();
-    let positions: Vec<usize> = (0..rows.len()).collect();
-    let everyone = Sample { rows: &positions, events: &events, weights: None };
-    let chosen = select(cohort, rows, everyone, recipe, rng.random())?;
-    runner.ebm_done();
-
-    let filled = chosen.filled_rows(cohort, rows);
-    let binned = chosen.bin(cohort, &filled, &recipe.ebm);
-    let variants_seed: u64 = rng.random();
-    let fit_variant = |variant: usize, sample: Sample| {
-        let mut rng = seeded(variants_seed, variant);
-        let settings = jittered(&recipe.ebm, recipe.ensemble.jitter, &mut rng);
-        let ebm = rounded(ebm::fit(&binned, sample, &settings, rng.random()).ebm);
-        runner.ebm_done();
-        ebm
-    };
-
-    let mut kept: Vec<usize> = (0..recipe.ensemble.members).collect();
-    let mut trials = Vec::new();
-    if with_trials || recipe.ensemble.keep.is_some() {
-        let held = hold_out(&events, TRIAL_SHARE, &mut rng);
-        let (tested, fitted): (Vec<usize>, Vec<usize>) =
-            positions.iter().partition(|&&row| held[row]);
-        let threshold = prevalence(&events);
-        trials = runner.map(kept.len(), |variant| {
-            let ebm = fit_variant(variant, Sample { rows: &fitted, ..everyone });
-            let risk = |row: usize| sigmoid(ebm.log_odds(&filled.row(row).to_vec()));
-            trial(
-                &tested
-                    .iter()
-                    .map(|&row| Prediction::new(risk(row), events[row], threshold))
-                    .collect::<Vec<_>>(),
-            )
-        });
-        kept = descending(&trials.iter().map(|trial| trial.score).collect::<Vec<_>>());
-        kept.truncate(recipe.ensemble.keep.unwrap_or(usize::MAX));
-        kept.sort_unstable();
-        kept.iter().for_each(|&variant| trials[variant].kept = true);
-    }
-    let members =
-        runner.map(kept.len(), |member| Predictor::Ebm(fit_variant(kept[member], everyone)));
-    Ok(Fitted { chosen, members, trials })
+/// The rows to learn from, and the random choices made on them. Every job draws them alike.
+pub(crate) struct Training {
+    rows: Vec<usize>,
+    events: Vec<bool>,
+    /// `0..rows.len()`.
+    positions: Vec<usize>,
+    selection_seed: u64,
+    variants_seed: u64,
+    /// By position, whether the variants are tried on the row.
+    is_tried: Vec<bool>,
 }
 
-/// The most important inputs by a base EBM, most important first.
-fn select(
-    cohort: &Cohort,
-    rows: &[usize],
-    sample: Sample,
-    recipe: &Recipe,
-    seed: u64,
-) -> Result<Chosen, StudyError> {
-    let prepare = |(column, input): (usize, &Input)| {
-        let values: Vec<f64> = rows.iter().map(|&row| cohort.rows[[row, column]]).collect();
-        Some((column, Prepared::fit(input, &values)?))
-    };
-    let all = Chosen(cohort.inputs.iter().enumerate().filter_map(prepare).collect());
-    if all.0.is_empty() {
-        return Err(StudyError::NoInputs);
+/// What the variants of one training share.
+pub(crate) struct Stage {
+    training: Training,
+    filled: Array2<f64>,
+    binned: Binned,
+}
+
+impl Training {
+    pub fn new(cohort: &Cohort, rows: Vec<usize>, mut rng: Rng) -> Self {
+        let events: Vec<bool> = rows.iter().map(|&row| cohort.events[row]).collect();
+        let (selection_seed, variants_seed) = (rng.random(), rng.random());
+        let is_tried = hold_out(&events, TRIAL_SHARE, &mut rng);
+        Self {
+            positions: (0..rows.len()).collect(),
+            rows,
+            events,
+            selection_seed,
+            variants_seed,
+            is_tried,
+        }
     }
-    let settings = Settings { outer_bags: recipe.selection.outer_bags, ..recipe.ebm.clone() };
-    let binned = all.bin(cohort, &all.filled_rows(cohort, rows), &settings);
-    let ranking = descending(&ebm::fit(&binned, sample, &settings, seed).input_importances());
-    Ok(Chosen(
-        ranking
-            .into_iter()
-            .take(recipe.selection.inputs)
-            .map(|input| all.0[input].clone())
-            .collect(),
-    ))
+
+    fn everyone(&self) -> Sample<'_> {
+        Sample { rows: &self.positions, events: &self.events, weights: None }
+    }
+
+    /// Those of the cohort's `columns` that vary in these rows.
+    pub fn prepare(&self, cohort: &Cohort, columns: impl Iterator<Item = usize>) -> Chosen {
+        let prepare = |column: usize| {
+            let values: Vec<f64> =
+                self.rows.iter().map(|&row| cohort.rows[[row, column]]).collect();
+            Some((column, Prepared::fit(&cohort.inputs[column], &values)?))
+        };
+        Chosen(columns.filter_map(prepare).collect())
+    }
+
+    /// The most important columns by a base EBM, most important first.
+    pub fn select(&self, cohort: &Cohort, recipe: &Recipe) -> Result<Vec<usize>, StudyError> {
+        let all = self.prepare(cohort, 0..cohort.inputs.len());
+        if all.0.is_empty() {
+            return Err(StudyError::NoInputs);
+        }
+        let settings = Settings { outer_bags: recipe.selection.outer_bags, ..recipe.ebm.clone() };
+        let binned = all.bin(cohort, &all.filled_rows(cohort, &self.rows), &settings);
+        let fitted = ebm::fit(&binned, self.everyone(), &settings, self.selection_seed);
+        let ranking = descending(&fitted.input_importances());
+        Ok(ranking.into_iter().take(recipe.selection.inputs).map(|input| all.0[input].0).collect())
+    }
+}
+
+impl Stage {
+    pub fn new(cohort: &Cohort, recipe: &Recipe, training: Training, columns: &[usize]) -> Self {
+        let chosen = training.prepare(cohort, columns.iter().copied());
+        let filled = chosen.filled_rows(cohort, &training.rows);
+        Self { binned: chosen.bin(cohort, &filled, &recipe.ebm), training, filled }
+    }
+
+    pub fn member(&self, recipe: &Recipe, variant: usize) -> Predictor {
+        Predictor::Ebm(self.fit(recipe, variant, self.training.everyone()))
+    }
+
+    /// Fits a variant on three quarters of the rows, and measures it on the rest.
+    pub fn trial(&self, recipe: &Recipe, variant: usize) -> Trial {
+        let Training { events, positions, is_tried, .. } = &self.training;
+        let (tried, fitted): (Vec<usize>, Vec<usize>) =
+            positions.iter().partition(|&&row| is_tried[row]);
+        let ebm = self.fit(recipe, variant, Sample { rows: &fitted, ..self.training.everyone() });
+        let threshold = prevalence(events);
+        let predict = |&row: &usize| {
+            Prediction::new(
+                sigmoid(ebm.log_odds(&self.filled.row(row).to_vec())),
+                events[row],
+                threshold,
+            )
+        };
+        trial(&tried.iter().map(predict).collect::<Vec<_>>())
+    }
+
+    fn fit(&self, recipe: &Recipe, variant: usize, sample: Sample) -> Ebm {
+        let mut rng = seeded(self.training.variants_seed, variant);
+        let settings = jittered(&recipe.ebm, recipe.ensemble.jitter, &mut rng);
+        rounded(ebm::fit(&self.binned, sample, &settings, rng.random()).ebm)
+    }
 }
 
 /// The bins are not varied: members that share them are much smaller to store and faster to score.

@@ -6,7 +6,8 @@ use riskglass_core::Combine;
 use riskglass_core::card::About;
 use riskglass_core::model::{MAX_INPUTS, MAX_MEMBERS};
 use riskglass_core::units::Conversion;
-use riskglass_learn::ebm::{Monotone, OutOfRange, Settings};
+pub use riskglass_learn::ebm::Monotone;
+use riskglass_learn::ebm::{OutOfRange, Settings};
 pub use riskglass_stats::ThresholdRule;
 use serde::{Deserialize, Serialize};
 
@@ -77,9 +78,17 @@ pub struct Members {
 #[serde(default, deny_unknown_fields)]
 pub struct InputNotes {
     pub label: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
     pub help: String,
+    /// Overrules what the cells look like.
+    pub kind: Option<InputKind>,
+    /// Codes that mean a blank, such as `-99`.
+    #[serde(deserialize_with = "texts", skip_serializing_if = "is_default")]
+    pub missing: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
     pub unit: String,
     pub possible: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "is_default")]
     pub whole: bool,
     pub monotone: Option<Monotone>,
     /// The SI unit, where `unit` is the conventional one.
@@ -87,7 +96,31 @@ pub struct InputNotes {
     /// The conventional unit, where `unit` is the SI one.
     pub conventional: Option<SecondUnit>,
     /// Each level's name and label, in the order to offer them. Makes the input a category.
+    #[serde(skip_serializing_if = "is_default")]
     pub levels: Vec<[String; 2]>,
+    /// Labels for some of the levels, by name. Makes the input a category.
+    #[serde(skip_serializing_if = "is_default")]
+    pub labels: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum InputKind {
+    Number,
+    Category,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// People write `[-99]` as readily as `["-99"]`.
+fn texts<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Ok(Vec::deserialize(deserializer)?.iter().map(as_text).collect())
+}
+
+pub(crate) fn as_text(value: &toml::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), Into::into)
 }
 
 /// A value in this unit is the table's × `factor` + `offset`.
@@ -171,9 +204,9 @@ impl Recipe {
                     "“{name}” needs a unit, and one other unit with a positive factor"
                 )));
             }
-            if notes.describes_number() && !notes.levels.is_empty() {
+            if notes.describes_number() && notes.describes_category() {
                 return Err(StudyError::Recipe(format!(
-                    "“{name}” has levels, so it cannot have a unit, a range or a direction"
+                    "“{name}” is a category, so it cannot have a unit, a range or a direction"
                 )));
             }
         }
@@ -188,7 +221,15 @@ impl InputNotes {
         Some(Conversion { unit, factor, offset, is_si: self.si.is_some() })
     }
 
+    pub(crate) fn describes_category(&self) -> bool {
+        self.kind == Some(InputKind::Category) || !self.levels.is_empty() || !self.labels.is_empty()
+    }
+
     pub(crate) fn describes_number(&self) -> bool {
-        !self.unit.is_empty() || self.possible.is_some() || self.whole || self.monotone.is_some()
+        self.kind == Some(InputKind::Number)
+            || !self.unit.is_empty()
+            || self.possible.is_some()
+            || self.whole
+            || self.monotone.is_some()
     }
 }

@@ -14,7 +14,6 @@ pub(crate) struct Roles<'a> {
     pub patient: Option<usize>,
     pub allowed: Vec<usize>,
     pub notes: HashMap<usize, &'a InputNotes>,
-    included: Vec<usize>,
 }
 
 impl<'a> Roles<'a> {
@@ -44,13 +43,22 @@ impl<'a> Roles<'a> {
 
         let notes = recipe.inputs.iter().map(|(name, notes)| Ok((table.find(name)?, notes)));
         let notes = notes.collect::<Result<_, TableError>>()?;
-        Ok(Self { candidates, patient, allowed: find_all(&recipe.columns.allow)?, notes, included })
+        Ok(Self { candidates, patient, allowed: find_all(&recipe.columns.allow)?, notes })
     }
 
-    /// Whether the author has named the column as an input, whatever it looks like.
-    pub fn is_vouched_for(&self, column: usize) -> bool {
-        self.notes.contains_key(&column)
-            || self.included.contains(&column)
-            || self.allowed.contains(&column)
+    /// The table with each column's codes for a blank applied.
+    pub fn without_codes(table: &Table, recipe: &Recipe) -> Result<Table, TableError> {
+        let mut table = table.clone();
+        for (name, notes) in &recipe.inputs {
+            table.set_missing(table.find(name)?, &notes.missing);
+        }
+        Ok(table)
+    }
+
+    /// The columns that the author has named as inputs, whatever they look like.
+    pub fn vouched_for(table: &Table, recipe: &Recipe) -> Vec<usize> {
+        let names =
+            recipe.inputs.keys().chain(&recipe.columns.include).chain(&recipe.columns.allow);
+        names.filter_map(|name| table.find(name).ok()).collect()
     }
 }

@@ -1,91 +1,86 @@
 //! Runs a recipe: the pipeline once in each validation split, and once on everyone.
 
-use riskglass_core::card::Example;
-use riskglass_core::random::seeded;
-use riskglass_core::{Card, Input, Model};
+use futures::future::{try_join, try_join_all};
+use futures::{StreamExt, TryStreamExt, stream};
+use riskglass_core::card::Trial;
+use riskglass_core::math::descending;
+use riskglass_core::{Model, Predictor};
 
-use crate::assemble::Parts;
-use crate::held_out::Tested;
-use crate::judge::judge;
-use crate::recipe::ExamplePatient;
-use crate::{Cohort, Recipe, Runner, StudyError, pipeline};
+use crate::jobs::{Finish, Fit, FitVariant, Job, Runner, Select, Test, TryVariant};
+use crate::{Recipe, StudyError};
 
-/// How many EBMs [`train`] fits.
-pub fn ebm_count(recipe: &Recipe) -> usize {
+/// Splits in hand at a time. Each holds its members until it has been tested.
+const OPEN_SPLITS: usize = 8;
+
+/// The work of [`train`], roughly in EBMs of one bag.
+pub fn effort(recipe: &Recipe, candidates: usize) -> usize {
     let (variants, keep) = (recipe.ensemble.members, recipe.ensemble.keep);
-    let in_split = 1 + variants + keep.unwrap_or(0);
-    recipe.validation.count() * in_split + 1 + variants + keep.unwrap_or(variants)
-}
-
-/// `cohort` was made with this `recipe`.
-pub fn train(cohort: &Cohort, recipe: &Recipe, runner: &impl Runner) -> Result<Model, StudyError> {
-    // A slip in an example should not cost a whole run.
-    examples(recipe, &cohort.inputs, &cohort.inputs)?;
-    let stream = |index| seeded(recipe.seed.into(), index);
-    let everyone: Vec<usize> = (0..cohort.events.len()).collect();
-    let splits = recipe.validation.held_out(&cohort.clusters.events, &mut stream(0));
-    let tested = runner.map(splits.len(), |split| {
-        let (held, rows): (Vec<usize>, Vec<usize>) =
-            everyone.iter().partition(|&&row| splits[split][cohort.clusters.of_row[row]]);
-        let fitted = pipeline::fit(cohort, &rows, recipe, false, stream(2 + split), runner)?;
-        Ok(Tested::new(
-            cohort,
-            &fitted,
-            held,
-            recipe.ensemble.combine,
-            stream(2 + splits.len() + split),
-        ))
+    let [in_split, on_everyone] = [0, variants].map(|otherwise| {
+        selecting(recipe, candidates)
+            + (variants + keep.unwrap_or(otherwise)) * recipe.ebm.outer_bags
     });
-    let tested: Vec<Tested> = tested.into_iter().collect::<Result<_, StudyError>>()?;
-    let (tuning, performance) = judge(&tested, cohort, recipe);
-
-    let fitted = pipeline::fit(cohort, &everyone, recipe, true, stream(1), runner)?;
-    let inputs = fitted.chosen.inputs();
-    let mut card = Card {
-        about: recipe.about.clone(),
-        patients: everyone.len(),
-        outcome: Some(cohort.outcome.clone()),
-        recipe: Some(recipe.to_toml()?),
-        performance: Some(performance),
-        trials: fitted.trials,
-        cautions: cohort.caution().into_iter().collect(),
-        examples: examples(recipe, &cohort.inputs, &inputs)?,
-    };
-    if card.about.title.is_empty() {
-        card.about.title.clone_from(&cohort.outcome.column);
-    }
-    let parts = Parts {
-        inputs,
-        members: fitted.members,
-        combine: recipe.ensemble.combine,
-        calibrator: Some(tuning.calibrator),
-    };
-    parts.assemble(fitted.chosen.rows(cohort, &everyone).view(), tuning.threshold, card)
+    recipe.validation.count() * in_split + on_everyone
 }
 
-/// The recipe's examples, checked against the `candidates` and cut down to the `chosen`.
-fn examples(
+/// The base EBM has every candidate, where a member has only those that are kept.
+fn selecting(recipe: &Recipe, candidates: usize) -> usize {
+    recipe.selection.outer_bags * candidates / recipe.selection.inputs.min(candidates).max(1)
+}
+
+/// `candidates` counts the inputs of the cohort that the runner has.
+pub async fn train(
     recipe: &Recipe,
-    candidates: &[Input],
-    chosen: &[Input],
-) -> Result<Vec<Example>, StudyError> {
-    let example = |ExamplePatient { name, values }: &ExamplePatient| {
-        let mut example = Example { name: name.clone(), values: Default::default() };
-        for (column, value) in values {
-            let invalid = |problem: String| {
-                StudyError::Recipe(format!("example “{name}”, input “{column}”: {problem}"))
-            };
-            let text = value.as_str().map_or_else(|| value.to_string(), Into::into);
-            let input = candidates.iter().find(|input| &input.name == column);
-            input
-                .ok_or_else(|| invalid("no candidate has that name".into()))?
-                .read(&text)
-                .map_err(|refusal| invalid(refusal.to_string()))?;
-            if chosen.iter().any(|input| &input.name == column && input.read(&text).is_ok()) {
-                example.values.insert(column.clone(), text);
-            }
-        }
-        Ok(example)
+    candidates: usize,
+    runner: &impl Runner,
+) -> Result<Model, StudyError> {
+    let test = |split| async move {
+        let Ensemble { columns, members, .. } =
+            ensemble(Some(split), recipe, candidates, runner).await?;
+        runner.run(Test { split, columns, members }).await
     };
-    recipe.examples.iter().map(example).collect()
+    let tested = stream::iter(0..recipe.validation.count()).map(test).buffered(OPEN_SPLITS);
+    let (Ensemble { columns, members, trials }, tested) =
+        try_join(ensemble(None, recipe, candidates, runner), tested.try_collect()).await?;
+    runner.run(Finish { columns, members, trials, tested }).await
+}
+
+struct Ensemble {
+    columns: Vec<usize>,
+    members: Vec<Predictor>,
+    trials: Vec<Trial>,
+}
+
+/// Variants are tried where only some are kept, and for the model's own card.
+async fn ensemble(
+    split: Option<usize>,
+    recipe: &Recipe,
+    candidates: usize,
+    runner: &impl Runner,
+) -> Result<Ensemble, StudyError> {
+    let fit = Fit {
+        split,
+        columns: counted(runner, selecting(recipe, candidates), Select(split)).await?,
+    };
+    let bags = recipe.ebm.outer_bags;
+    let mut kept: Vec<usize> = (0..recipe.ensemble.members).collect();
+    let mut trials = Vec::new();
+    if split.is_none() || recipe.ensemble.keep.is_some() {
+        let attempt = |&variant: &usize| counted(runner, bags, TryVariant(fit.clone(), variant));
+        trials = try_join_all(kept.iter().map(attempt)).await?;
+        kept = descending(&trials.iter().map(|trial| trial.score).collect::<Vec<_>>());
+        kept.truncate(recipe.ensemble.keep.unwrap_or(usize::MAX));
+        kept.sort_unstable();
+        kept.iter().for_each(|&variant| trials[variant].kept = true);
+    }
+    let member = |variant| counted(runner, bags, FitVariant(fit.clone(), variant));
+    let members = try_join_all(kept.into_iter().map(member)).await?;
+    Ok(Ensemble { columns: fit.columns, members, trials })
+}
+
+async fn counted<J: Job>(
+    runner: &impl Runner,
+    effort: usize,
+    job: J,
+) -> Result<J::Output, StudyError> {
+    runner.run(job).await.inspect(|_| runner.advance(effort))
 }

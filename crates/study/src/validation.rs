@@ -49,7 +49,7 @@ impl Validation {
         held
     }
 
-    pub(crate) fn describe(self) -> String {
+    pub fn describe(self) -> String {
         match self {
             Self::Folds(count) => format!("{count}-fold cross-validation"),
             Self::Splits(count) => format!("{count} random 75/25 splits"),

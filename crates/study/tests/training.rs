@@ -3,7 +3,8 @@
 use riskglass_core::math::{mean, sigmoid};
 use riskglass_core::random::{Rng, RngExt, normal, seeded};
 use riskglass_core::{Calculator, Input, Kind, Model};
-use riskglass_study::{Cohort, InOrder, Recipe, StudyError, train};
+use riskglass_study::jobs::Workbench;
+use riskglass_study::{Cohort, Recipe, StudyError};
 use riskglass_table::Table;
 
 /// A table whose last column, `y`, is the outcome.
@@ -34,10 +35,16 @@ fn recipe(more: &str) -> Result<Recipe, StudyError> {
     Recipe::from_toml(&format!("outcome.column = 'y'\nensemble.members = 6\n{more}"))
 }
 
+fn train(cohort: Cohort, recipe: &Recipe) -> Result<Model, StudyError> {
+    let (candidates, bench) = (cohort.inputs.len(), Workbench::new(cohort, recipe.clone()));
+    futures::executor::block_on(riskglass_study::train(recipe, candidates, &bench))
+}
+
 fn run(table: &Table, more: &str) -> (Model, Vec<String>) {
     let recipe = recipe(more).unwrap();
     let cohort = Cohort::new(table, &recipe).unwrap();
-    (train(&cohort, &recipe, &InOrder).unwrap(), cohort.warnings)
+    let warnings = cohort.warnings();
+    (train(cohort, &recipe).unwrap(), warnings)
 }
 
 fn input<'a>(model: &'a Model, name: &str) -> &'a Input {
@@ -142,10 +149,7 @@ fn the_recorded_recipe_makes_the_same_model() {
     let more = "seed = 4\nthreshold.specificity = 0.9\nexamples = [{ name = 'A', values = { weak = 1.5 } }]";
     let (model, _) = run(&cohort, more);
     let recorded = Recipe::from_toml(model.card.recipe.as_ref().unwrap()).unwrap();
-    assert_eq!(
-        train(&Cohort::new(&cohort, &recorded).unwrap(), &recorded, &InOrder).unwrap(),
-        model
-    );
+    assert_eq!(train(Cohort::new(&cohort, &recorded).unwrap(), &recorded).unwrap(), model);
 }
 
 #[test]
@@ -174,8 +178,7 @@ fn a_faulty_recipe_is_refused_with_the_cause() {
         ("inputs.weak.levels = [['a', 'A']]", "row 2, column “weak”"),
         ("examples = [{ name = 'A', values = { weak = 'high' } }]", "“high” is not a number"),
     ] {
-        let result = recipe(more)
-            .and_then(|recipe| train(&Cohort::new(&cohort, &recipe)?, &recipe, &InOrder));
+        let result = recipe(more).and_then(|recipe| train(Cohort::new(&cohort, &recipe)?, &recipe));
         let error = result.unwrap_err().to_string();
         assert!(error.contains(message), "{more}: {error}");
     }

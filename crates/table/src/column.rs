@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use riskglass_core::BLANK;
 use riskglass_core::input::level_key;
+use serde::{Deserialize, Serialize};
 
 use crate::numbers::{NumberReader, is_limit, readings};
 use crate::{Table, TableError, dates, is_blank};
@@ -13,7 +14,7 @@ const MIN_TEXTS: usize = 10;
 /// Cells that are tried as dates, which is slow.
 const DATE_SAMPLE: usize = 50;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ColumnKind {
     Number,
     Category,

@@ -6,8 +6,8 @@ pub enum TableError {
     Empty,
     #[error("this is not a readable workbook; it may be damaged or have a password ({0})")]
     Workbook(String),
-    #[error("more than one sheet could be the data; the sheets are: {0}")]
-    UnclearSheet(String),
+    #[error("more than one sheet could be the data; the sheets are: {}", list(.0))]
+    UnclearSheet(Vec<String>),
     #[error("there is no sheet “{name}”; the sheets are: {present}")]
     NoSheet { name: String, present: String },
     #[error("this is not a text table or a workbook")]
@@ -26,6 +26,14 @@ pub enum TableError {
     RepeatedColumn(String),
     #[error("the model needs columns that the table lacks: {}", list(.0))]
     AbsentInputs(Vec<String>),
+    #[error(
+        "most values of “{column}” lie outside the usual {usual}, so they may be in {other}; say which unit they are in"
+    )]
+    DoubtfulUnit { input: String, column: String, usual: String, other: String },
+    #[error("“{input}” cannot be read so: {problem}")]
+    Mapping { input: String, problem: String },
+    #[error("the results cannot be written: {0}")]
+    Unwritable(String),
     #[error("row {line}, column “{column}”: {problem}")]
     Cell { line: u64, column: String, problem: String },
     #[error("it is not evident which level of “{column}” is the event; its levels are: {levels}")]

@@ -80,7 +80,16 @@ pub(crate) fn table<I: Iterator<Item = Line>>(
         name => Some((field, name.to_owned())),
     };
     let (fields, names) = header.cells().enumerate().filter_map(name).unzip();
-    Ok(Table { names, records, rows, fields, separator, warnings })
+    Ok(Table {
+        names,
+        records: records.into(),
+        missing: Default::default(),
+        rows,
+        fields,
+        separator,
+        sheets: None,
+        warnings,
+    })
 }
 
 /// Removes a last row of totals or means, and says so.

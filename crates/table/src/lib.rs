@@ -5,28 +5,40 @@ mod dates;
 mod delimited;
 mod error;
 mod grid;
+mod mapping;
 mod numbers;
 mod outcome;
 mod rows;
 mod workbook;
 mod write;
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use riskglass_core::input::level_key;
+
 pub use column::{ColumnKind, Levels};
 pub use delimited::decode;
 pub use error::TableError;
+pub use mapping::{Mapping, Place, Source, StatedUnit};
 pub use outcome::Events;
 pub use rows::{Note, Reading, Row, RowReader};
-pub use write::inert;
+pub use write::{Cell, csv_line};
 
 /// Named columns of text cells, each trimmed.
+#[derive(Clone)]
 pub struct Table {
     names: Vec<String>,
-    records: Records,
+    records: Arc<Records>,
+    /// By column, the level keys of the codes that mean a blank.
+    missing: HashMap<usize, Vec<String>>,
     /// The records that count as rows.
     rows: Vec<usize>,
     /// Where each column lies within a record.
     fields: Vec<usize>,
     separator: u8,
+    /// The workbook's sheets, and which of them this is.
+    sheets: Option<(Vec<String>, String)>,
     warnings: Vec<String>,
 }
 
@@ -68,6 +80,11 @@ impl Table {
         &self.warnings
     }
 
+    /// All the sheets of its workbook, and the one that it is.
+    pub fn sheets(&self) -> Option<&(Vec<String>, String)> {
+        self.sheets.as_ref()
+    }
+
     pub fn blank_count(&self, column: usize) -> usize {
         self.cells(column).filter(|cell| is_blank(cell)).count()
     }
@@ -80,6 +97,22 @@ impl Table {
         self.rows.len()
     }
 
+    /// Reads `codes` as blanks in that column. Clones of a table share its cells.
+    pub fn set_missing(&mut self, column: usize, codes: &[String]) {
+        if !codes.is_empty() {
+            self.missing.insert(column, codes.iter().map(|code| level_key(code)).collect());
+        }
+    }
+
+    /// The cell, or nothing if it is a code for a blank.
+    fn value(&self, row: usize, column: usize) -> &str {
+        let cell = self.cell(row, column);
+        let is_code =
+            self.missing.get(&column).is_some_and(|codes| codes.contains(&level_key(cell)));
+        if is_code { "" } else { cell }
+    }
+
+    /// As the file has it.
     pub fn cell(&self, row: usize, column: usize) -> &str {
         self.records.cell(self.rows[row], self.fields[column])
     }
@@ -108,7 +141,7 @@ impl Table {
     }
 
     fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
-        (0..self.row_count()).map(move |row| self.cell(row, column))
+        (0..self.row_count()).map(move |row| self.value(row, column))
     }
 
     /// Places a problem at a cell.

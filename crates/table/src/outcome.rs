@@ -14,6 +14,8 @@ pub struct Events {
     pub column: String,
     /// The levels that count as the event.
     pub positive: Vec<String>,
+    /// The codes that were read as blanks.
+    pub missing: Vec<String>,
     /// `None` where the outcome is blank.
     pub by_row: Vec<Option<bool>>,
 }
@@ -58,6 +60,7 @@ impl Table {
                 .iter()
                 .map(|code| code.map(|code| codes.contains(&code)))
                 .collect(),
+            missing: self.missing.get(&index).cloned().unwrap_or_default(),
             column,
         })
     }

@@ -5,14 +5,15 @@ use std::collections::HashSet;
 use riskglass_core::input::Refusal;
 use riskglass_core::{BLANK, Input, Kind};
 
-use crate::numbers::{NumberReader, is_limit};
+use crate::mapping::{ColumnReader, Mapping, Place};
+use crate::numbers::is_limit;
 use crate::{Table, TableError, is_blank};
 
 pub struct RowReader<'a> {
-    table: &'a Table,
+    table: Table,
     inputs: &'a [Input],
     /// Each input's column, or `None` for one that is to be left blank.
-    columns: Vec<Option<(usize, NumberReader)>>,
+    columns: Vec<Option<ColumnReader>>,
 }
 
 pub struct Row {
@@ -37,11 +38,13 @@ impl Table {
     /// For scoring, counts a row of nothing but separators as a patient of whom nothing is known,
     /// so that results line up with the file. Such rows are still only spacing in a table that
     /// identifies its patients, and where several end the file.
-    pub fn keep_blank_patients(&mut self, inputs: &[Input]) {
+    pub fn keep_blank_patients(&mut self, inputs: &[Input], mapping: &Mapping) {
         let record_count = self.records.lines.len();
         let is_identifier = |column: usize| {
             let mut seen = HashSet::from([""]);
-            inputs.iter().all(|input| self.find(&input.name) != Ok(column))
+            inputs
+                .iter()
+                .all(|input| mapping.source(&input.name).column(self, input) != Ok(Some(column)))
                 && self.cells(column).all(|cell| seen.insert(cell))
         };
         if self.rows.len() < record_count
@@ -64,22 +67,31 @@ impl Row {
 }
 
 impl<'a> RowReader<'a> {
-    /// Every input needs a column, except those named in `may_be_absent`.
+    /// Every input needs a column of its own name, except those named in `may_be_absent`.
     pub fn new(
-        table: &'a Table,
+        table: &Table,
         inputs: &'a [Input],
         may_be_absent: &[String],
     ) -> Result<Self, TableError> {
+        Self::mapped(table, inputs, &Mapping::allowing_absent(table, may_be_absent))
+    }
+
+    pub fn mapped(
+        table: &Table,
+        inputs: &'a [Input],
+        mapping: &Mapping,
+    ) -> Result<Self, TableError> {
+        mapping.check(inputs)?;
+        let mut table = table.clone();
         let (mut columns, mut absent) = (Vec::new(), Vec::new());
         for input in inputs {
-            columns.push(match table.find(&input.name) {
-                Ok(column) => Some((column, NumberReader::new(table, column))),
-                Err(TableError::NoColumn { .. }) => {
-                    absent
-                        .extend((!may_be_absent.contains(&input.name)).then(|| input.name.clone()));
+            let source = mapping.source(&input.name);
+            columns.push(match ColumnReader::new(&mut table, input, &source) {
+                Err(TableError::NoColumn { .. }) if source.place == Place::OwnName => {
+                    absent.push(input.name.clone());
                     None
                 }
-                Err(error) => return Err(error),
+                reader => reader?,
             });
         }
         if absent.is_empty() {
@@ -89,30 +101,44 @@ impl<'a> RowReader<'a> {
         }
     }
 
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
     pub fn read(&self, row: usize) -> Row {
         let mut notes = Vec::new();
-        let read = |(input, source): (&Input, &Option<(usize, NumberReader)>)| {
-            let Some((column, numbers)) = source else { return BLANK };
-            let (value, reading) = match read_cell(input, numbers, self.table.cell(row, *column)) {
-                Ok((value, remark)) => (value, remark.map(Reading::Qualified)),
-                Err(refusal) => (BLANK, Some(Reading::Refused(refusal))),
-            };
-            notes.extend(reading.map(|reading| Note { column: *column, reading }));
+        let read = |(input, reader): (&Input, &Option<ColumnReader>)| {
+            let Some(reader) = reader else { return BLANK };
+            let (value, reading) =
+                match read_cell(input, reader, self.table.value(row, reader.column)) {
+                    Ok((value, remark)) => (value, remark.map(Reading::Qualified)),
+                    Err(refusal) => (BLANK, Some(Reading::Refused(refusal))),
+                };
+            notes.extend(reading.map(|reading| Note { column: reader.column, reading }));
             value
         };
         let values = self.inputs.iter().zip(&self.columns).map(read).collect();
         Row { values, notes }
     }
 
+    /// Why row `index` cannot be scored, if it cannot.
+    pub fn refusal(&self, index: usize, row: &Row) -> Option<TableError> {
+        row.refusals().next().map(|(column, refusal)| self.table.error_at(index, column, refusal))
+    }
+
+    /// What there is to say about a row's cells.
+    pub fn notes(&self, row: &Row) -> Vec<String> {
+        row.notes
+            .iter()
+            .map(|note| format!("{}: {}", self.table.names()[note.column], note.reading))
+            .collect()
+    }
+
     /// Every row's values, or the first refusal.
     pub fn read_all(&self) -> Result<Vec<Vec<f64>>, TableError> {
         let read = |index| {
             let row = self.read(index);
-            let error = row
-                .refusals()
-                .next()
-                .map(|(column, refusal)| self.table.error_at(index, column, refusal));
-            error.map_or(Ok(row.values), Err)
+            self.refusal(index, &row).map_or(Ok(row.values), Err)
         };
         (0..self.table.row_count()).map(read).collect()
     }
@@ -120,18 +146,18 @@ impl<'a> RowReader<'a> {
 
 fn read_cell(
     input: &Input,
-    numbers: &NumberReader,
+    reader: &ColumnReader,
     cell: &str,
 ) -> Result<(f64, Option<String>), Refusal> {
     match &input.kind {
         Kind::Number(_) if is_blank(cell) => Ok((BLANK, None)),
         Kind::Number(number) => {
-            let value = number.check(numbers.read(cell)?)?;
+            let value = number.check(reader.number(input, cell)?)?;
             let limit = is_limit(cell).then(|| format!("“{cell}” was read as {value}"));
             let caution = input.caution(value).map(|caution| format!("{value} is {caution}"));
             Ok((value, limit.into_iter().chain(caution).reduce(|a, b| format!("{a}, and {b}"))))
         }
-        Kind::Category(category) => match (category.read(cell), category.pooled) {
+        Kind::Category(category) => match (category.read(reader.level(cell)), category.pooled) {
             (Ok(level), _) => Ok((level as f64, None)),
             _ if is_blank(cell) => Ok((BLANK, None)),
             (Err(_), Some(pooled)) => Ok((

@@ -44,7 +44,7 @@ pub(crate) fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Table, TableErro
             });
         }
         [first, second, ..] if sizes[second] > RIVAL_SHARE * sizes[first] => {
-            return Err(TableError::UnclearSheet(list(&all)));
+            return Err(TableError::UnclearSheet(all));
         }
         [first, ..] => first,
     };
@@ -59,6 +59,7 @@ pub(crate) fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Table, TableErro
         b',',
     )?;
     table.warnings.extend((names.len() > 1).then(|| format!("read the sheet “{}”", names[chosen])));
+    table.sheets = Some((all.clone(), names[chosen].clone()));
     Ok(table)
 }
 

@@ -1,7 +1,7 @@
 #![cfg(test)]
 
 use riskglass_core::Input;
-use riskglass_table::{ColumnKind, RowReader, Table, inert};
+use riskglass_table::{ColumnKind, RowReader, Table, csv_line};
 
 const CLEAN: &str = "âge,crea,sex\n61,1.25,F\n70,,M\n1055,0.5,F\n";
 
@@ -122,7 +122,7 @@ fn the_event_is_assumed_only_where_it_is_evident() {
 fn an_empty_row_is_a_patient_only_where_it_can_be_one() {
     let patients = |text: &str| {
         let mut table = Table::read(text.as_bytes()).unwrap();
-        table.keep_blank_patients(&[Input::number("a"), Input::number("b")]);
+        table.keep_blank_patients(&[Input::number("a"), Input::number("b")], &Default::default());
         table.row_count()
     };
     assert_eq!(patients("a,b\n1,2\n,\n\n3,4\n"), 3);
@@ -143,8 +143,8 @@ fn an_absent_input_is_an_error_unless_it_is_allowed_to_be() {
 #[test]
 fn formulas_are_written_as_text_and_numbers_as_numbers() {
     assert_eq!(
-        ["=1+1", "@x", "-2+3", "-2.5", "-", "a=b"].map(inert),
-        ["'=1+1", "'@x", "'-2+3", "-2.5", "-", "a=b"]
+        csv_line(["=1+1", "@x", "-2+3", "-2.5", "-", "a=b"]),
+        b"'=1+1,'@x,'-2+3,-2.5,-,a=b\n"
     );
 }
 

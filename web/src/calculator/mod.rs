@@ -21,7 +21,7 @@ use riskglass_worker::Assess;
 use crate::engine::Watched;
 use crate::route::Route;
 use crate::session::{Session, session};
-use crate::ui::threshold::threshold_slider;
+use crate::threshold::threshold_slider;
 use crate::ui::{bullets, dynamic, group, page_title};
 use crate::words;
 pub use patient::Patient;

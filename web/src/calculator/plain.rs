@@ -27,9 +27,9 @@ pub fn in_a_hundred(result: Outcome) -> Option<AnyView> {
     let key = Signal::derive(move || match range().map(icons::counts) {
         Some([low, high]) if low < high => format!(
             "Filled: {}. Half filled: depends on the blanks.",
-            words::outcomes(session.model)[0]
+            session.model.card.about.outcomes()[0]
         ),
-        Some(_) => format!("Filled: {}.", words::outcomes(session.model)[0]),
+        Some(_) => format!("Filled: {}.", session.model.card.about.outcomes()[0]),
         None => String::new(),
     });
     let label = Signal::derive(move || format!("100 people. {}", counts.get()));
@@ -56,7 +56,7 @@ pub fn both_framings(session: Session, result: Outcome) -> Option<String> {
         _ if low == high => format!("about {low}"),
         _ => format!("{low} to {high}"),
     };
-    let [with_event, without_event] = words::outcomes(session.model);
+    let [with_event, without_event] = session.model.card.about.outcomes();
     Some(format!(
         "Of 100 patients like this one, {} would have {with_event} and {} would have {without_event}.",
         count(low, high),

@@ -127,7 +127,7 @@ pub fn consequences() -> AnyView {
             </li>
         }
     };
-    let [with_event, without_event] = words::outcomes(model);
+    let [with_event, without_event] = model.card.about.outcomes();
     view! {
         <ul class="consequences" aria-label="What this threshold finds and misses">
             {group(with_event, Confusion::sensitivity, ["found", "missed"])}

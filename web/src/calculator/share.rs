@@ -9,8 +9,8 @@ use web_sys::UrlSearchParams;
 
 use crate::route::Route;
 use crate::session::{Session, session};
+use crate::threshold::read_percent;
 use crate::ui::controls::button;
-use crate::ui::threshold::read_percent;
 use crate::ui::{focus, live, paragraph, while_true};
 
 /// Keys are these prefixes and an input's name, or `threshold` or `model`.

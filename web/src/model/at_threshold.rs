@@ -2,14 +2,14 @@
 
 use leptos::prelude::*;
 use riskglass_charts::Table;
-use riskglass_core::number::grouped;
+use riskglass_charts::tables::with_interval;
+use riskglass_core::number::{grouped, three_places};
 use riskglass_stats::{Confusion, Curve, ThresholdRule, proportion};
 
-use super::{three_places, with_interval};
 use crate::session::{Session, session};
+use crate::threshold::{percent_box, threshold_slider};
 use crate::ui::controls::button;
 use crate::ui::figure::table;
-use crate::ui::threshold::{percent_box, threshold_slider};
 use crate::ui::{dynamic, facts, group, live, paragraph};
 use crate::words::{self, precise};
 
@@ -43,8 +43,9 @@ pub fn at_threshold(curve: &'static Curve) -> AnyView {
             precise(counts().flagged() / counts().total())
         )
     };
-    let matrix =
-        dynamic(move || Some(table("Confusion matrix", matrix(counts(), words::outcomes(model)))));
+    let matrix = dynamic(move || {
+        Some(table("Confusion matrix", matrix(counts(), model.card.about.outcomes())))
+    });
     let controls = group(
         "stack",
         vec![threshold_slider(), presets.into_any(), live("quiet", summary), matrix],

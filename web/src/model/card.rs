@@ -1,16 +1,15 @@
 //! The model card.
 
 use leptos::prelude::*;
-use riskglass_charts::Table;
+use riskglass_charts::{Table, tables};
+use riskglass_core::Combine;
 use riskglass_core::card::Trial;
-use riskglass_core::number::grouped;
-use riskglass_core::{Combine, Input, Kind};
+use riskglass_core::number::{grouped, precise, three_places};
 use riskglass_worker::Summary;
 
-use super::three_places;
 use crate::ui::figure::table;
 use crate::ui::{bullets, disclosure, facts, group, paragraph};
-use crate::words::precise;
+use crate::words;
 
 pub fn card(model: &'static Summary) -> AnyView {
     let (card, about) = (&model.card, &model.card.about);
@@ -37,6 +36,7 @@ pub fn card(model: &'static Summary) -> AnyView {
         ("Outcome", about.title.clone() + &coding.unwrap_or_default()),
         ("Moment of prediction", stated(&about.moment)),
         ("Patients", grouped(card.patients) + &events.unwrap_or_default()),
+        ("Recalibrated on", words::recalibration(model).unwrap_or_default()),
         ("Data", stated(&about.credit)),
         ("Model", format!("{members} on {} inputs{calibrated}", model.inputs.len())),
         (
@@ -54,8 +54,9 @@ pub fn card(model: &'static Summary) -> AnyView {
         bullets(&about.limits)
     };
 
-    let mut details =
-        vec![disclosure("Inputs", "Inputs".into(), || table("Inputs", inputs(&model.inputs)))];
+    let mut details = vec![disclosure("Inputs", "Inputs".into(), || {
+        table("Inputs", tables::inputs(&model.inputs))
+    })];
     details.push(match &card.recipe {
         Some(recipe) => disclosure("Recipe", "Recipe".into(), || view! { <pre tabindex="0" role="group" aria-label="Recipe as TOML">{recipe.as_str()}</pre> }.into_any()),
         None => paragraph("quiet", "It was imported, so it has no recipe."),
@@ -66,24 +67,6 @@ pub fn card(model: &'static Summary) -> AnyView {
     }
     let limits = group("", vec![view! { <h3>"Limits"</h3> }.into_any(), limits]);
     group("card stack", vec![group("columns", vec![summary, limits]), group("", details)])
-}
-
-fn inputs(inputs: &[Input]) -> Table {
-    let row = |input: &Input| {
-        let (seen, possible) = match &input.kind {
-            Kind::Number(number) => (
-                number.show_range(number.seen),
-                number.possible.map(|range| number.show_range(range)),
-            ),
-            Kind::Category(category) => (format!("{} levels", category.levels.len()), None),
-        };
-        let fill = input.fill.map_or("the model’s own route".into(), |fill| input.show(fill));
-        vec![input.label.clone(), input.name.clone(), seen, possible.unwrap_or_default(), fill]
-    };
-    Table::new(
-        &["Input", "Column", "In training", "Possible", "A blank takes"],
-        inputs.iter().map(row).collect(),
-    )
 }
 
 fn trials(trials: &[Trial]) -> Table {

@@ -2,7 +2,6 @@
 
 mod at_threshold;
 mod card;
-mod curves;
 mod effects;
 mod performance;
 
@@ -44,22 +43,4 @@ pub fn ModelPage() -> impl IntoView {
         page_title(&model.card.about.title, words::setting(model), jumps),
         sections.into_iter().enumerate().map(section).collect_view(),
     )
-}
-
-/// `0.820`, then its interval on a line of its own.
-fn with_interval(estimate: riskglass_core::card::Estimate, show: fn(f64) -> String) -> String {
-    match [estimate.estimate, estimate.low + estimate.high].map(f64::is_finite) {
-        [false, _] => "not defined".into(),
-        [true, false] => show(estimate.estimate),
-        [true, true] => format!(
-            "{}\n{} to {}",
-            show(estimate.estimate),
-            show(estimate.low),
-            show(estimate.high)
-        ),
-    }
-}
-
-fn three_places(value: f64) -> String {
-    format!("{value:.3}").replace("-0.000", "0.000").replace('-', "−")
 }

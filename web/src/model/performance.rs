@@ -1,17 +1,14 @@
 //! Performance over all thresholds.
 
 use leptos::prelude::*;
-use riskglass_charts::Table;
-use riskglass_core::card::{Contest, Estimate, Group, Performance};
-use riskglass_core::number::grouped;
+use riskglass_charts::{curves, tables};
+use riskglass_core::card::{Contest, Group, Performance};
 use riskglass_stats::Curve;
 use riskglass_worker::Summary;
 
-use super::{curves, three_places, with_interval};
 use crate::session::session;
 use crate::ui::figure::{figure, fixed, table};
 use crate::ui::{facts, group, paragraph};
-use crate::words::{self, precise};
 
 pub fn performance(
     model: &'static Summary,
@@ -25,16 +22,8 @@ pub fn performance(
         }
         false => "The model may have seen these patients, so expect it to do worse on others",
     };
-    let tile = |name, estimate: Estimate| (name, with_interval(estimate, three_places));
-    let tiles = facts(vec![
-        tile("AUC", measures.auc),
-        tile("Average precision", measures.average_precision),
-        tile("Brier score", measures.brier),
-        tile("Brier with no model", measures.no_model_brier),
-        tile("Calibration slope", measures.calibration_slope),
-        tile("Calibration intercept", measures.calibration_intercept),
-    ]);
-    let outcomes = words::outcomes(model);
+    let tiles = facts(tables::headline(measures));
+    let outcomes = model.card.about.outcomes();
     let mut charts = vec![
         figure(
             "ROC curve",
@@ -100,24 +89,7 @@ pub fn performance(
 }
 
 fn comparison(title: &'static str, heading: &str, groups: &[Group], note: String) -> AnyView {
-    let row = |Group { name, patients, measures }: &Group| {
-        let risks =
-            [measures.observed_risk, measures.mean_risk].map(|risk| with_interval(risk, precise));
-        let others = [
-            measures.auc,
-            measures.brier,
-            measures.calibration_slope,
-            measures.calibration_intercept,
-        ];
-        [name.clone(), grouped(*patients)]
-            .into_iter()
-            .chain(risks)
-            .chain(others.map(|estimate| with_interval(estimate, three_places)))
-            .collect()
-    };
-    let headings =
-        [heading, "Patients", "Observed", "Predicted", "AUC", "Brier", "Slope", "Intercept"];
-    let body = table(title, Table::new(&headings, groups.iter().map(row).collect()));
+    let body = table(title, tables::groups(heading, groups));
     group("card stack", vec![view! { <h3>{title}</h3> }.into_any(), body, paragraph("quiet", note)])
 }
 

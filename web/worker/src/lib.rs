@@ -5,6 +5,7 @@
 //! a `Result<_, String>`, and they come in the order of the questions.
 
 pub mod lessons;
+mod messages;
 mod model;
 mod patient;
 
@@ -13,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use lessons::{Coalitions, ExplainPatient, Filling, Maximum, Rarer};
+pub use messages::answer_messages;
 pub use model::{AllEffects, ExplainSynthetic, Summary};
 pub use patient::{Assess, Members, MostUsefulNext, Opinions, Row, Vary};
 

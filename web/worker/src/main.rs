@@ -1,20 +1,14 @@
-//! The worker's message loop.
+//! The calculator's worker.
 
 use js_sys::Uint8Array;
 use riskglass_core::Calculator;
 use riskglass_worker::{Request, Summary};
 use serde_wasm_bindgen::{Error, Serializer, from_value, to_value};
 use wasm_bindgen::prelude::*;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 fn main() {
-    let scope = || js_sys::global().unchecked_into::<DedicatedWorkerGlobalScope>();
     let mut calculator = None;
-    let on_message = Closure::<dyn FnMut(MessageEvent) -> Result<(), JsValue>>::new(
-        move |event: MessageEvent| scope().post_message(&reply(&mut calculator, event.data())?),
-    );
-    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
-    scope().post_message(&JsValue::NULL).unwrap_throw();
+    riskglass_worker::answer_messages(move |message| Ok(reply(&mut calculator, message)?));
 }
 
 fn reply(calculator: &mut Option<Calculator>, message: JsValue) -> Result<JsValue, Error> {

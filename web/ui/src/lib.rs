@@ -1,11 +1,16 @@
-//! Parts that several pages use. They take boxed closures and return erased views, so that the
+//! Parts that several pages use, on the site and in Studio.
+//!
+//! They take boxed closures and return erased views, so that the
 //! site holds one copy of each.
 
 pub mod chart;
 pub mod controls;
+pub mod fields;
 pub mod figure;
+pub mod host;
+pub mod line;
 pub mod picture;
-pub mod threshold;
+pub mod settings;
 
 use leptos::prelude::*;
 use leptos::task::{spawn_local, tick};
@@ -97,4 +102,12 @@ fn folded(summary: String, spoken: String, open: RwSignal<bool>, content: AnyVie
         </details>
     }
     .into_any()
+}
+
+/// The address's fragment, as it changes.
+pub fn fragment() -> ReadSignal<String> {
+    let current = || window().location().hash().unwrap_or_default();
+    let (fragment, set_fragment) = signal(current());
+    window_event_listener(leptos::ev::hashchange, move |_| set_fragment.set(current()));
+    fragment
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use riskglass_charts::{Drawing, Table};
 
-use super::chart::chart;
-use super::{disclosure, paragraph};
+use crate::chart::chart;
+use crate::{disclosure, paragraph};
 
 type Source = Arc<dyn Fn() -> Option<Box<dyn Drawing>> + Send + Sync>;
 

@@ -1,10 +1,12 @@
 //! The performance charts.
 
-use riskglass_charts::plot::{Datum, Plot, Series, Style};
-use riskglass_charts::{Dimension, Ink};
 use riskglass_core::Range;
 use riskglass_core::card::{CalibrationBin, Estimate, Measures, Performance};
+use riskglass_core::number::capitalised;
 use riskglass_stats::{Confusion, Curve, proportion};
+
+use crate::plot::{Datum, Plot, Series, Style};
+use crate::{Dimension, Ink};
 
 const HEIGHT: f64 = 200.0;
 /// A curve is drawn through at most about this many of its thresholds.
@@ -126,7 +128,7 @@ pub fn distribution(curve: &Curve, threshold: f64, outcomes: [&str; 2]) -> Plot 
             |bin: u32| if bin < DISTRIBUTION_BINS { above(curve.at(edge(bin))) } else { 0.0 };
         let points: Vec<(f64, f64)> =
             (0..DISTRIBUTION_BINS).map(|bin| (edge(bin), beyond(bin) - beyond(bin + 1))).collect();
-        Series::through(&crate::words::capitalised(who), style, ink, &points)
+        Series::through(&capitalised(who), style, ink, &points)
     };
     let both = vec![
         series(outcomes[1], Style::Histogram, Ink::Faint, |counts| 1.0 - counts.specificity()),

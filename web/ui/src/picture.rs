@@ -1,13 +1,12 @@
 //! Scenes as pixels and as files.
 
-use js_sys::Array;
 use leptos::prelude::document;
 use plotters_canvas::CanvasBackend;
 use riskglass_charts::{FONT_FAMILY, Font, Frame, Palette, SUBPIXELS, Scene};
 use wasm_bindgen::JsCast;
-use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, Url};
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
-use crate::host::blob_url;
+use crate::host::{save, save_url};
 
 /// Enough for print.
 const PNG_PIXEL_RATIO: f64 = 3.0;
@@ -58,20 +57,11 @@ pub fn svg_url(scene: &Scene, palette: Palette) -> String {
 }
 
 pub fn save_svg(name: &str, scene: &Scene, palette: Palette) -> Option<()> {
-    let url = blob_url(&Array::of1(&scene.to_svg(palette).into()), "image/svg+xml").ok()?;
-    save(&format!("{name}.svg"), &url)?;
-    Url::revoke_object_url(&url).ok()
+    save(&format!("{name}.svg"), scene.to_svg(palette).as_bytes(), "image/svg+xml")
 }
 
 pub fn save_png(name: &str, scene: &Scene, palette: Palette) -> Option<()> {
     let canvas = new_canvas()?;
     paint(&canvas, scene, palette, PNG_PIXEL_RATIO)?;
-    save(&format!("{name}.png"), &canvas.to_data_url().ok()?)
-}
-
-fn save(name: &str, url: &str) -> Option<()> {
-    let link: HtmlElement = document().create_element("a").ok()?.unchecked_into();
-    link.set_attribute("href", url).and(link.set_attribute("download", name)).ok()?;
-    link.click();
-    Some(())
+    save_url(&format!("{name}.png"), &canvas.to_data_url().ok()?)
 }

@@ -4,9 +4,9 @@ use leptos::prelude::*;
 use riskglass_core::number::{Readings, percent_point};
 use riskglass_stats::THRESHOLD_STEPS;
 
-use super::controls::button;
-use super::{focus, while_true};
 use crate::session::session;
+use crate::ui::controls::button;
+use crate::ui::{focus, while_true};
 
 pub fn threshold_slider() -> AnyView {
     let (own, threshold) = (session().model.threshold, session().threshold);

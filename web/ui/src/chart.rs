@@ -9,7 +9,7 @@ use riskglass_charts::{Frame, Region, Scene};
 use wasm_bindgen::prelude::*;
 use web_sys::ResizeObserver;
 
-use super::picture::{paint, with_frame};
+use crate::picture::{paint, with_frame};
 use crate::settings::settings;
 
 /// Provided by a page whose charts should be larger where there is room, as on a projector.

@@ -1,0 +1,74 @@
+//! A model's figures as tables. A line break in a cell comes before an interval.
+
+use riskglass_core::card::{Estimate, Group, Measures};
+use riskglass_core::number::{grouped, precise, three_places};
+use riskglass_core::{Input, Kind};
+
+use crate::Table;
+
+/// `0.820`, then its interval on a line of its own.
+pub fn with_interval(estimate: Estimate, show: fn(f64) -> String) -> String {
+    match [estimate.estimate, estimate.low + estimate.high].map(f64::is_finite) {
+        [false, _] => "not defined".into(),
+        [true, false] => show(estimate.estimate),
+        [true, true] => format!(
+            "{}\n{} to {}",
+            show(estimate.estimate),
+            show(estimate.low),
+            show(estimate.high)
+        ),
+    }
+}
+
+/// The measures that need no threshold, by name.
+pub fn headline(measures: &Measures) -> Vec<(&'static str, String)> {
+    let all = [
+        ("AUC", measures.auc),
+        ("Average precision", measures.average_precision),
+        ("Brier score", measures.brier),
+        ("Brier with no model", measures.no_model_brier),
+        ("Calibration slope", measures.calibration_slope),
+        ("Calibration intercept", measures.calibration_intercept),
+    ];
+    all.map(|(name, estimate)| (name, with_interval(estimate, three_places))).into()
+}
+
+/// `heading` says what the groups are.
+pub fn groups(heading: &str, groups: &[Group]) -> Table {
+    let row = |Group { name, patients, measures }: &Group| {
+        let risks =
+            [measures.observed_risk, measures.mean_risk].map(|risk| with_interval(risk, precise));
+        let others = [
+            measures.auc,
+            measures.brier,
+            measures.calibration_slope,
+            measures.calibration_intercept,
+        ];
+        [name.clone(), grouped(*patients)]
+            .into_iter()
+            .chain(risks)
+            .chain(others.map(|estimate| with_interval(estimate, three_places)))
+            .collect()
+    };
+    let headings =
+        [heading, "Patients", "Observed", "Predicted", "AUC", "Brier", "Slope", "Intercept"];
+    Table::new(&headings, groups.iter().map(row).collect())
+}
+
+pub fn inputs(inputs: &[Input]) -> Table {
+    let row = |input: &Input| {
+        let (seen, possible) = match &input.kind {
+            Kind::Number(number) => (
+                number.show_range(number.seen),
+                number.possible.map(|range| number.show_range(range)),
+            ),
+            Kind::Category(category) => (format!("{} levels", category.levels.len()), None),
+        };
+        let fill = input.fill.map_or("the model’s own route".into(), |fill| input.show(fill));
+        vec![input.label.clone(), input.name.clone(), seen, possible.unwrap_or_default(), fill]
+    };
+    Table::new(
+        &["Input", "Column", "In training", "Possible", "A blank takes"],
+        inputs.iter().map(row).collect(),
+    )
+}

@@ -1,0 +1,53 @@
+//! Tells `src/site.rs` which folder holds the site.
+//!
+//! It is `RISKGLASS_SITE` if that is set. Otherwise a release build makes the site, in a target
+//! folder of its own, and embeds it. A debug build reads `dist/` when it runs, so tests and clippy
+//! never wait for wasm.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const SOURCES: [&str; 7] =
+    ["assets", "crates", "web", "index.html", "Trunk.toml", "Cargo.toml", "Cargo.lock"];
+
+fn main() {
+    println!("cargo::rerun-if-env-changed=RISKGLASS_SITE");
+    let [package, out] = ["CARGO_MANIFEST_DIR", "OUT_DIR"]
+        .map(|name| PathBuf::from(env::var_os(name).expect("cargo sets it")));
+    let root = package.join("../..");
+    let site = match env::var_os("RISKGLASS_SITE") {
+        _ if env::var_os("CARGO_FEATURE_SITE").is_none() => out.join("no site"),
+        Some(prebuilt) => watched(root.join(prebuilt)),
+        None if env::var("PROFILE").is_ok_and(|profile| profile == "debug") => root.join("dist"),
+        None => build(&root, &out),
+    };
+    println!("cargo::rustc-env=SITE_FOLDER={}", site.display());
+}
+
+fn watched(path: PathBuf) -> PathBuf {
+    println!("cargo::rerun-if-changed={}", path.display());
+    path
+}
+
+fn build(root: &Path, out: &Path) -> PathBuf {
+    SOURCES.into_iter().for_each(|source| drop(watched(root.join(source))));
+    let site = out.join("site");
+    let mut command = Command::new(env::var_os("CARGO").expect("cargo sets it"));
+    command.args(["xtask", "dist"]).current_dir(root);
+    command.env("CARGO_TARGET_DIR", out.join("target")).env("TRUNK_BUILD_DIST", &site);
+    // These describe the native build, and would override the flags for wasm.
+    for name in
+        ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "CARGO_BUILD_TARGET", "RUSTC_WORKSPACE_WRAPPER"]
+    {
+        command.env_remove(name);
+    }
+    if command.status().is_ok_and(|status| status.success()) {
+        return site;
+    }
+    // The other commands need no site. Watching a path that does not exist tries again next time.
+    println!(
+        "cargo::warning=the site could not be built, so `export` and `serve` will refuse; `cargo xtask dist` shows why"
+    );
+    watched(out.join("no site"))
+}

@@ -1,0 +1,154 @@
+//! The arguments of every command that applies a model to a table.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use riskglass_core::number::Readings;
+use riskglass_core::units::Unit;
+use riskglass_core::{Calculator, Input};
+use riskglass_study::{External, outcomes_for};
+use riskglass_table::{Mapping, Place, RowReader, StatedUnit, Table, TableError};
+
+use crate::files::{self, Sheet, about};
+
+#[derive(clap::Args)]
+pub struct Scoring {
+    /// A model file (.rgm)
+    pub model: PathBuf,
+    /// A table with a column for each of the model's inputs
+    pub data: PathBuf,
+    #[command(flatten)]
+    sheet: Sheet,
+    /// Inputs that the table may lack; they are then blank for every row
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    absent: Vec<String>,
+    /// The column that holds an input, where their names differ; may be repeated
+    #[arg(long, value_name = "INPUT=COLUMN")]
+    column: Vec<String>,
+    /// Which of an input's two units its column is in; may be repeated
+    #[arg(long, value_name = "INPUT=UNIT")]
+    unit: Vec<String>,
+    /// For any other unit: the input is the column × FACTOR + OFFSET; may be repeated
+    #[arg(long, value_name = "INPUT=FACTOR[:OFFSET]")]
+    convert: Vec<String>,
+    /// The input's level for one that the table spells otherwise; may be repeated
+    #[arg(long, value_name = "INPUT=CELL=LEVEL")]
+    level: Vec<String>,
+}
+
+/// What happened to the patients in the table.
+#[derive(clap::Args)]
+pub struct Outcomes {
+    /// The column that says what happened
+    #[arg(long, value_name = "COL")]
+    outcome: String,
+    /// A level that is the event; may be repeated [default: as in training]
+    #[arg(long, value_name = "LEVEL")]
+    positive: Vec<String>,
+}
+
+impl Scoring {
+    pub fn open(&self) -> Result<(Calculator, Table)> {
+        let (model, table) =
+            rayon::join(|| files::model(&self.model), || self.sheet.of(&self.data));
+        let (calculator, mut table) = (model?.0, table?);
+        let inputs = &calculator.model().inputs;
+        table.keep_blank_patients(inputs, &self.mapping(inputs, &table)?);
+        if !calculator.model().gives_risk() {
+            crate::warn(&[
+                "this model is an uncalibrated maximum: it gives a score that overstates the risk"
+                    .into(),
+            ]);
+        }
+        Ok((calculator, table))
+    }
+
+    pub fn reader<'a>(&self, calculator: &'a Calculator, table: &Table) -> Result<RowReader<'a>> {
+        let inputs = &calculator.model().inputs;
+        let reader = RowReader::mapped(table, inputs, &self.mapping(inputs, table)?).map_err(|error| match &error {
+            TableError::AbsentInputs(names) => anyhow!(
+                "{error}; name their columns with --column INPUT=COLUMN or, to leave them blank, add --absent {}",
+                names.join(",")
+            ),
+            _ => error.into(),
+        });
+        about(&self.data, reader)
+    }
+
+    pub fn external<'a>(
+        &self,
+        calculator: &'a Calculator,
+        table: &Table,
+        outcomes: &Outcomes,
+    ) -> Result<External<'a>> {
+        let reader = self.reader(calculator, table)?;
+        let events = outcomes_for(calculator.model(), table, &outcomes.outcome, &outcomes.positive);
+        about(&self.data, External::new(calculator, &reader, about(&self.data, events)?))
+    }
+
+    fn mapping(&self, inputs: &[Input], table: &Table) -> Result<Mapping> {
+        let mut mapping = Mapping::allowing_absent(table, &self.absent);
+        for (input, column) in by_input("--column", &self.column, inputs)? {
+            mapping.edit(&input.name).place = Place::Column(column.into());
+        }
+        for (input, name) in by_input("--unit", &self.unit, inputs)? {
+            mapping.edit(&input.name).unit = Some(StatedUnit::Known(unit(input, name)?));
+        }
+        for (input, text) in by_input("--convert", &self.convert, inputs)? {
+            let (factor, offset) = text.split_once(':').unwrap_or((text, "0"));
+            let number = |text| {
+                Readings::of(text)
+                    .and_then(|both| both.point.or(both.comma))
+                    .with_context(|| format!("--convert: “{text}” is not a number"))
+            };
+            mapping.edit(&input.name).unit =
+                Some(StatedUnit::Converted { factor: number(factor)?, offset: number(offset)? });
+        }
+        for (input, text) in by_input("--level", &self.level, inputs)? {
+            let (cell, level) = text.split_once('=').context("--level takes INPUT=CELL=LEVEL")?;
+            mapping.edit(&input.name).levels.insert(cell.into(), level.into());
+        }
+        Ok(mapping)
+    }
+}
+
+/// Splits each `INPUT=TEXT`.
+fn by_input<'a>(
+    flag: &str,
+    values: &'a [String],
+    inputs: &'a [Input],
+) -> Result<Vec<(&'a Input, &'a str)>> {
+    let split = |value: &'a String| {
+        let found = inputs
+            .iter()
+            .find_map(|input| Some((input, value.strip_prefix(&input.name)?.strip_prefix('=')?)));
+        found.with_context(|| {
+            let names: Vec<&str> = inputs.iter().map(|input| input.name.as_str()).collect();
+            format!(
+                "{flag} {value} does not start with an input and “=”; the inputs are: {}",
+                names.join(", ")
+            )
+        })
+    };
+    values.iter().map(split).collect()
+}
+
+fn unit(input: &Input, name: &str) -> Result<Unit> {
+    let key = |unit: &str| unit.to_lowercase().replace(['µ', 'μ'], "u").replace('°', "");
+    let own = input
+        .as_number()
+        .map(|number| (Unit::Own, &number.unit))
+        .filter(|(_, unit)| !unit.is_empty());
+    let units: Vec<(Unit, &String)> =
+        own.into_iter().chain(input.conversion().map(|to| (Unit::Other, &to.unit))).collect();
+    units.iter().find(|(_, unit)| key(unit) == key(name)).map(|&(unit, _)| unit).with_context(
+        || {
+            let known: Vec<&str> = units.iter().map(|(_, unit)| unit.as_str()).collect();
+            let known = if known.is_empty() { "no unit".into() } else { known.join(" and ") };
+            format!(
+                "the model knows {known} for “{0}”; for {name}, use --convert {0}=FACTOR",
+                input.name
+            )
+        },
+    )
+}

@@ -1,0 +1,44 @@
+//! The report's building blocks. maud escapes all text, and charts are images, which run nothing.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use maud::{Markup, html};
+use riskglass_charts::{Drawing, Font, Frame, Palette, Table};
+
+/// Two fit across A4.
+const CHART_WIDTH: f64 = 330.0;
+/// A generous mean width of a letter, as a share of the font's size.
+const LETTER_WIDTH: f64 = 0.56;
+
+pub(crate) fn item(number: &str, heading: &str, body: Markup) -> Markup {
+    html! { section { h3 { span.number { (number) } " " (heading) } (body) } }
+}
+
+pub(crate) fn todo(what: &str) -> Markup {
+    html! { mark contenteditable="plaintext-only" { "[Author to supply: " (what) "]" } }
+}
+
+pub(crate) fn or_todo(text: &str, what: &str) -> Markup {
+    html! { @if text.is_empty() { (todo(what)) } @else { (text.trim_end_matches('.')) } }
+}
+
+pub(crate) fn table(Table { headings, rows }: Table) -> Markup {
+    html! {
+        div.scroller tabindex="0" { table {
+            thead { tr { @for heading in headings { th scope="col" { (heading) } } } }
+            tbody { @for row in rows { tr {
+                th scope="row" { (row[0]) }
+                @for cell in &row[1..] {
+                    @let (main, small) = cell.split_once('\n').unwrap_or((cell, ""));
+                    td { (main) @if !small.is_empty() { " " small { (small) } } }
+                }
+            } } }
+        } }
+    }
+}
+
+pub(crate) fn figure(title: &str, drawing: &dyn Drawing) -> Markup {
+    let measure = |text: &str, font: Font| text.chars().count() as f64 * font.size * LETTER_WIDTH;
+    let scene = drawing.scene(Frame { width: CHART_WIDTH, measure: &measure });
+    let svg = BASE64_STANDARD.encode(scene.to_svg(Palette { dark: false, swapped: false }));
+    html! { figure { figcaption { (title) } img src={ "data:image/svg+xml;base64," (svg) } alt=(title); } }
+}

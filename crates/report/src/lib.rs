@@ -1,0 +1,153 @@
+//! A model's development report: one printable HTML document, made from the model file alone.
+//!
+//! It follows the numbered items of TRIPOD+AI (Collins et al., BMJ 2024;385:e078378), with headings
+//! in our own words. What only the author can know is marked for them to supply.
+
+mod html;
+mod methods;
+mod results;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use riskglass_charts::tables::with_interval;
+use riskglass_core::Model;
+use riskglass_core::card::{NOT_A_DEVICE, PURPOSE};
+use riskglass_core::file::fingerprint;
+use riskglass_core::number::{counted, grouped, precise, three_places};
+use riskglass_study::{Recipe, StudyError};
+
+use html::{item, or_todo, todo};
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+/// What the sections draw on.
+struct Facts<'a> {
+    model: &'a Model,
+    /// Only a model that was trained here has one.
+    recipe: Option<Recipe>,
+    fingerprint: String,
+}
+
+/// `file` is the model's file.
+pub fn development(model: &Model, file: &[u8]) -> Result<String, StudyError> {
+    let recipe = model.card.recipe.as_deref().map(Recipe::from_toml).transpose()?;
+    let facts = Facts { model, recipe, fingerprint: fingerprint(file) };
+    let title = &model.card.about.title;
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) ": development report" }
+                style { (PreEscaped(include_str!("report.css"))) }
+            }
+            body { main {
+                h1 { (title) }
+                p.lead {
+                    "Development report, laid out by the items of TRIPOD+AI. Text like "
+                    mark { "this" } " is for the author to supply: click it, and type before printing."
+                }
+                h2 { "Title and abstract" } (opening(&facts))
+                h2 { "Introduction" } (introduction(&facts))
+                h2 { "Methods" } (methods::data(&facts)) (methods::analysis(&facts))
+                h2 { "Open science and involvement" } (openness(&facts))
+                h2 { "Results" } (results::all(&facts))
+                h2 { "Discussion" } (discussion(&facts))
+                @if let Some(recipe) = &model.card.recipe { h2 { "Recipe" } pre { (recipe) } }
+                p.small {
+                    strong { (NOT_A_DEVICE) } " " (PURPOSE) " Made by riskglass " (env!("CARGO_PKG_VERSION"))
+                    " from the model with fingerprint " (facts.fingerprint) "."
+                }
+            } }
+        }
+    };
+    Ok(page.into_string())
+}
+
+impl Facts<'_> {
+    /// `1,700 patients, of whom 271 (15.9%) had the outcome`.
+    fn cohort(&self) -> String {
+        let card = &self.model.card;
+        let events = card.outcome.as_ref().map(|outcome| {
+            let share = precise(outcome.events as f64 / card.patients as f64);
+            format!(", of whom {} ({share}) had the outcome", grouped(outcome.events))
+        });
+        counted(card.patients, "patient") + &events.unwrap_or_default()
+    }
+}
+
+fn opening(facts: &Facts) -> Markup {
+    let (card, about) = (&facts.model.card, &facts.model.card.about);
+    let inline = |estimate| with_interval(estimate, three_places).replace('\n', ", 95% interval ");
+    html! {
+        (item("1", "Title", html! {
+            p { (about.title) ": a multivariable prediction model. Population: " (or_todo(&about.population, "who it is for")) "." }
+        }))
+        (item("2", "Abstract", html! {
+            p {
+                "The model has " (counted(facts.model.inputs.len(), "input")) ", and was made from " (facts.cohort()) ". "
+                @if let Some(performance) = &card.performance {
+                    "From " (performance.method) ", its AUC was " (inline(performance.measures.auc))
+                    ", and its Brier score " (inline(performance.measures.brier)) ". "
+                }
+                (todo("background, setting and conclusion"))
+            }
+        }))
+    }
+}
+
+fn introduction(facts: &Facts) -> Markup {
+    let about = &facts.model.card.about;
+    html! {
+        (item("3", "Background", html! {
+            p { (todo("the clinical context, and why existing models do not serve (3a)")) }
+            p {
+                "Target population: " (or_todo(&about.population, "who it is for"))
+                ". Moment of prediction: " (or_todo(&about.moment, "when it is used")) ". "
+                (todo("who will use it, and for which decision (3b)"))
+            }
+            p { (todo("known inequalities in health between groups (3c)")) }
+        }))
+        (item("4", "Objectives", html! {
+            p { "To give the risk of: " (about.title) ". " (todo("whether this study develops the model, evaluates it, or both")) }
+        }))
+    }
+}
+
+fn openness(facts: &Facts) -> Markup {
+    html! {
+        (item("18", "Open science", html! {
+            p { (todo("funding (18a), conflicts of interest (18b), protocol (18c), registration (18d) and access to the data (18e)")) }
+            p {
+                "Code (18f): riskglass is open source. "
+                @if facts.recipe.is_some() { "The recipe at the end of this report makes the same model from the same table." }
+                @else { (todo("the code that trained the model")) }
+            }
+        }))
+        (item("19", "Patient and public involvement", html! { p { (todo("how patients or the public took part, or that they did not")) } }))
+    }
+}
+
+fn discussion(facts: &Facts) -> Markup {
+    let card = &facts.model.card;
+    html! {
+        (item("25", "Interpretation", html! { p { (todo("what the results mean beside earlier work, fairness included")) } }))
+        (item("26", "Limitations", html! {
+            ul {
+                @for limit in card.cautions.iter().chain(&card.about.limits) { li { (limit) } }
+                @if card.recalibrations.is_empty() { li { "The model file records no evaluation on a second cohort." } }
+                li { "The inputs’ contributions describe the model. They are not causes." }
+            }
+            p { (todo("other limits of the data and the design")) }
+        }))
+        (item("27", "Use in care", html! {
+            p {
+                "Poor or absent inputs (27a): the calculator refuses text, and values outside a stated possible range. It cautions on "
+                "values outside the training range. With blanks it gives the 90% range of risk that they leave open, and a verdict "
+                "only when all of that range is on one side of the threshold."
+            }
+            p { (todo("the expertise that users need (27b), and the next steps of research (27c)")) }
+        }))
+    }
+}

@@ -1,0 +1,185 @@
+//! Items 5 to 17.
+
+use maud::{Markup, html};
+use riskglass_charts::Table;
+use riskglass_core::card::{Candidate, Development};
+use riskglass_core::number::{counted, grouped, precise};
+use riskglass_core::{Combine, MIN_PATIENTS, Model};
+use riskglass_study::Recipe;
+use riskglass_study::recipe::{Monotone, ThresholdRule};
+
+use crate::Facts;
+use crate::html::{item, or_todo, table, todo};
+
+pub(crate) fn data(facts: &Facts) -> Markup {
+    let (model, card) = (facts.model, &facts.model.card);
+    html! {
+        (item("5", "Data", html! {
+            p { "Source (5a): " (or_todo(if card.about.credit.is_empty() { &card.about.source } else { &card.about.credit }, "where the data come from, and why they suit")) "." }
+            p { (todo("the dates of recruitment and follow-up (5b)")) }
+        }))
+        (item("6", "Participants", html! { p { (todo("setting and centres (6a), eligibility (6b), and treatments received (6c)")) } }))
+        (item("7", "Data preparation", preparation(facts)))
+        (item("8", "Outcome", html! {
+            p {
+                (card.about.title)
+                @if let Some(outcome) = &card.outcome { ", coded as “" (outcome.column) "” being " (outcome.positive.join(" or ")) }
+                ". " (todo("its definition and time horizon (8a), who assessed it (8b), and whether blind to the inputs (8c)"))
+            }
+        }))
+        (item("9", "Predictors", html! {
+            @if let Some(development) = &card.development {
+                p { "There were " (counted(development.candidates.len(), "candidate")) ", of which the model kept " (model.inputs.len()) " (9a)." }
+                (table(candidates(model, development)))
+            }
+            p { (todo("why these were chosen (9a), how and when each was measured (9b), and by whom (9c)")) }
+        }))
+        (item("10", "Sample size", html! {
+            p {
+                (facts.cohort()) ". "
+                @if let Some(Development { evidence, .. }) = &card.development {
+                    "With " (counted(evidence.parameters, "candidate parameter")) ", that is "
+                    (format!("{:.1}", evidence.per_parameter())) " patients with the rarer outcome for each. "
+                }
+                (todo("how the size was arrived at, and why it is enough"))
+            }
+        }))
+        (item("11", "Missing data", html! {
+            @if facts.recipe.is_some() {
+                p {
+                    "Rows with no outcome were left out. A blank number took the training mean (the nearest whole number seen, where all "
+                    "are whole), and a blank category its most frequent level. These were learnt again in each validation split, and the "
+                    "calculator fills blanks in the same way. Item 9 has the counts."
+                }
+            } @else {
+                p { (todo("how blanks were handled in training")) }
+            }
+        }))
+    }
+}
+
+fn preparation(facts: &Facts) -> Markup {
+    let Some(recipe) = &facts.recipe else {
+        return html! { p { (todo("cleaning and checks of quality")) } };
+    };
+    let left_out =
+        facts.model.card.development.iter().flat_map(|development| &development.left_out);
+    html! {
+        ul {
+            li { "Each candidate was checked for giving the outcome away: alone, in a pair, or by being blank." }
+            @if !recipe.columns.exclude.is_empty() { li { "Excluded by the author: " (recipe.columns.exclude.join(", ")) "." } }
+            @if !recipe.columns.allow.is_empty() {
+                li { "Exempted from the guards by the author: " (recipe.columns.allow.join(", ")) ". " (todo("why each is known at the moment of prediction")) }
+            }
+            @for column in left_out { li { "“" (column.column) "” was left out: " (column.reason) "." } }
+            @for (name, notes) in recipe.inputs.iter().filter(|(_, notes)| !notes.missing.is_empty()) {
+                li { "In “" (name) "”, " (notes.missing.join(" and ")) " meant missing." }
+            }
+            @if recipe.inputs.values().any(|notes| notes.possible.is_some()) { li { "A value outside its input’s possible range became a blank." } }
+            li { "Levels held by fewer than " (MIN_PATIENTS) " patients were pooled." }
+        }
+    }
+}
+
+fn candidates(model: &Model, development: &Development) -> Table {
+    let row = |Candidate { name, label, blanks }: &Candidate| {
+        let is_kept = model.inputs.iter().any(|input| &input.name == name);
+        let blank = format!(
+            "{} ({})",
+            grouped(*blanks),
+            precise(*blanks as f64 / model.card.patients as f64)
+        );
+        vec![label.clone(), name.clone(), blank, if is_kept { "yes" } else { "no" }.into()]
+    };
+    Table::new(
+        &["Candidate", "Column", "Blank", "Kept"],
+        development.candidates.iter().map(row).collect(),
+    )
+}
+
+pub(crate) fn analysis(facts: &Facts) -> Markup {
+    let (model, card) = (facts.model, &facts.model.card);
+    let has_subgroups = card.performance.as_ref().is_some_and(|it| !it.subgroups.is_empty());
+    html! {
+        (item("12", "Analytical methods", html! {
+            @match &facts.recipe {
+                Some(recipe) => (training(recipe)),
+                None => p { "The model was imported. " (todo("how it was built, tuned and validated (12a to 12c)")) },
+            }
+            p { "Differences between centres were not modelled here (12d)." }
+            p {
+                "Measures (12e): AUC with DeLong’s interval, average precision, Brier score, calibration slope and intercept, and net "
+                "benefit. Intervals treat the fitted models as fixed."
+            }
+            @if !card.recalibrations.is_empty() {
+                p { "Updating (12f): the slope and intercept of the calibration, and the threshold, were fitted again on another cohort." }
+            }
+            p { "Every figure comes from the code that the calculator runs (12g)." }
+        }))
+        (item("13", "Class imbalance", html! {
+            p { @if facts.recipe.is_some() { "The classes were not rebalanced, since that inflates risks." } @else { (todo("any rebalancing, and recalibration after it")) } }
+        }))
+        (item("14", "Fairness", html! {
+            p {
+                @if has_subgroups { "Item 23 gives performance by subgroup. " } @else { "Item 23 has no subgroups. " }
+                (todo("any other step taken towards fairness"))
+            }
+        }))
+        (item("15", "Model output", html! {
+            p {
+                @if model.gives_risk() { "A risk" } @else { "A score, which overstates the risk" }
+                ", classed as high from " (precise(model.threshold)) ". "
+                @if let Some(recipe) = &facts.recipe { "That threshold is " (rule(recipe.threshold)) ". " }
+                (todo("why it suits the decision"))
+            }
+        }))
+        (item("16", "Training and evaluation data", html! {
+            p {
+                @if facts.recipe.is_some() && card.recalibrations.is_empty() { "Both were splits of one cohort." }
+                @else { (todo("how they differ in setting, eligibility, outcome and predictors")) }
+            }
+        }))
+        (item("17", "Ethical approval", html! { p { (todo("the committee, and consent or its waiver")) } }))
+    }
+}
+
+fn training(recipe: &Recipe) -> Markup {
+    let (ensemble, ebm) = (&recipe.ensemble, &recipe.ebm);
+    let directions = recipe.inputs.iter().filter_map(|(name, notes)| Some((name, notes.monotone?)));
+    html! {
+        p {
+            "Use of the data (12a): the model was fitted on every patient, and evaluated by " (recipe.validation.describe())
+            ", stratified by outcome. Filling, binning, selection and boosting were repeated in each split. "
+            @if let Some(patient) = &recipe.columns.patient { "Rows with the same “" (patient) "” stayed together." }
+        }
+        p {
+            "Predictors (12b): numbers were cut into at most " (ebm.max_bins) " quantile bins, with no other transformation. "
+            @for (name, direction) in directions {
+                "The risk may only " (if direction == Monotone::Increasing { "rise" } else { "fall" }) " as “" (name) "” grows. "
+            }
+        }
+        p {
+            "Model (12c): a base Explainable Boosting Machine ranked the candidates, and up to " (recipe.selection.inputs) " were kept. Then "
+            (counted(ensemble.members, "machine")) " with about " (counted(ebm.pairs, "pair")) " each and randomly varied settings "
+            "were fitted, with early stopping. "
+            @if let Some(keep) = ensemble.keep { "The best " (keep) " on an inner split were kept. " }
+            "Their " (if ensemble.combine == Combine::Max { "maximum" } else { "mean" }) " was calibrated by Platt scaling on held-out "
+            "scores. Each split was judged by a calibrator and threshold from the patients outside it. The seed was " (recipe.seed) "."
+        }
+    }
+}
+
+fn rule(rule: ThresholdRule) -> String {
+    match rule {
+        ThresholdRule::Prevalence => "the prevalence".into(),
+        ThresholdRule::Youden => "the one with the largest Youden index".into(),
+        ThresholdRule::Mcc => "the one with the largest Matthews correlation".into(),
+        ThresholdRule::Sensitivity(target) => {
+            format!("the highest with a sensitivity of {}", precise(target))
+        }
+        ThresholdRule::Specificity(target) => {
+            format!("the lowest with a specificity of {}", precise(target))
+        }
+        ThresholdRule::Fixed(_) => "the author’s choice".into(),
+    }
+}

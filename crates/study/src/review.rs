@@ -1,0 +1,171 @@
+//! What a recipe makes of a table, column by column, for its author to look over before training.
+
+use riskglass_core::card::Unusable;
+use riskglass_core::math::{descending, quantile, sorted};
+use riskglass_core::number::{counted, significant};
+use riskglass_core::{Input, Kind};
+use riskglass_table::{ColumnKind, Table, TableError};
+use serde::{Deserialize, Serialize};
+
+use crate::candidates::{likely_code, read_input, unusable};
+use crate::recipe::{Columns, InputNotes};
+use crate::roles::Roles;
+use crate::{Cohort, Leak, Recipe, StudyError};
+
+const BARS: usize = 20;
+/// A column with more levels than this is not listed by level.
+pub const MAX_LISTED_LEVELS: usize = 60;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    pub kind: ColumnKind,
+    pub blanks: usize,
+    /// Counts: a histogram of a number, or the commonest levels.
+    pub bars: Vec<usize>,
+    /// `18 to 102, median 65`.
+    pub summary: String,
+    /// Each level and its rows, whatever the kind. Empty past [`MAX_LISTED_LEVELS`].
+    pub levels: Vec<(String, usize)>,
+    /// As an outcome, the level that is plainly the event, if one is.
+    pub evident_event: Vec<String>,
+    /// Why the guards would leave it out.
+    pub unusable: Option<Unusable>,
+    /// A value that looks like a code for a blank.
+    pub likely_code: Option<f64>,
+    /// What stops it being read.
+    pub problem: Option<String>,
+}
+
+/// What training would start from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checked {
+    pub candidates: usize,
+    pub size: String,
+    pub caution: Option<String>,
+    pub warnings: Vec<String>,
+    /// Training is refused until there are none.
+    pub leaks: Vec<Leak>,
+}
+
+pub fn check(table: &Table, recipe: &Recipe) -> Result<Checked, StudyError> {
+    let (cohort, leaks) = Cohort::with_leaks(table, recipe)?;
+
+    Ok(Checked {
+        candidates: cohort.inputs.len(),
+        size: cohort.size_summary(),
+        caution: cohort.caution(),
+        warnings: cohort.warnings(),
+        leaks,
+    })
+}
+
+/// The recipe with each column named exactly as the table names it.
+pub fn respelled(mut recipe: Recipe, table: &Table) -> Result<Recipe, TableError> {
+    let respell = |name: &String| table.find(name).map(|column| table.names()[column].clone());
+    let Columns { include, exclude, allow, patient, .. } = &mut recipe.columns;
+    let outcome = Some(&mut recipe.outcome.column).filter(|name| !name.is_empty());
+    for name in [include, exclude, allow].into_iter().flatten().chain(patient).chain(outcome) {
+        *name = respell(name)?;
+    }
+    let inputs = recipe.inputs.into_iter().map(|(name, notes)| Ok((respell(&name)?, notes)));
+    Ok(Recipe { inputs: inputs.collect::<Result<_, _>>()?, ..recipe })
+}
+
+/// What the recipe says of each column, and whether it vouches for it: all that a profile depends on.
+pub fn notes_by_column(table: &Table, recipe: &Recipe) -> Vec<(InputNotes, bool)> {
+    let mut all = vec![<(InputNotes, bool)>::default(); table.names().len()];
+    for (name, notes) in &recipe.inputs {
+        table.find(name).into_iter().for_each(|column| all[column].0 = notes.clone());
+    }
+    Roles::vouched_for(table, recipe).into_iter().for_each(|column| all[column].1 = true);
+    all
+}
+
+pub fn profile(table: &Table, column: usize, notes: &InputNotes, is_vouched_for: bool) -> Profile {
+    let mut table = table.clone();
+    table.set_missing(column, &notes.missing);
+
+    let (kind, levels) = (table.kind(column), table.levels(column));
+    let counts = levels.counts();
+    let evident_event =
+        (counts.len() <= 2).then(|| table.events(&table.names()[column], &[]).ok()).flatten();
+    let mut profile = Profile {
+        kind,
+        blanks: table.blank_count(column),
+        bars: descending(&counts.iter().map(|&count| count as f64).collect::<Vec<_>>())
+            .into_iter()
+            .take(BARS)
+            .map(|level| counts[level])
+            .collect(),
+        summary: counted(
+            counts.len(),
+            if kind == ColumnKind::Category { "level" } else { "different value" },
+        ),
+        levels: if counts.len() <= MAX_LISTED_LEVELS {
+            levels.names.into_iter().zip(counts).collect()
+        } else {
+            Vec::new()
+        },
+        evident_event: evident_event.map(|events| events.positive).unwrap_or_default(),
+        unusable: None,
+        likely_code: None,
+        problem: None,
+    };
+    let read =
+        read_input(&table, column, kind, notes, &mut Vec::new()).and_then(|(input, values)| {
+            profile.describe(&input, &values);
+            unusable(&input, kind, &values, is_vouched_for)
+        });
+    (profile.unusable, profile.problem) = match read {
+        Ok(unusable) => (unusable, None),
+        Err(StudyError::Table(error)) => (
+            None,
+            Some(format!(
+                "{error}. Mend the file, list it among the codes for missing, or untick the column"
+            )),
+        ),
+        Err(error) => (None, Some(error.to_string())),
+    };
+    profile
+}
+
+impl Profile {
+    fn describe(&mut self, input: &Input, values: &[f64]) {
+        let present = sorted(values.iter().copied());
+        self.blanks = values.len() - present.len();
+        if let Kind::Category(category) = &input.kind {
+            if self.kind == ColumnKind::Number {
+                (self.kind, self.summary) =
+                    (ColumnKind::Category, counted(category.levels.len(), "level"));
+            }
+            return;
+        }
+        self.kind = ColumnKind::Number;
+        self.likely_code = likely_code(input, values).map(|(code, _)| code);
+        if !present.is_empty() {
+            let [low, median, high] =
+                [0.0, 0.5, 1.0].map(|share| significant(quantile(&present, share), 3));
+            (self.summary, self.bars) =
+                (format!("{low} to {high}, median {median}"), histogram(&present));
+        }
+    }
+}
+
+/// Over the middle 99% of sorted values, with the rest in the end bars. Whole numbers get bars of a
+/// whole width, so that none is taller for spanning more of them.
+fn histogram(present: &[f64]) -> Vec<usize> {
+    let is_whole = present.iter().all(|value| value.fract() == 0.0);
+    let [low, high] = [0.005, 0.995].map(|share| quantile(present, share));
+    let (low, width, bars) = if is_whole {
+        let span = high.ceil() - low.floor() + 1.0;
+        let width = (span / BARS as f64).ceil();
+        (low.floor(), width, ((span / width).ceil() as usize).clamp(1, BARS))
+    } else {
+        (low, (high - low) / BARS as f64, BARS)
+    };
+    let mut counts = vec![0; bars];
+    for value in present {
+        counts[(((value - low) / width) as usize).min(bars - 1)] += 1;
+    }
+    counts
+}

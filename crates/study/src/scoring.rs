@@ -1,0 +1,82 @@
+//! The columns that scoring adds to a table.
+
+use riskglass_core::{Calculator, Model, Scale, Verdict};
+use riskglass_table::{Cell, Row, RowReader, Table};
+use serde::{Deserialize, Serialize};
+
+/// What is wanted beside each row's risk.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Wanted {
+    /// The range that blanks leave open, and the verdict, which needs it.
+    pub range: bool,
+    pub explanation: bool,
+}
+
+impl Wanted {
+    fn results(self) -> &'static [&'static str] {
+        if self.range { &["risk", "risk_low", "risk_high", "verdict"] } else { &["risk"] }
+    }
+
+    /// The table's columns and the added ones, and a warning for each that had to be renamed.
+    pub fn header(self, table: &Table, model: &Model) -> (Vec<String>, Vec<String>) {
+        let mut added: Vec<String> =
+            self.results().iter().chain(&["filled", "notes"]).map(|&name| name.into()).collect();
+        if self.explanation {
+            added.extend(["base", "max_standard_error"].map(String::from));
+            added.extend(model.inputs.iter().map(|input| format!("shap_{}", input.name)));
+        }
+        let (mut header, mut warnings) = (table.names().to_vec(), Vec::new());
+        for name in header.iter_mut().filter(|name| added.contains(name)) {
+            warnings.push(format!("the table's own “{name}” is written as “{name} (input)”"));
+            name.push_str(" (input)");
+        }
+        (header.into_iter().chain(added).collect(), warnings)
+    }
+
+    /// The added cells for a row, with its notes left empty. `None` is a row that was refused.
+    /// This is the slow part, and needs no table.
+    pub fn answer(self, calculator: &Calculator, row: Option<&[f64]>) -> Vec<Cell> {
+        let model = calculator.model();
+        let Some(row) = row else {
+            let explained = if self.explanation { 2 + model.inputs.len() } else { 0 };
+            return vec![Cell::EMPTY; self.results().len() + 2 + explained];
+        };
+        let mut cells = if self.range {
+            assessment(calculator, row)
+        } else {
+            vec![Cell::Number(calculator.risk(row))]
+        };
+        let blanks = model.inputs.iter().zip(row).filter(|(_, value)| value.is_nan());
+        let filled: Vec<&str> = blanks.map(|(input, _)| input.name.as_str()).collect();
+        cells.extend([Cell::Text(filled.join("; ")), Cell::EMPTY]);
+        if self.explanation {
+            let explanation = calculator.explainer(Scale::Probability).explain(row, None);
+            let error = explanation.standard_errors.iter().flatten().copied().fold(0.0, f64::max);
+            cells.extend(
+                [explanation.base, error].into_iter().chain(explanation.values).map(Cell::Number),
+            );
+        }
+        cells
+    }
+
+    /// Puts a row's notes in its `answer`.
+    pub fn annotate(self, answer: &mut [Cell], reader: &RowReader, row: &Row) {
+        answer[self.results().len() + 1] = Cell::Text(reader.notes(row).join("; "));
+    }
+}
+
+/// A row's values, unless one of its cells was refused.
+pub fn scorable(row: &Row) -> Option<&[f64]> {
+    row.refusals().next().is_none().then_some(&row.values)
+}
+
+fn assessment(calculator: &Calculator, row: &[f64]) -> Vec<Cell> {
+    let assessment = calculator.assess(row);
+    let verdict = match assessment.verdict(calculator.model().threshold) {
+        Verdict::Above => "above",
+        Verdict::Below => "below",
+        Verdict::Undecided => "undecided",
+    };
+    let risks = [assessment.risk, assessment.range.low, assessment.range.high];
+    risks.into_iter().map(Cell::Number).chain([Cell::Text(verdict.into())]).collect()
+}

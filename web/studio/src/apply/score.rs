@@ -1,0 +1,86 @@
+//! Scores the whole table in the pool, and saves it with the results.
+
+use std::sync::Arc;
+
+use futures::future::try_join_all;
+use leptos::prelude::*;
+use riskglass_core::number::{counted, grouped};
+use riskglass_studio_worker::applying::{AnswerRows, ReadRows, WriteScores};
+use riskglass_studio_worker::publishing::OpenModel;
+use riskglass_ui::fields::tick;
+use riskglass_ui::{group, paragraph};
+
+use crate::parts::{action, card};
+use crate::publish::{file_stem, save};
+use crate::state::{OpenedModel, Studio, studio};
+
+/// The table is shared out in about this many parts, which is also how often progress moves.
+const PARTS: usize = 200;
+
+pub fn offer(model: Arc<OpenedModel>, table_name: &str) -> AnyView {
+    let (studio, wanted) = (studio(), studio().applying.wanted);
+    let stem = file_stem(table_name.rsplit_once('.').map_or(table_name, |(stem, _)| stem));
+    let download = |class, extension: &'static str| {
+        let (model, name) = (model.clone(), format!("{stem}-risks.{extension}"));
+        let start = move || studio.work.run("Scoring", score(studio, model.clone(), name.clone()));
+        action(
+            class,
+            format!("Score to {}", extension.to_uppercase()),
+            move || studio.applying.is_mapped(),
+            start,
+        )
+    };
+    let mut parts = vec![
+        tick(
+            "The range that blanks leave, and the verdict",
+            move || wanted.get().range,
+            move |is| wanted.write().range = is,
+        ),
+        tick(
+            "Each input’s contribution",
+            move || wanted.get().explanation,
+            move |is| wanted.write().explanation = is,
+        ),
+        group("buttons", vec![download("primary", "xlsx"), download("", "csv")]),
+    ];
+    parts.extend((!model.summary.gives_risk).then(|| {
+        paragraph(
+            "caution",
+            "This model is not calibrated: it gives a score that overstates the risk.",
+        )
+    }));
+    card("Score every row", parts)
+}
+
+async fn score(studio: Studio, model: Arc<OpenedModel>, name: String) -> Result<(), String> {
+    let (keeper, work) = (studio.keeper(), studio.work);
+    let (mapping, wanted) =
+        (studio.applying.mapping.get_untracked(), studio.applying.wanted.get_untracked());
+    let rows = keeper.ask(ReadRows(mapping.clone())).await?;
+    work.measure(rows.len());
+    let pool =
+        &keeper.pool(studio.workers.get_untracked(), OpenModel(model.file.clone().into())).await?;
+    let answer = |part: &[Option<Vec<f64>>]| {
+        let task = AnswerRows(wanted, part.into());
+        async move {
+            let count = task.1.len();
+            pool.ask(task).await.inspect(|_| work.advance(count))
+        }
+    };
+    let answers =
+        pool.during(try_join_all(rows.chunks(1 + rows.len() / PARTS).map(answer))).await?;
+    let (file, warnings) = keeper
+        .ask(WriteScores { mapping, wanted, answers, as_workbook: name.ends_with("xlsx") })
+        .await?;
+    save(&name, &file)?;
+
+    let scored = rows.iter().flatten().count();
+    let others = if scored < rows.len() {
+        ". The others have no result, and the column “notes” says why"
+    } else {
+        ""
+    };
+    work.note(format!("scored {} of {}{others}", grouped(scored), counted(rows.len(), "row")));
+    warnings.into_iter().for_each(|warning| work.note(warning));
+    Ok(())
+}

@@ -1,0 +1,118 @@
+//! The model's performance on the table, and its recalibration there.
+
+use leptos::prelude::*;
+use riskglass_core::number::{grouped, precise, sentence};
+use riskglass_studio_worker::applying::Recalibrate;
+use riskglass_study::Observed;
+use riskglass_ui::fields::{choice, text};
+use riskglass_ui::{group, paragraph};
+
+use crate::app::Step;
+use crate::parts::{action, afresh, card, event_ticks, named, notes_list, performance};
+use crate::state::{Studio, studio};
+
+pub fn choices(columns: &[String]) -> AnyView {
+    let applying = studio().applying;
+    let choose = move |column| {
+        applying.levels.forget();
+        applying.ticked.set(None);
+        applying.outcome.set(column);
+    };
+    let set_event = move |level: &str, is_event: bool| {
+        let others = applying.events().into_iter().filter(|other| other != level);
+        applying.ticked.set(Some(others.chain(is_event.then(|| level.into())).collect()));
+    };
+    let ticks = afresh(move || {
+        let levels = applying.levels.with(|levels| {
+            levels.iter().map(|(level, rows, _)| (level.clone(), *rows)).collect::<Vec<_>>()
+        })?;
+        Some(event_ticks(
+            &levels,
+            move |level| applying.events().iter().any(|event| event == level),
+            set_event,
+        ))
+    });
+    let state = afresh(move || match applying.levels.problem().or(applying.observed.problem()) {
+        Some(problem) => Some(paragraph("message refused", sentence(&problem))),
+        None => applying.observed.with(|it| {
+            paragraph(
+                "",
+                format!(
+                    "AUC {:.3}. The full results are below.",
+                    it.performance.measures.auc.estimate
+                ),
+            )
+        }),
+    });
+    let column =
+        choice("Outcome column", named(columns, "None"), move || applying.outcome.get(), choose);
+    card(
+        "Validate on this cohort",
+        vec![column, ticks, view! { <div aria-live="polite">{state}</div> }.into_any()],
+    )
+}
+
+pub fn results(threshold: f64) -> AnyView {
+    let studio = studio();
+    afresh(move || {
+        let Observed { patients, events, performance: measured, warnings } =
+            studio.applying.observed.with(Clone::clone)?;
+        let summary = format!(
+            "{} of {} patients had the event: {}, where the model expected {}. If it has seen any of them, these figures flatter it.",
+            grouped(events),
+            grouped(patients),
+            precise(measured.measures.observed_risk.estimate),
+            precise(measured.measures.mean_risk.estimate),
+        );
+        let view = view! {
+            <section class="part stack" aria-label="On this cohort">
+                <h2>"On this cohort"</h2>
+                {paragraph("lead", summary)}
+                {notes_list(&warnings)}
+                {performance(&measured, threshold)}
+                {recalibration(studio)}
+            </section>
+        };
+        Some(view.into_any())
+    })
+}
+
+fn recalibration(studio: Studio) -> AnyView {
+    let applying = studio.applying;
+    let source = text("This cohort’s short name").example("Registry, 2025").bind(
+        move || applying.source.get(),
+        move |text| {
+            applying.source.set(text.into());
+            Ok(())
+        },
+    );
+    let start = move || {
+        let task =
+            applying.validation().map(|validation| Recalibrate(validation, applying.source.get()));
+        studio.work.run("Recalibrating", async move {
+            studio
+                .keep_model(&studio.keeper().ask(task.ok_or("choose the outcome first")?).await?)
+                .await?;
+            applying.outcome.set(None);
+            Step::Judge.go();
+            Ok(())
+        })
+    };
+    let meaning = "This fits the calibration and the threshold to these patients, and keeps their order. It makes a new model, and the present one stays.";
+    card(
+        "Recalibrate",
+        vec![
+            paragraph("", meaning),
+            group("form", vec![source]),
+            group(
+                "buttons",
+                vec![action(
+                    "primary",
+                    "Recalibrate on this cohort",
+                    move || applying.validation().is_some(),
+                    start,
+                )],
+            ),
+        ],
+    )
+}

@@ -1,0 +1,189 @@
+//! Files that the user gives Studio: tables, model files and recipes.
+
+use std::sync::Arc;
+
+use js_sys::Uint8Array;
+use leptos::prelude::*;
+use riskglass_core::file::is_model;
+use riskglass_core::number::counted;
+use riskglass_studio_worker::publishing::OpenModel;
+use riskglass_studio_worker::tables::{OpenTable, Opening, Purpose, ReadRecipe};
+use riskglass_study::Recipe;
+use riskglass_ui::host;
+use serde_bytes::ByteBuf;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::FileList;
+
+use crate::app::Step;
+use crate::state::{OpenedModel, Sheet, Studio, review_key};
+use crate::store::{Saved, Shelf};
+use crate::workers::Held;
+
+const MAX_FILE_MB: f64 = 250.0;
+
+#[derive(Clone)]
+pub struct File {
+    pub name: String,
+    pub bytes: Arc<[u8]>,
+}
+
+/// In the order that they are opened, since a recipe needs its table.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Content {
+    Model,
+    Table,
+    Recipe,
+}
+
+impl File {
+    async fn read(file: web_sys::File) -> Result<Self, String> {
+        let name = file.name();
+        if file.size() > MAX_FILE_MB * 1e6 {
+            return Err(format!(
+                "“{name}” is larger than the {MAX_FILE_MB} MB that Studio opens; the command line takes larger files"
+            ));
+        }
+        let buffer = JsFuture::from(file.array_buffer())
+            .await
+            .map_err(|_| format!("“{name}” could not be read"))?;
+        Ok(Self { name, bytes: Uint8Array::new(&buffer).to_vec().into() })
+    }
+
+    fn content(&self) -> Content {
+        match self.name.to_lowercase().rsplit('.').next() {
+            _ if is_model(&self.bytes) => Content::Model,
+            Some("rgm") => Content::Model,
+            Some("toml") => Content::Recipe,
+            _ => Content::Table,
+        }
+    }
+
+    fn blame(&self, problem: String) -> String {
+        format!("“{}” could not be opened: {problem}", self.name)
+    }
+}
+
+impl Studio {
+    /// Opens what was dropped or picked. `purpose` is what a table among them is for.
+    pub fn open_files(self, list: Option<FileList>, purpose: Purpose) {
+        let given: Vec<web_sys::File> = list
+            .iter()
+            .flat_map(|list| (0..list.length()).filter_map(|index| list.get(index)))
+            .collect();
+        if given.is_empty() {
+            return;
+        }
+        self.work.run("Reading", async move {
+            let mut files =
+                futures::future::try_join_all(given.into_iter().map(File::read)).await?;
+            files.sort_by_key(File::content);
+            if files.windows(2).any(|pair| pair[0].content() == pair[1].content()) {
+                return Err("open one table, one model and one recipe at a time".into());
+            }
+            for file in files {
+                match file.content() {
+                    Content::Model => {
+                        self.keep_model(&file.bytes)
+                            .await
+                            .map_err(|problem| file.blame(problem))?;
+                        if purpose == Purpose::Learn {
+                            Step::Judge.go();
+                        }
+                    }
+                    Content::Table => self.open_table(file, None, purpose).await?,
+                    Content::Recipe => {
+                        let recipe = self
+                            .read_recipe(&file.bytes)
+                            .await
+                            .map_err(|problem| file.blame(problem))?;
+                        self.edit(|own| *own = recipe);
+                        Step::Review.go();
+                    }
+                }
+            }
+            Ok(())
+        });
+    }
+
+    pub async fn read_recipe(self, toml: &[u8]) -> Result<Recipe, String> {
+        self.keeper().ask(ReadRecipe(ByteBuf::from(toml))).await
+    }
+
+    pub async fn open_table(
+        self,
+        file: File,
+        sheet: Option<String>,
+        purpose: Purpose,
+    ) -> Result<(), String> {
+        let task = OpenTable { purpose, file: ByteBuf::from(&*file.bytes), sheet };
+        let held = if purpose == Purpose::Learn { Held::Cohort } else { Held::OtherTable };
+        let opening =
+            self.keeper().give(held, task, |opening| matches!(opening, Opening::Opened(_))).await;
+        let outline = match opening.map_err(|problem| file.blame(problem))? {
+            Opening::Opened(outline) => Ok(outline),
+            Opening::WhichSheet(sheets) => Err(sheets),
+        };
+        let sheet = Arc::new(Sheet { file, outline });
+        if purpose == Purpose::Apply {
+            self.applying.open(sheet);
+            return Ok(());
+        }
+        let mut recipe = Recipe::default();
+        if let Ok(outline) = &sheet.outline
+            && let Some(saved) = Shelf::Reviews.find(&review_key(outline)).await
+        {
+            match self.read_recipe(&saved.file).await {
+                Ok(earlier) => {
+                    recipe = earlier;
+                    self.work.note(format!(
+                        "your settings for “{}” are restored, since it had these columns",
+                        saved.name
+                    ));
+                }
+                Err(problem) => {
+                    self.work.note(format!("your earlier settings could not be used: {problem}"))
+                }
+            }
+        }
+        self.review.forget();
+        self.confirmed.set(None);
+        self.recipe.set(recipe);
+        self.cohort.set(Some(sheet));
+        Step::Review.go();
+        Ok(())
+    }
+
+    /// Makes a model the one that Studio works on.
+    pub async fn open_model(self, file: &[u8]) -> Result<Arc<OpenedModel>, String> {
+        let summary =
+            self.keeper().give(Held::Model, OpenModel(ByteBuf::from(file)), |_| true).await?;
+        let model = Arc::new(OpenedModel { summary, file: file.into() });
+        self.applying.suit(&model, self.model.get_untracked().as_deref());
+        self.model.set(Some(model.clone()));
+        Ok(model)
+    }
+
+    /// Opens a model, stores it, and has the site's other pages show it.
+    pub async fn keep_model(self, file: &[u8]) -> Result<(), String> {
+        let OpenedModel { summary, .. } = &*self.open_model(file).await?;
+        let (card, inputs) = (&summary.card, counted(summary.inputs.len(), "input"));
+        let recalibrated = if card.recalibrations.is_empty() { "" } else { ", recalibrated" };
+        let detail = format!("{inputs}, {}{recalibrated}", counted(card.patients, "patient"));
+        self.save(Shelf::Models, Saved::new(&summary.fingerprint, &card.about.title, detail, file))
+            .await;
+        host::show_model(Some((&summary.fingerprint, file)));
+        Ok(())
+    }
+
+    /// Opens the model that this tab showed before a reload. The site is waiting to hear of it.
+    pub async fn reopen_model(self) -> Result<(), String> {
+        let Some(fingerprint) = host::shown_model() else { return Ok(()) };
+        let saved = Shelf::Models.find(&fingerprint).await;
+        host::show_model(saved.as_ref().map(|saved| (&*saved.key, saved.file.as_slice())));
+        self.open_model(
+            &saved.ok_or("the model that was open is no longer stored on this device")?.file,
+        )
+        .await
+        .map(drop)
+    }
+}

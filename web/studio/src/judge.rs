@@ -1,0 +1,46 @@
+//! The fourth step: how well the model does, and the way to the pages that show all of it.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use riskglass_core::number::counted;
+use riskglass_ui::{group, page_title, paragraph};
+
+use crate::app::Step;
+use crate::parts::{card, link, performance, with_model};
+use crate::state::OpenedModel;
+
+pub fn page() -> AnyView {
+    with_model(Step::Judge, body)
+}
+
+fn body(model: Arc<OpenedModel>) -> AnyView {
+    let (summary, measured) = (&model.summary, &model.summary.card.performance);
+    let source = match measured {
+        Some(performance) => format!("From {}, with 95% intervals", performance.method),
+        None => "It was imported without outcomes, so its performance is not known. Measure it under Use.".into(),
+    };
+    let labels: Vec<&str> = summary.inputs.iter().map(|input| input.label.as_str()).collect();
+    let ways_on = vec![
+        link("button", "See the Model page", "#/model"),
+        link("button", "Try it on the Calculator", "#/"),
+        link("button primary", "Go on to publish", &Step::Publish.href()),
+    ];
+    let advice = "Before you publish, read each input’s shape on the Model page. One that runs against clinical sense can be held to one direction under Review.";
+    let mut parts: Vec<AnyView> = summary
+        .card
+        .cautions
+        .iter()
+        .map(|caution| paragraph("card note", caution.clone()))
+        .collect();
+    parts.extend(measured.iter().map(|measured| performance(measured, summary.threshold)));
+    parts.push(card(
+        &counted(labels.len(), "input"),
+        vec![paragraph("", labels.join(" · ")), paragraph("quiet", advice)],
+    ));
+    (
+        page_title(&summary.card.about.title, source, group("buttons", ways_on)),
+        group("stack", parts),
+    )
+        .into_any()
+}

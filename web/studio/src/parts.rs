@@ -1,0 +1,174 @@
+//! Parts that several steps use.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use riskglass_charts::{curves, tables};
+use riskglass_core::card::Performance;
+use riskglass_core::number::{counted, grouped, sentence};
+use riskglass_stats::Curve;
+use riskglass_studio_worker::tables::{Outline, Purpose};
+use riskglass_ui::fields::{choice, tick};
+use riskglass_ui::figure::fixed;
+use riskglass_ui::{bullets, facts, group, page_title, paragraph};
+
+use crate::app::Step;
+use crate::state::{OpenedModel, Sheet, studio};
+
+/// Like `dynamic`, but with new elements each time, so that no box keeps what was typed in another.
+pub fn afresh(content: impl Fn() -> Option<AnyView> + Send + Sync + 'static) -> AnyView {
+    let turn = StoredValue::new(false);
+    riskglass_ui::dynamic(move || {
+        turn.update_value(|turn| *turn = !*turn);
+        let content = content()?;
+        // A view of another type cannot reuse the last one's elements.
+        Some(if turn.get_value() { (content,).into_any() } else { vec![content].into_any() })
+    })
+}
+
+pub fn card(title: &str, children: Vec<AnyView>) -> AnyView {
+    view! { <section class="card stack" aria-label=title.to_owned()><h2>{title.to_owned()}</h2>{children}</section> }.into_any()
+}
+
+/// A button that waits while `is_ready` is false or Studio is busy.
+pub fn action(
+    class: &'static str,
+    label: impl Into<Signal<String>>,
+    is_ready: impl Fn() -> bool + Send + Sync + 'static,
+    act: impl Fn() + Send + Sync + 'static,
+) -> AnyView {
+    let (work, label) = (studio().work, label.into());
+    let is_waiting = Signal::derive(move || work.is_busy() || !is_ready());
+    // Unlike `disabled`, this leaves the keyboard's focus where it is.
+    view! {
+        <button class=class aria-disabled=move || is_waiting.get().to_string() on:click=move |_| if !is_waiting.get() { act() }>{label}</button>
+    }
+    .into_any()
+}
+
+pub fn link(class: &'static str, label: &str, href: &str) -> AnyView {
+    view! { <a class=class href=href.to_owned()>{label.to_owned()}</a> }.into_any()
+}
+
+/// What a step shows until an earlier one has been done.
+pub fn not_yet(step: Step, need: &str, earlier: Step) -> AnyView {
+    let way_back = link("button", &format!("Go to {}", earlier.name()), &earlier.href());
+    (
+        page_title(step.name(), String::new(), ()),
+        group("card empty stack", vec![paragraph("", need.to_owned()), way_back]),
+    )
+        .into_any()
+}
+
+/// A step about the open model.
+pub fn with_model(step: Step, page: fn(Arc<OpenedModel>) -> AnyView) -> AnyView {
+    let model = studio().model;
+    afresh(move || {
+        let model = model.get();
+        Some(untrack(|| {
+            model.map_or_else(|| not_yet(step, "Train a model, or open one.", Step::Open), page)
+        }))
+    })
+}
+
+pub fn drop_zone(prompt: &str, kinds: &str, purpose: Purpose) -> AnyView {
+    let (studio, is_over) = (studio(), RwSignal::new(false));
+    let pick = move |event| {
+        let input: web_sys::HtmlInputElement = event_target(&event);
+        studio.open_files(input.files(), purpose);
+        // So that the same file can be picked again, once it has been mended.
+        input.set_value("");
+    };
+    view! {
+        <div class="drop" class:over=is_over on:dragover=move |_| is_over.set(true) on:dragleave=move |_| is_over.set(false) on:drop=move |_| is_over.set(false)>
+            <strong>{prompt.to_owned()}</strong>
+            <label class="button primary">"Choose a file"<input type="file" multiple disabled=move || studio.work.is_busy() on:change=pick /></label>
+            <p class="quiet">{kinds.to_owned()}</p>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn describe(sheet: &Sheet) -> String {
+    let size = sheet.outline.as_ref().map(|it| {
+        format!(" · {}, {}", counted(it.rows, "row"), counted(it.columns.len(), "column"))
+    });
+    sheet.file.name.clone() + &size.unwrap_or_default()
+}
+
+/// A workbook's menu of sheets, and what was set aside in reading the table.
+pub fn reading(sheet: &Arc<Sheet>, purpose: Purpose) -> AnyView {
+    let (studio, file) = (studio(), sheet.file.clone());
+    let (names, chosen, notes) = match sheet.outline.clone() {
+        Ok(Outline { sheets, warnings, .. }) => {
+            let (names, chosen) = sheets.unzip();
+            (names.unwrap_or_default(), chosen, warnings)
+        }
+        Err(names) => {
+            (names, None, vec!["more than one sheet could be the data; choose one".into()])
+        }
+    };
+    let open = move |name: Option<String>| {
+        studio.work.run("Reading", studio.open_table(file.clone(), name, purpose))
+    };
+    let menu = (names.len() > 1)
+        .then(|| choice("Sheet", named(&names, "Choose…"), move || chosen.clone(), open));
+    let parts: Vec<AnyView> = menu.into_iter().chain(notes_list(&notes)).collect();
+    if parts.is_empty() { ().into_any() } else { group("card reading", parts) }
+}
+
+pub fn notes_list(notes: &[String]) -> Option<AnyView> {
+    let sentences: Vec<String> = notes.iter().map(|note| sentence(note)).collect();
+    (!notes.is_empty()).then(|| group("quiet", vec![bullets(&sentences)]))
+}
+
+/// Options for a menu: `none`, and then each name.
+pub fn named(names: &[String], none: &str) -> Vec<(Option<String>, String)> {
+    [(None, none.into())]
+        .into_iter()
+        .chain(names.iter().map(|name| (Some(name.clone()), name.clone())))
+        .collect()
+}
+
+/// A box for each of an outcome's levels, with its rows.
+pub fn event_ticks(
+    levels: &[(String, usize)],
+    is_event: impl Fn(&str) -> bool + Copy + Send + Sync + 'static,
+    set_event: impl Fn(&str, bool) + Copy + Send + Sync + 'static,
+) -> AnyView {
+    let level = |(name, rows): &(String, usize)| {
+        let label = view! { <span>{name.clone()}</span>" "<small>{grouped(*rows)}</small> };
+        let [read, written] = [name.clone(), name.clone()];
+        tick(label, move || is_event(&read), move |is| set_event(&written, is))
+    };
+    view! { <fieldset class="levels"><legend>"Which levels are the event?"</legend>{levels.iter().map(level).collect_view()}</fieldset> }.into_any()
+}
+
+/// The headline measures, and the charts that say most about them.
+pub fn performance(performance: &Performance, threshold: f64) -> AnyView {
+    let curve = Curve::stored(&performance.operating_points);
+    let charts = vec![
+        fixed(
+            "ROC curve",
+            "The nearer the top left corner, the better the ranking.",
+            curves::roc(&curve, threshold),
+        ),
+        fixed(
+            "Calibration",
+            "On the diagonal, the risks come true.",
+            curves::calibration(&performance.calibration),
+        ),
+        fixed(
+            "Decision curve",
+            "Useful where it is above both simple policies.",
+            curves::decision(&curve, threshold),
+        ),
+    ];
+    group(
+        "stack",
+        vec![
+            group("card tiles", vec![facts(tables::headline(&performance.measures))]),
+            group("gallery", charts),
+        ],
+    )
+}

@@ -1,0 +1,139 @@
+//! The fifth step: the files that carry a model to others.
+
+use std::sync::Arc;
+
+use futures::future::try_join_all;
+use leptos::prelude::*;
+use riskglass_export::{PAGE, media_type, needed_files};
+use riskglass_studio_worker::publishing::{Publish, Site};
+use riskglass_ui::{group, host, page_title, paragraph};
+
+use crate::app::Step;
+use crate::parts::{action, card, with_model};
+use crate::state::{OpenedModel, Studio, studio};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Product {
+    SingleFile,
+    Site,
+    Report,
+    Model,
+    Recipe,
+}
+
+/// Each with its heading, what it is for, and the end of its file's name.
+const PRODUCTS: [(Product, &str, &str, &str); 5] = [
+    (
+        Product::SingleFile,
+        "One HTML file",
+        "The whole calculator. Send it to a colleague: it opens from disk, with no network.",
+        ".html",
+    ),
+    (
+        Product::Site,
+        "A static site",
+        "A zip of the same calculator. Unpack it on any web host, with no server code.",
+        ".zip",
+    ),
+    (
+        Product::Report,
+        "Development report",
+        "Laid out by TRIPOD+AI and ready to print, with what only you can supply marked.",
+        "-report.html",
+    ),
+    (
+        Product::Model,
+        "Model file",
+        "Opens in Studio and on the command line, to score, validate or publish again.",
+        ".rgm",
+    ),
+    (
+        Product::Recipe,
+        "Recipe",
+        "Every setting. With the same table, it makes the same model.",
+        ".toml",
+    ),
+];
+
+pub fn page() -> AnyView {
+    with_model(Step::Publish, body)
+}
+
+fn body(model: Arc<OpenedModel>) -> AnyView {
+    let (studio, is_trained) = (studio(), model.summary.card.recipe.is_some());
+    let offer =
+        |(product, heading, purpose, ending): (Product, &str, &'static str, &'static str)| {
+            let (model, name) =
+                (model.clone(), file_stem(&model.summary.card.about.title) + ending);
+            let save = move || {
+                let (model, name) = (model.clone(), name.clone());
+                studio.work.run("Writing", async move {
+                    save(&name, &make(studio, &model, product).await?)
+                })
+            };
+            let class = if product == Product::SingleFile { "primary" } else { "" };
+            card(
+                heading,
+                vec![
+                    paragraph("", purpose),
+                    action(
+                        class,
+                        format!("Download {}", &ending[ending.find('.').unwrap_or(0)..]),
+                        || true,
+                        save,
+                    ),
+                ],
+            )
+        };
+    let offers = PRODUCTS
+        .into_iter()
+        .filter(|(product, ..)| is_trained || *product != Product::Recipe)
+        .map(offer);
+    let privacy = match is_trained {
+        true => "None of these holds a patient’s row, or a value that only one patient has.",
+        false => {
+            "None of these holds a patient’s row. An imported model keeps its own cuts and levels, which can be single patients’ values."
+        }
+    };
+    (
+        page_title(&format!("Publish: {}", model.summary.card.about.title), privacy.into(), ()),
+        group("gallery offers", offers.collect()),
+    )
+        .into_any()
+}
+
+async fn make(studio: Studio, model: &OpenedModel, product: Product) -> Result<Vec<u8>, String> {
+    let task = match product {
+        Product::Model => return Ok(model.file.clone()),
+        Product::Recipe => return Ok(model.summary.card.recipe.clone().unwrap_or_default().into()),
+        Product::Report => Publish::Report,
+        Product::Site => Publish::Zip(site().await?),
+        Product::SingleFile => Publish::SingleFile(site().await?),
+    };
+    Ok(studio.keeper().ask(task).await?.into_vec())
+}
+
+/// The files of the site that Studio came from.
+async fn site() -> Result<Site, String> {
+    let page = host::download("./").await?.to_vec();
+    let fetch = |name: String| async {
+        host::download(&name).await.map(|bytes| (name, bytes.to_vec().into()))
+    };
+    let mut site: Site = try_join_all(needed_files(&page).into_iter().map(fetch)).await?;
+    site.push((PAGE.into(), page.into()));
+    Ok(site)
+}
+
+pub fn save(name: &str, bytes: &[u8]) -> Result<(), String> {
+    Ok(host::save(name, bytes, media_type(name)).ok_or("the browser would not save the file")?)
+}
+
+/// `Death in hospital` becomes `death-in-hospital`.
+pub fn file_stem(title: &str) -> String {
+    let words: Vec<&str> = title
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .take(8)
+        .collect();
+    if words.is_empty() { "model".into() } else { words.join("-").to_lowercase() }
+}

@@ -1,0 +1,202 @@
+//! A row for each column: whether it is used, what it holds, and what is wrong with it.
+
+use leptos::prelude::*;
+use riskglass_core::card::Unusable;
+use riskglass_core::number::sentence;
+use riskglass_study::recipe::{InputKind, InputNotes};
+use riskglass_study::review::Profile;
+use riskglass_table::ColumnKind;
+use riskglass_ui::controls::button;
+use riskglass_ui::while_true;
+
+use super::{editor, set_listed};
+use crate::parts::afresh;
+use crate::state::{Studio, studio};
+
+/// One column of the table under review.
+#[derive(Clone, Copy)]
+pub struct Column {
+    studio: Studio,
+    name: StoredValue<String>,
+    pub profile: Memo<Option<Profile>>,
+    pub notes: Memo<InputNotes>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Outcome,
+    Patient,
+    Excluded,
+    LeftOut(Unusable),
+    Leaking,
+    Allowed,
+    Candidate,
+}
+
+impl Column {
+    fn new(studio: Studio, index: usize, name: &str) -> Self {
+        let name = StoredValue::new(name.to_owned());
+        let notes = Memo::new(move |_| {
+            studio.recipe.read().inputs.get(&*name.read_value()).cloned().unwrap_or_default()
+        });
+        Self { studio, name, profile: Memo::new(move |_| studio.profile(index)), notes }
+    }
+
+    /// Notes that say nothing are dropped, since any note vouches for a column.
+    pub fn edit(self, change: impl FnOnce(&mut InputNotes)) {
+        let mut notes = self.notes.get_untracked();
+        change(&mut notes);
+        self.studio.edit(|recipe| match notes == InputNotes::default() {
+            true => drop(recipe.inputs.remove(&*self.name.read_value())),
+            false => drop(recipe.inputs.insert(self.name.get_value(), notes)),
+        });
+    }
+
+    pub fn is_number(self) -> bool {
+        self.profile.read().as_ref().is_some_and(|profile| profile.kind == ColumnKind::Number)
+    }
+
+    fn role(self) -> Role {
+        let (recipe, name) = (self.studio.recipe.read(), &*self.name.read_value());
+        let columns = &recipe.columns;
+        let leaks = self.studio.review.with(|reviewed| {
+            reviewed
+                .checked
+                .iter()
+                .flatten()
+                .flat_map(|it| &it.leaks)
+                .any(|leak| leak.column == *name)
+        });
+        match self.profile.read().as_ref().and_then(|profile| profile.unusable) {
+            _ if recipe.outcome.column == *name => Role::Outcome,
+            _ if columns.patient.as_ref() == Some(name) => Role::Patient,
+            _ if columns.exclude.contains(name)
+                || !(columns.include.is_empty() || columns.include.contains(name)) =>
+            {
+                Role::Excluded
+            }
+            Some(reason) => Role::LeftOut(reason),
+            None if columns.allow.contains(name) => Role::Allowed,
+            None if leaks == Some(true) => Role::Leaking,
+            None => Role::Candidate,
+        }
+    }
+
+    fn set_used(self, is_used: bool) {
+        let name = self.name.get_value();
+        // Stating its kind vouches for the column, and leaves the guard against leaks in force.
+        if is_used && self.role() == Role::LeftOut(Unusable::Identifier) {
+            self.edit(|notes| {
+                notes.kind =
+                    Some(if self.is_number() { InputKind::Number } else { InputKind::Category })
+            });
+        }
+        self.studio.edit(|recipe| {
+            let columns = &mut recipe.columns;
+            set_listed(&mut columns.exclude, &name, !is_used);
+            set_listed(&mut columns.allow, &name, false);
+            if is_used && !columns.include.is_empty() {
+                set_listed(&mut columns.include, &name, true);
+            }
+        });
+    }
+}
+
+pub fn list(names: &[String]) -> AnyView {
+    let (studio, rows) = (studio(), studio().outline().map_or(1, |outline| outline.rows.max(1)));
+    let row = |(index, name): (usize, &String)| row(Column::new(studio, index, name), rows);
+    view! { <ul class="column-list">{names.iter().enumerate().map(row).collect_view()}</ul> }
+        .into_any()
+}
+
+fn row(column: Column, rows: usize) -> AnyView {
+    let (role, is_open, name) =
+        (Memo::new(move |_| column.role()), RwSignal::new(false), column.name.get_value());
+    let is_used = move || matches!(role.get(), Role::Leaking | Role::Allowed | Role::Candidate);
+    let is_fixed = move || {
+        matches!(role.get(), Role::Outcome | Role::Patient | Role::LeftOut(Unusable::Constant))
+    };
+    let shown = move |text: fn(&Profile, usize) -> String| {
+        move || column.profile.read().as_ref().map(|profile| text(profile, rows))
+    };
+    let label = move || {
+        column.notes.with(|notes| {
+            notes
+                .label
+                .iter()
+                .chain([&notes.unit])
+                .filter(|text| !text.is_empty())
+                .cloned()
+                .collect::<Vec<_>>()
+                .join(", ")
+        })
+    };
+    view! {
+        <li aria-label=name.clone() class:unused=move || !is_used() && role.get() != Role::Outcome>
+            <label class="tick">
+                <input type="checkbox" aria-label=format!("Use {name}") prop:checked=is_used disabled=is_fixed on:change=move |event| column.set_used(event_target_checked(&event)) />
+                <span><strong>{name.clone()}</strong><small>{label}</small></span>
+            </label>
+            <svg viewBox="0 0 100 28" preserveAspectRatio="none" aria-hidden="true"><path d=shown(|profile, _| bars(&profile.bars)) /></svg>
+            <p class="holds">{shown(|profile, _| profile.summary.clone())}<small>{shown(kind_and_blanks)}</small></p>
+            <button class="link" aria-label=format!("Edit {name}") aria-expanded=move || is_open.get().to_string() on:click=move |_| is_open.update(|open| *open = !*open)>
+                {move || if is_open.get() { "Close" } else { "Edit" }}
+            </button>
+            {afresh(move || status(column, role.get()))}
+            {while_true(move || is_open.get(), move || editor::editor(column))}
+        </li>
+    }
+    .into_any()
+}
+
+fn kind_and_blanks(profile: &Profile, rows: usize) -> String {
+    let kind = match profile.kind {
+        ColumnKind::Number => "Number",
+        ColumnKind::Category => "Category",
+        ColumnKind::Date => "Date",
+        ColumnKind::Text => "Text",
+    };
+    match 100.0 * profile.blanks as f64 / rows as f64 {
+        0.0 => format!("{kind}, no blanks"),
+        ..1.0 => format!("{kind}, under 1% blank"),
+        percent => format!("{kind}, {percent:.0}% blank"),
+    }
+}
+
+/// An SVG path of at most 100 by 28. A bar with any rows is always visible.
+fn bars(counts: &[usize]) -> String {
+    let (tallest, width) = (
+        counts.iter().max().map_or(1.0, |&count| count as f64),
+        (100.0 / counts.len() as f64).min(16.0),
+    );
+    let bar = |(index, &count): (usize, &usize)| {
+        let height = if count == 0 { 0.0 } else { (28.0 * count as f64 / tallest).max(1.0) };
+        format!("M{:.1} 28v-{height:.1}h{:.1}V28z", index as f64 * width, width - 1.0)
+    };
+    counts.iter().enumerate().map(bar).collect()
+}
+
+fn status(column: Column, role: Role) -> Option<AnyView> {
+    let Profile { problem, likely_code, .. } = column.profile.get()?;
+    let (class, text, remedy) = match (role, problem, likely_code) {
+        (Role::Outcome, ..) => ("role", "the outcome".into(), None),
+        (Role::Patient, ..) => ("role", "names the patient".into(), None),
+        (Role::Excluded, ..) => return None,
+        (_, Some(problem), _) => ("message refused", problem, None),
+        (Role::LeftOut(reason), ..) => ("quiet", format!("left out: {reason}"), None),
+        (Role::Leaking, ..) => ("message refused", "it nearly gives the outcome away".into(), None),
+        (Role::Allowed, ..) => ("message", "you allowed it past the guards".into(), None),
+        (Role::Candidate, _, code) => {
+            let code = code?.to_string();
+            let text = format!("{code} stands apart from its other values");
+            (
+                "message",
+                text,
+                Some(button("link", "It means missing", move || {
+                    column.edit(|notes| notes.missing.push(code.clone()))
+                })),
+            )
+        }
+    };
+    Some(view! { <p class=format!("status {class}")>{sentence(&text)}" "{remedy}</p> }.into_any())
+}

@@ -1,0 +1,163 @@
+//! What the author can state about a column.
+
+use leptos::prelude::*;
+use riskglass_core::MIN_PATIENTS;
+use riskglass_core::input::level_key;
+use riskglass_core::number::Readings;
+use riskglass_study::recipe::{InputKind, InputNotes, Monotone};
+use riskglass_ui::fields::{choice, text};
+use riskglass_ui::{group, paragraph, while_true};
+
+use super::column::Column;
+use crate::parts::afresh;
+
+pub fn editor(column: Column) -> AnyView {
+    let kinds =
+        vec![(InputKind::Number, "Number".into()), (InputKind::Category, "Category".into())];
+    let kind = move || if column.is_number() { InputKind::Number } else { InputKind::Category };
+    // What was stated of the other kind would contradict this one.
+    let set_kind = move |kind| {
+        column.edit(|notes| {
+            let InputNotes { label, help, missing, .. } = std::mem::take(notes);
+            *notes = InputNotes { label, help, missing, kind: Some(kind), ..InputNotes::default() };
+        })
+    };
+    let codes = |text: &str| {
+        text.split([',', ';'])
+            .map(str::trim)
+            .filter(|code| !code.is_empty())
+            .map(String::from)
+            .collect()
+    };
+    let fields = vec![
+        words(
+            column,
+            "Label",
+            "Creatinine",
+            |notes| notes.label.clone().unwrap_or_default(),
+            |notes, text| notes.label = (!text.is_empty()).then(|| text.into()),
+        ),
+        words(
+            column,
+            "Help",
+            "First value on admission",
+            |notes| notes.help.clone(),
+            |notes, text| notes.help = text.into(),
+        ),
+        choice("Kind", kinds, kind, set_kind),
+        text("Codes that mean missing").example("-99, not done").bind(
+            move || column.notes.read().missing.join(", "),
+            move |text| {
+                column.edit(|notes| notes.missing = codes(text));
+                Ok(())
+            },
+        ),
+        while_true(move || column.is_number(), move || of_number(column)),
+        while_true(move || !column.is_number(), move || of_category(column)),
+    ];
+    group("editor form", fields)
+}
+
+fn words(
+    column: Column,
+    label: &str,
+    example: &str,
+    get: fn(&InputNotes) -> String,
+    set: fn(&mut InputNotes, &str),
+) -> AnyView {
+    text(label).example(example).bind(
+        move || get(&column.notes.read()),
+        move |text| {
+            column.edit(|notes| set(notes, text));
+            Ok(())
+        },
+    )
+}
+
+fn of_number(column: Column) -> AnyView {
+    let directions = [
+        (None, "Either way"),
+        (Some(Monotone::Increasing), "Only rises"),
+        (Some(Monotone::Decreasing), "Only falls"),
+    ];
+    let possible = text("Possible range").example("0 to 120").bind(
+        move || {
+            column
+                .notes
+                .read()
+                .possible
+                .map(|[low, high]| format!("{low} to {high}"))
+                .unwrap_or_default()
+        },
+        move |text| {
+            let range = (!text.is_empty())
+                .then(|| {
+                    read_range(text).ok_or("Write two numbers, the lowest first, as 0 to 120.")
+                })
+                .transpose()?;
+            column.edit(|notes| notes.possible = range);
+            Ok(())
+        },
+    );
+    let direction = choice(
+        "As it grows, the risk",
+        directions.map(|(direction, name)| (direction, name.into())).into(),
+        move || column.notes.read().monotone,
+        move |direction| column.edit(|notes| notes.monotone = direction),
+    );
+    (
+        words(
+            column,
+            "Unit",
+            "mg/dL",
+            |notes| notes.unit.clone(),
+            |notes, text| notes.unit = text.into(),
+        ),
+        possible,
+        direction,
+    )
+        .into_any()
+}
+
+/// `0 to 120`, `-5–5` or `0-120`.
+fn read_range(text: &str) -> Option<[f64; 2]> {
+    let number = |text: &str| Readings::of(text).and_then(|both| both.point.or(both.comma));
+    let places = ["to", "–", "-"].into_iter().flat_map(|mark| text.match_indices(mark));
+    let ends =
+        |(at, mark): (usize, &str)| Some([number(&text[..at])?, number(&text[at + mark.len()..])?]);
+    places.filter_map(ends).find(|[low, high]| low < high)
+}
+
+/// Rare levels get no box, so that no single patient's value is written into the recipe.
+fn of_category(column: Column) -> AnyView {
+    let levels =
+        Memo::new(move |_| column.profile.read().as_ref().map(|profile| profile.levels.clone()));
+    afresh(move || {
+        let (named, rare): (Vec<_>, Vec<_>) =
+            levels.get()?.into_iter().partition(|&(_, rows)| rows >= MIN_PATIENTS);
+        let note = (!rare.is_empty()).then(|| paragraph("quiet wide", format!("Levels of fewer than {MIN_PATIENTS} patients are pooled, and the model does not name them.")));
+        Some(
+            (named.into_iter().map(|(level, _)| level_name(column, level)).collect_view(), note)
+                .into_any(),
+        )
+    })
+}
+
+fn level_name(column: Column, level: String) -> AnyView {
+    let (field, key) = (text(&format!("Name for “{level}”")), level_key(&level));
+    let stated = move || {
+        let notes = column.notes.read();
+        let all = notes.labels.iter().chain(notes.levels.iter().map(|[name, label]| (name, label)));
+        all.into_iter()
+            .find(|(name, _)| level_key(name) == key)
+            .map(|(_, label)| label.clone())
+            .unwrap_or_default()
+    };
+    field.bind(stated, move |label| {
+        column.edit(|notes| {
+            notes.labels.retain(|name, _| level_key(name) != level_key(&level));
+            notes.labels.extend((!label.is_empty()).then(|| (level.clone(), label.into())));
+        });
+        Ok(())
+    })
+}

@@ -1,0 +1,96 @@
+//! What the guards found, and the way on once they have passed.
+
+use leptos::prelude::*;
+use riskglass_core::number::{counted, grouped, sentence};
+use riskglass_study::Leak;
+use riskglass_study::review::Checked;
+use riskglass_ui::controls::button;
+use riskglass_ui::{group, paragraph};
+
+use super::set_listed;
+use crate::app::Step;
+use crate::parts::{action, afresh, notes_list};
+use crate::state::{Studio, studio};
+
+pub fn guards() -> AnyView {
+    let studio = studio();
+    let checked = Memo::new(move |_| studio.checked());
+    let findings = afresh(move || {
+        Some(match checked.get() {
+            None => {
+                paragraph("quiet", "Choose the outcome, and tick the levels that are the event.")
+            }
+            Some(Err(problem)) => paragraph("message refused", sentence(&problem)),
+            Some(Ok(checked)) => findings(studio, checked),
+        })
+    });
+    let label = Signal::derive(move || match studio.tally() {
+        Some([events, rows]) => {
+            format!("Confirm {} of {}, and go on", grouped(events), grouped(rows))
+        }
+        None => "Confirm, and go on".into(),
+    });
+    let confirm = move || {
+        studio
+            .confirmed
+            .set(studio.tally().map(|tally| (studio.recipe.read().outcome.clone(), tally)));
+        studio.work.clear_messages();
+        Step::Train.go();
+    };
+    view! {
+        <section class="card stack guards" aria-label="Guards" aria-busy=move || studio.review.is_awaited().to_string()>
+            <h2>"Guards"</h2>
+            <div aria-live="polite">{findings}</div>
+            {action("primary", label, move || studio.passes_guards(), confirm)}
+        </section>
+    }
+    .into_any()
+}
+
+fn findings(
+    studio: Studio,
+    Checked { candidates, size, caution, warnings, leaks }: Checked,
+) -> AnyView {
+    let mut parts = vec![paragraph("", size)];
+    parts.extend(
+        caution
+            .map(|caution| paragraph("caution", format!("{caution} The calculator will say so."))),
+    );
+    parts.push(match leaks.is_empty() {
+        true => paragraph(
+            "",
+            format!("None of the {} gives the outcome away.", counted(candidates, "candidate")),
+        ),
+        false => leak_list(studio, leaks),
+    });
+    parts.extend(notes_list(&warnings));
+    group("stack", parts)
+}
+
+fn leak_list(studio: Studio, leaks: Vec<Leak>) -> AnyView {
+    let exclude = move |label: &'static str, columns: Vec<String>| {
+        button("", label, move || {
+            studio.edit(|recipe| {
+                columns.iter().for_each(|name| set_listed(&mut recipe.columns.exclude, name, true))
+            })
+        })
+    };
+    let item = |leak: &Leak| {
+        let column = leak.column.clone();
+        view! {
+            <li aria-label=leak.column.clone()>
+                <p>{leak.to_string()}"."</p>
+                {exclude("Exclude", vec![column.clone()])}
+                {button("", "Allow", move || studio.edit(|recipe| set_listed(&mut recipe.columns.allow, &column, true)))}
+            </li>
+        }
+    };
+    view! {
+        <div class="leaks stack">
+            <p><strong>"These nearly give the outcome away."</strong>" Allow one only if it is truly known at the moment of prediction."</p>
+            <ul aria-label="Columns that give the outcome away">{leaks.iter().map(item).collect_view()}</ul>
+            {(leaks.len() > 1).then(|| exclude("Exclude them all", leaks.iter().map(|leak| leak.column.clone()).collect()))}
+        </div>
+    }
+    .into_any()
+}

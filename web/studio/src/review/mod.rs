@@ -1,0 +1,92 @@
+//! The second step: what each column is, what is to be predicted, and what the guards found.
+
+mod column;
+mod editor;
+mod guards;
+mod outcome;
+
+use leptos::prelude::*;
+use riskglass_studio_worker::tables::Purpose;
+use riskglass_study::Recipe;
+use riskglass_study::review::{Checked, Profile};
+use riskglass_ui::controls::button;
+use riskglass_ui::{group, page_title, paragraph, while_true};
+
+use crate::app::Step;
+use crate::parts::{afresh, card, describe, not_yet, reading};
+use crate::state::{Studio, studio};
+
+pub fn page() -> AnyView {
+    let studio = studio();
+    afresh(move || {
+        let Some(sheet) = studio.cohort.get() else {
+            return Some(not_yet(
+                Step::Review,
+                "Open a table first. Its rows are never stored, so a reload closes it.",
+                Step::Open,
+            ));
+        };
+        let body = sheet.outline.clone().ok().map(|outline| {
+            let body = move || {
+                let side =
+                    group("stack side", vec![outcome::outcome(&outline.columns), guards::guards()]);
+                let advice = paragraph(
+                    "quiet",
+                    "Untick any that is known only after the moment of prediction.",
+                );
+                group(
+                    "review",
+                    vec![side, card("Columns", vec![advice, column::list(&outline.columns)])],
+                )
+            };
+            let is_read = move || studio.review.with(|_| ()).is_some();
+            let waiting = move || {
+                paragraph(
+                    "card empty",
+                    Signal::derive(move || {
+                        studio.review.problem().unwrap_or("Reading the columns…".into())
+                    }),
+                )
+            };
+            (while_true(is_read, body), while_true(move || !is_read(), waiting))
+        });
+        let reset = move || {
+            if window().confirm_with_message("Clear every setting for this table?") == Ok(true) {
+                studio.edit(|recipe| *recipe = Recipe::default());
+            }
+        };
+        let title = page_title(
+            "Review the columns",
+            describe(&sheet),
+            button("link", "Clear the settings", reset),
+        );
+        Some((title, untrack(|| reading(&sheet, Purpose::Learn)), body).into_any())
+    })
+}
+
+impl Studio {
+    fn profile(self, column: usize) -> Option<Profile> {
+        self.review.with(|reviewed| reviewed.profiles.get(column).cloned()).flatten()
+    }
+
+    pub fn checked(self) -> Option<Result<Checked, String>> {
+        self.review.with(|reviewed| reviewed.checked.clone()).flatten()
+    }
+
+    /// Whether the guards have passed the recipe as it now stands.
+    pub fn passes_guards(self) -> bool {
+        !self.review.is_awaited()
+            && self.checked().is_some_and(|checked| checked.is_ok_and(|it| it.leaks.is_empty()))
+    }
+
+    pub fn is_confirmed(self) -> bool {
+        self.tally().is_some_and(|tally| {
+            self.confirmed.get() == Some((self.recipe.read().outcome.clone(), tally))
+        })
+    }
+}
+
+fn set_listed(names: &mut Vec<String>, name: &str, is_listed: bool) {
+    names.retain(|other| other != name);
+    names.extend(is_listed.then(|| name.into()));
+}

@@ -1,0 +1,73 @@
+//! The cohorts that come with the site. See `assets/data/NOTICE.md`.
+
+use leptos::prelude::*;
+use riskglass_studio_worker::tables::Purpose;
+use riskglass_ui::host::download;
+
+use crate::files::File;
+use crate::state::Studio;
+
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// Of the table and of its recipe.
+    file_stem: &'static str,
+    /// Keeps only the patients with these diagnoses, and says who they are.
+    subset: Option<(&'static [&'static str], &'static str)>,
+}
+
+pub const SAMPLES: [Sample; 3] = [
+    Sample {
+        name: "SUPPORT2",
+        about: "9,105 seriously ill adults, of whom 26% died in hospital.",
+        file_stem: "support2",
+        subset: None,
+    },
+    Sample {
+        name: "SUPPORT2, chronic disease",
+        about: "The 3,774 with four chronic diagnoses. An imbalanced cohort: 8.5% died.",
+        file_stem: "support2",
+        subset: Some((
+            &["CHF", "COPD", "Colon Cancer", "Lung Cancer"],
+            "Adults with heart failure, COPD, or colon or lung cancer",
+        )),
+    },
+    Sample {
+        name: "Indomethacin trial",
+        about: "602 patients having ERCP. A small cohort: 79 had pancreatitis.",
+        file_stem: "indo_rct",
+        subset: None,
+    },
+];
+
+impl Sample {
+    pub async fn open(self, studio: Studio) -> Result<(), String> {
+        let [table, recipe] = ["csv", "toml"]
+            .map(|extension| download(&format!("data/{}.{extension}", self.file_stem)));
+        let (table, recipe) = (table.await?.to_vec(), recipe.await?.to_vec());
+        let is_kept = |line: &[u8]| {
+            let mut cells = line.split(|&byte| byte == b',');
+            self.subset.is_none_or(|(diagnoses, _)| {
+                cells.any(|cell| diagnoses.iter().any(|name| name.as_bytes() == cell))
+            })
+        };
+        let lines = table.split_inclusive(|&byte| byte == b'\n').enumerate();
+        let bytes = lines
+            .filter(|&(index, line)| index == 0 || is_kept(line))
+            .flat_map(|(_, line)| line)
+            .copied()
+            .collect();
+        studio.open_table(File { name: self.name.into(), bytes }, None, Purpose::Learn).await?;
+
+        let is_restored = studio.recipe.with_untracked(|recipe| !recipe.outcome.column.is_empty());
+        if !is_restored {
+            let mut recipe = studio.read_recipe(&recipe).await?;
+            if let Some((_, population)) = self.subset {
+                (recipe.about.population, recipe.examples) = (population.into(), Vec::new());
+            }
+            studio.recipe.set(recipe);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! All that Studio holds. It lasts while the site's other pages are shown.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use riskglass_studio_worker::tables::{Outline, Review, Reviewed};
+use riskglass_study::Recipe;
+use riskglass_study::recipe::Outcome;
+use riskglass_worker::Summary;
+
+use crate::answered::Answered;
+use crate::apply::Applying;
+use crate::files::File;
+use crate::store::{Saved, Shelf};
+use crate::work::Work;
+use crate::workers::Keeper;
+
+/// More workers than this mostly add memory.
+pub const MAX_WORKERS: usize = 8;
+
+#[derive(Clone, Copy)]
+pub struct Studio {
+    keeper: StoredValue<Rc<Keeper>, LocalStorage>,
+    pub work: Work,
+    /// The table to learn from.
+    pub cohort: RwSignal<Option<Arc<Sheet>>>,
+    pub recipe: RwSignal<Recipe>,
+    pub review: Answered<Reviewed>,
+    /// The event, and its count, that the user agreed to.
+    pub confirmed: RwSignal<Option<(Outcome, [usize; 2])>>,
+    pub workers: RwSignal<usize>,
+    pub model: RwSignal<Option<Arc<OpenedModel>>>,
+    pub applying: Applying,
+    /// Changes whenever what is stored does.
+    pub stored: Trigger,
+}
+
+/// A file, and what was read from it.
+pub struct Sheet {
+    pub file: File,
+    /// `Err` has the sheets of a workbook in which the user must choose one.
+    pub outline: Result<Outline, Vec<String>>,
+}
+
+pub struct OpenedModel {
+    pub summary: Summary,
+    pub file: Vec<u8>,
+}
+
+pub fn studio() -> Studio {
+    expect_context()
+}
+
+pub fn cores() -> usize {
+    (window().navigator().hardware_concurrency() as usize).clamp(1, MAX_WORKERS)
+}
+
+impl Studio {
+    pub fn new() -> Self {
+        let studio = Self {
+            keeper: StoredValue::new_local(Rc::default()),
+            work: Work::new(),
+            cohort: RwSignal::new(None),
+            recipe: RwSignal::default(),
+            review: Answered::new(),
+            confirmed: RwSignal::new(None),
+            workers: RwSignal::new(cores()),
+            model: RwSignal::new(None),
+            applying: Applying::new(),
+            stored: Trigger::new(),
+        };
+        studio.review.follow(studio, move || studio.outline().map(|_| Review(studio.recipe.get())));
+        studio.applying.follow(studio);
+        studio
+    }
+
+    pub fn keeper(self) -> Rc<Keeper> {
+        self.keeper.get_value()
+    }
+
+    pub fn outline(self) -> Option<Outline> {
+        self.cohort.get()?.outline.clone().ok()
+    }
+
+    /// Changes the recipe, and stores it for the next time that a table has these columns.
+    pub fn edit(self, change: impl FnOnce(&mut Recipe)) {
+        self.recipe.update(change);
+        let (Some(sheet), Ok(toml)) =
+            (self.cohort.get_untracked(), self.recipe.read_untracked().to_toml())
+        else {
+            return;
+        };
+        let Ok(outline) = &sheet.outline else { return };
+        let detail = riskglass_core::number::counted(outline.columns.len(), "column");
+        let saved = Saved::new(&review_key(outline), &sheet.file.name, detail, toml.as_bytes());
+        spawn_local(self.save(Shelf::Reviews, saved));
+    }
+
+    pub async fn save(self, shelf: Shelf, saved: Saved) {
+        if shelf.put(&saved).await.is_none() {
+            self.work.note("this browser’s storage is full or blocked, so your work will not outlast a reload. Download the model and its recipe under Publish".into());
+        }
+        self.stored.notify();
+    }
+}
+
+pub fn review_key(outline: &Outline) -> String {
+    let mut columns = outline.columns.clone();
+    columns.sort();
+    riskglass_core::file::fingerprint(columns.join("\n").as_bytes())
+}

@@ -1,0 +1,99 @@
+//! The recipe's main settings. A recipe file can state the others.
+
+use leptos::prelude::*;
+use riskglass_core::Combine;
+use riskglass_core::number::{precise, sentence};
+use riskglass_study::Recipe;
+use riskglass_study::recipe::{ThresholdRule, Validation};
+use riskglass_ui::fields::{choice, text};
+use riskglass_ui::group;
+
+use crate::state::{Studio, cores, studio};
+
+pub fn form() -> AnyView {
+    let studio = studio();
+    let validations = [Validation::Folds(5), Validation::Folds(10), Validation::Splits(50)];
+    let thresholds = [
+        ThresholdRule::Prevalence,
+        ThresholdRule::Youden,
+        ThresholdRule::Mcc,
+        ThresholdRule::Sensitivity(0.9),
+        ThresholdRule::Specificity(0.9),
+    ];
+    let combine_name = |combine| {
+        if combine == Combine::Max { "Calibrated maximum" } else { "Calibrated mean" }.into()
+    };
+    let fields = vec![
+        whole(
+            studio,
+            "Inputs to keep",
+            |recipe| recipe.selection.inputs,
+            |recipe, count| recipe.selection.inputs = count as usize,
+        ),
+        whole(
+            studio,
+            "Members",
+            |recipe| recipe.ensemble.members,
+            |recipe, count| recipe.ensemble.members = count as usize,
+        ),
+        menu(studio, "Combine them by", &[Combine::Max, Combine::Mean], combine_name, |recipe| {
+            &mut recipe.ensemble.combine
+        }),
+        menu(studio, "Validation", &validations, Validation::describe, |recipe| {
+            &mut recipe.validation
+        }),
+        menu(studio, "Threshold", &thresholds, threshold_name, |recipe| &mut recipe.threshold),
+        whole(studio, "Seed", |recipe| recipe.seed as usize, |recipe, seed| recipe.seed = seed),
+        choice(
+            "Workers",
+            (1..=cores()).map(|count| (count, count.to_string())).collect(),
+            move || studio.workers.get(),
+            move |count| studio.workers.set(count),
+        ),
+    ];
+    group("form", fields)
+}
+
+fn whole(
+    studio: Studio,
+    label: &str,
+    get: fn(&Recipe) -> usize,
+    set: fn(&mut Recipe, u32),
+) -> AnyView {
+    text(label).bind(
+        move || get(&studio.recipe.read()).to_string(),
+        move |text| {
+            let mut recipe = studio.recipe.get_untracked();
+            set(&mut recipe, text.parse().map_err(|_| "Enter a whole number.")?);
+            recipe.check().map_err(|error| sentence(&error.to_string()))?;
+            studio.edit(|own| *own = recipe);
+            Ok(())
+        },
+    )
+}
+
+/// The `usual` options, and the recipe's own if it is none of them.
+fn menu<T: Copy + PartialEq + Send + Sync + 'static>(
+    studio: Studio,
+    label: &str,
+    usual: &[T],
+    name: fn(T) -> String,
+    part: fn(&mut Recipe) -> &mut T,
+) -> AnyView {
+    let current = move || *part(&mut studio.recipe.get());
+    let options = usual.iter().copied().chain(Some(current()).filter(|own| !usual.contains(own)));
+    choice(label, options.map(|option| (option, name(option))).collect(), current, move |option| {
+        studio.edit(|recipe| *part(recipe) = option)
+    })
+}
+
+fn threshold_name(rule: ThresholdRule) -> String {
+    match rule {
+        ThresholdRule::Prevalence => "The prevalence".into(),
+        ThresholdRule::Youden => "Youden’s index".into(),
+        ThresholdRule::Mcc => "Best MCC".into(),
+        ThresholdRule::Sensitivity(target) => format!("Sensitivity of {}", precise(target)),
+        ThresholdRule::Specificity(target) => format!("Specificity of {}", precise(target)),
+        ThresholdRule::Fixed(risk) => format!("A risk of {}", precise(risk)),
+    }
+}

@@ -1,0 +1,137 @@
+//! Studio's workers: one that keeps the tables and the model, and a pool for long jobs.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use futures::FutureExt;
+use futures::channel::oneshot;
+use futures::future::RemoteHandle;
+use futures::lock::Mutex;
+use js_sys::Uint8Array;
+use leptos::task::spawn_local;
+use riskglass_studio_worker::{Request, Task};
+use riskglass_ui::line::{Line, Program};
+
+const SCRIPT: &str = "riskglass-studio-worker.js";
+const WASM: &str = "riskglass-studio-worker_bg.wasm";
+const STOPPED: &str = "a worker stopped, perhaps for lack of memory. Your settings are kept: try again, with fewer workers or a smaller table";
+
+/// What a worker holds between tasks, and a new one must be given again.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Held {
+    Cohort,
+    OtherTable,
+    Model,
+}
+
+/// The worker that keeps things. If it stops, the next task starts another with the same things.
+#[derive(Default)]
+pub struct Keeper {
+    program: RefCell<Option<Program>>,
+    line: Mutex<Option<Rc<Line>>>,
+    held: RefCell<BTreeMap<Held, Uint8Array>>,
+}
+
+fn encode(task: impl Task) -> Result<Uint8Array, String> {
+    let bytes =
+        rmp_serde::to_vec_named::<Request>(&task.into()).map_err(|error| error.to_string())?;
+    Ok(bytes.as_slice().into())
+}
+
+fn decode<T: Task>(answer: Option<wasm_bindgen::JsValue>) -> Result<T::Answer, String> {
+    rmp_serde::from_slice(&Uint8Array::from(answer.ok_or(STOPPED)?).to_vec())
+        .map_err(|error| error.to_string())?
+}
+
+impl Keeper {
+    async fn program(&self) -> Result<Program, String> {
+        if let Some(program) = self.program.borrow().clone() {
+            return Ok(program);
+        }
+        let program = Program::load(SCRIPT, WASM).await?;
+        self.program.replace(Some(program.clone()));
+        Ok(program)
+    }
+
+    pub async fn line(&self) -> Result<Rc<Line>, String> {
+        let mut current = self.line.lock().await;
+        if let Some(line) = current.as_ref().filter(|line| line.is_alive()) {
+            return Ok(line.clone());
+        }
+        let line = self.program().await?.start().await.ok_or(STOPPED)?;
+        let held: Vec<Uint8Array> = self.held.borrow().values().cloned().collect();
+        for message in held {
+            line.send(&message).await.ok_or(STOPPED)?;
+        }
+        Ok(current.insert(line.into()).clone())
+    }
+
+    pub async fn ask<T: Task>(&self, task: T) -> Result<T::Answer, String> {
+        decode::<T>(self.line().await?.send(&encode(task)?.into()).await)
+    }
+
+    /// For a task that leaves the worker holding something, if its answer `is_held`.
+    pub async fn give<T: Task>(
+        &self,
+        what: Held,
+        task: T,
+        is_held: impl Fn(&T::Answer) -> bool,
+    ) -> Result<T::Answer, String> {
+        let message = encode(task)?;
+        let answer = decode::<T>(self.line().await?.send(&message).await)?;
+        if is_held(&answer) {
+            self.held.borrow_mut().insert(what, message);
+        }
+        Ok(answer)
+    }
+
+    /// Starts `size` more workers, each of which is first given `setup`.
+    pub async fn pool(&self, size: usize, setup: impl Task) -> Result<Pool, String> {
+        let (program, setup) = (self.program().await?, encode(setup)?);
+        let (queue, waiting) = async_channel::unbounded::<Queued>();
+        let start = |_| {
+            let (program, setup, waiting) = (program.clone(), setup.clone(), waiting.clone());
+            let work = async move {
+                let line = program.start().await?;
+                line.send(&setup).await?;
+                while let Ok((message, reply)) = waiting.recv().await {
+                    reply.send(line.send(&message).await?).ok();
+                }
+                Some(())
+            };
+            let (work, handle) = work.remote_handle();
+            spawn_local(work);
+            handle
+        };
+        Ok(Pool { queue, workers: (0..size).map(start).collect::<Vec<_>>().into() })
+    }
+}
+
+type Queued = (Uint8Array, oneshot::Sender<wasm_bindgen::JsValue>);
+
+/// Workers that take tasks in the order given. Dropping it ends them at once.
+pub struct Pool {
+    queue: async_channel::Sender<Queued>,
+    workers: RefCell<Vec<RemoteHandle<Option<()>>>>,
+}
+
+impl Pool {
+    pub async fn ask<T: Task>(&self, task: T) -> Result<T::Answer, String> {
+        let (reply, answer) = oneshot::channel();
+        self.queue.try_send((encode(task)?, reply)).map_err(|_| STOPPED)?;
+        decode::<T>(answer.await.ok())
+    }
+
+    /// Awaits `work`, which asks this pool, unless one of the workers stops first.
+    pub async fn during<T>(
+        &self,
+        work: impl Future<Output = Result<T, String>>,
+    ) -> Result<T, String> {
+        let stopped = futures::future::select_all(self.workers.take());
+        futures::select_biased! {
+            result = work.fuse() => result,
+            _ = stopped.fuse() => Err(STOPPED.into()),
+        }
+    }
+}

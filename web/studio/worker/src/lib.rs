@@ -1,0 +1,96 @@
+//! What Studio may ask of its workers. One keeps the tables and the model, and a pool of others
+//! shares long jobs. A message is a [`Request`] in MessagePack, and its answer a `Result`.
+
+pub mod applying;
+pub mod publishing;
+pub mod tables;
+pub mod training;
+
+use riskglass_core::Calculator;
+use riskglass_study::jobs::Workbench;
+use riskglass_study::recipe::InputNotes;
+use riskglass_study::review::Profile;
+use riskglass_table::Table;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use applying::{
+    AnswerRows, MatchInputs, OutcomeLevels, ReadRows, Recalibrate, Validate, WriteScores,
+};
+use publishing::{OpenModel, Publish};
+use tables::{OpenTable, ReadRecipe, Review};
+use training::{Prepare, RunJob, SetBench};
+
+/// Why a request failed, in words for the user.
+pub type Problem = Box<dyn std::error::Error>;
+
+/// All that a worker holds. It is in memory only.
+#[derive(Default)]
+pub struct Desk {
+    /// The table to learn from.
+    cohort: Option<Table>,
+    /// Its columns as last reviewed, each beside what its profile came from.
+    profiles: Vec<((InputNotes, bool), Profile)>,
+    /// The table to apply the model to.
+    other: Option<Table>,
+    model: Option<(Calculator, Vec<u8>)>,
+    bench: Option<Workbench>,
+}
+
+impl Desk {
+    fn cohort(&self) -> Result<&Table, Problem> {
+        Ok(self.cohort.as_ref().ok_or("no table is open")?)
+    }
+
+    fn calculator(&self) -> Result<&Calculator, Problem> {
+        Ok(&self.model.as_ref().ok_or("no model is open")?.0)
+    }
+
+    pub fn answer(&mut self, message: &[u8]) -> Result<Vec<u8>, Problem> {
+        rmp_serde::from_slice::<Request>(message)?.answer(self)
+    }
+}
+
+pub trait Task: Into<Request> {
+    type Answer: Serialize + DeserializeOwned;
+
+    fn run(self, desk: &mut Desk) -> Result<Self::Answer, Problem>;
+}
+
+/// Declares [`Request`], with a variant for each type of [`Task`].
+macro_rules! tasks {
+    ($($task:ident),*) => {
+        #[derive(Serialize, Deserialize)]
+        pub enum Request { $($task(Box<$task>)),* }
+
+        $(impl From<$task> for Request {
+            fn from(task: $task) -> Self { Self::$task(task.into()) }
+        })*
+
+        impl Request {
+            fn answer(self, desk: &mut Desk) -> Result<Vec<u8>, Problem> {
+                Ok(match self {
+                    $(Self::$task(task) => rmp_serde::to_vec_named(&task.run(desk).map_err(|problem| problem.to_string()))?),*
+                })
+            }
+        }
+    };
+}
+
+tasks!(
+    OpenTable,
+    ReadRecipe,
+    Review,
+    Prepare,
+    SetBench,
+    RunJob,
+    OpenModel,
+    Publish,
+    MatchInputs,
+    OutcomeLevels,
+    ReadRows,
+    AnswerRows,
+    WriteScores,
+    Validate,
+    Recalibrate
+);

@@ -1,0 +1,51 @@
+//! Opening a model, and making the files that publish it.
+
+use riskglass_core::Calculator;
+use riskglass_export::Export;
+use riskglass_worker::Summary;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::{Desk, Problem, Task};
+
+#[derive(Serialize, Deserialize)]
+pub struct OpenModel(pub ByteBuf);
+
+impl Task for OpenModel {
+    type Answer = Summary;
+
+    fn run(self, desk: &mut Desk) -> Result<Summary, Problem> {
+        let (calculator, file) =
+            desk.model.insert((Calculator::from_bytes(&self.0)?, self.0.into_vec()));
+        Ok(Summary::of(calculator, file))
+    }
+}
+
+/// The site's files, by name.
+pub type Site = Vec<(String, ByteBuf)>;
+
+#[derive(Serialize, Deserialize)]
+pub enum Publish {
+    SingleFile(Site),
+    Zip(Site),
+    Report,
+}
+
+impl Task for Publish {
+    type Answer = ByteBuf;
+
+    fn run(self, desk: &mut Desk) -> Result<ByteBuf, Problem> {
+        let (calculator, file) = desk.model.as_ref().ok_or("no model is open")?;
+        let export = |site: Site| {
+            Export::new(
+                &site.into_iter().map(|(name, bytes)| (name, bytes.into_vec())).collect(),
+                file,
+            )
+        };
+        Ok(ByteBuf::from(match self {
+            Self::SingleFile(site) => export(site)?.single_file()?.into(),
+            Self::Zip(site) => export(site)?.zip()?,
+            Self::Report => riskglass_report::development(calculator.model(), file)?.into(),
+        }))
+    }
+}

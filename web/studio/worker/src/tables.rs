@@ -1,0 +1,109 @@
+//! Opening a table, and reviewing it against a recipe.
+
+use riskglass_study::Recipe;
+use riskglass_study::review::{self, Checked, Profile};
+use riskglass_table::{Table, TableError};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::{Desk, Problem, Task};
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Purpose {
+    Learn,
+    Apply,
+}
+
+/// If it fails, the table that was open stays open.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct OpenTable {
+    pub purpose: Purpose,
+    pub file: ByteBuf,
+    pub sheet: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Opening {
+    Opened(Outline),
+    /// Any of these sheets could be the data.
+    WhichSheet(Vec<String>),
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    pub columns: Vec<String>,
+    pub rows: usize,
+    /// All the sheets of its workbook, and the one that it is.
+    pub sheets: Option<(Vec<String>, String)>,
+    pub warnings: Vec<String>,
+}
+
+impl Task for OpenTable {
+    type Answer = Opening;
+
+    fn run(self, desk: &mut Desk) -> Result<Opening, Problem> {
+        let table = match Table::read_sheet(&self.file, self.sheet.as_deref()) {
+            Err(TableError::UnclearSheet(sheets)) => return Ok(Opening::WhichSheet(sheets)),
+            table => table?,
+        };
+        let outline = Outline {
+            columns: table.names().into(),
+            rows: table.row_count(),
+            sheets: table.sheets().cloned(),
+            warnings: table.warnings().into(),
+        };
+        match self.purpose {
+            Purpose::Learn => (desk.cohort, desk.profiles) = (Some(table), Vec::new()),
+            Purpose::Apply => desk.other = Some(table),
+        }
+        Ok(Opening::Opened(outline))
+    }
+}
+
+/// A recipe's file, for the open table.
+#[derive(Serialize, Deserialize)]
+pub struct ReadRecipe(pub ByteBuf);
+
+impl Task for ReadRecipe {
+    type Answer = Recipe;
+
+    fn run(self, desk: &mut Desk) -> Result<Recipe, Problem> {
+        let table = desk.cohort().map_err(|_| "open the table that this recipe is for first")?;
+        Ok(review::respelled(Recipe::from_toml(&riskglass_table::decode(&self.0))?, table)?)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Review(pub Recipe);
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reviewed {
+    pub profiles: Vec<Profile>,
+    /// `None` until the recipe says what the event is.
+    pub checked: Option<Result<Checked, String>>,
+}
+
+impl Task for Review {
+    type Answer = Reviewed;
+
+    fn run(self, desk: &mut Desk) -> Result<Reviewed, Problem> {
+        let mut earlier = std::mem::take(&mut desk.profiles).into_iter();
+        let (Self(recipe), table) = (self, desk.cohort()?);
+        let profile = |(column, stated)| {
+            earlier.next().filter(|(before, _)| *before == stated).unwrap_or_else(|| {
+                let (notes, is_vouched_for) = &stated;
+                let profile = review::profile(table, column, notes, *is_vouched_for);
+                (stated, profile)
+            })
+        };
+        let profiles: Vec<_> =
+            review::notes_by_column(table, &recipe).into_iter().enumerate().map(profile).collect();
+        let checked = (!recipe.outcome.positive.is_empty())
+            .then(|| review::check(table, &recipe).map_err(|error| error.to_string()));
+        desk.profiles = profiles;
+        Ok(Reviewed {
+            profiles: desk.profiles.iter().map(|(_, profile)| profile.clone()).collect(),
+            checked,
+        })
+    }
+}

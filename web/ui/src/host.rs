@@ -1,0 +1,122 @@
+//! The files around the page, and the messages between its parts.
+//!
+//! `index.html` gives each file's address: relative on a site, and `data:` in a single HTML file.
+//! The site, Studio and `start.js` are separate programs, which speak through events on the window.
+
+use js_sys::{Array, Uint8Array};
+use leptos::ev::Custom;
+use leptos::prelude::{document, window, window_event_listener};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    Blob, BlobPropertyBag, CustomEvent, CustomEventInit, HtmlElement, RequestCache, RequestInit,
+    Response, Storage, Url,
+};
+
+const SHOW_MODEL: &str = "riskglass-model";
+
+/// The file that plays this part, if the page has one.
+pub fn address(part: &str) -> Option<String> {
+    attribute(&format!("meta[name={part}]"), "data-file")
+}
+
+pub fn icon() -> Option<String> {
+    attribute("link[rel=icon]", "href")
+}
+
+fn attribute(selector: &str, name: &str) -> Option<String> {
+    document().query_selector(selector).ok()??.get_attribute(name)
+}
+
+/// Starts at once. These names stay the same between deployments, so the host is always asked
+/// whether a cached copy is current.
+pub fn download(name: &str) -> impl Future<Output = Result<Uint8Array, String>> + use<> {
+    let options = RequestInit::new();
+    options.set_cache(RequestCache::NoCache);
+    let (request, name) =
+        (JsFuture::from(window().fetch_with_str_and_init(name, &options)), name.to_owned());
+    async move {
+        let failed = |_| format!("the file {name} could not be downloaded; check the connection");
+        let response: Response = request.await.map_err(failed)?.unchecked_into();
+        if !response.ok() {
+            return Err(format!("the server answered {} when asked for {name}", response.status()));
+        }
+        Ok(Uint8Array::new(
+            &JsFuture::from(response.array_buffer().map_err(failed)?).await.map_err(failed)?,
+        ))
+    }
+}
+
+pub(crate) fn blob_url(parts: &Array, media_type: &str) -> Option<String> {
+    let options = BlobPropertyBag::new();
+    options.set_type(media_type);
+    Url::create_object_url_with_blob(
+        &Blob::new_with_u8_array_sequence_and_options(parts, &options).ok()?,
+    )
+    .ok()
+}
+
+/// Hands the user a file.
+pub fn save(name: &str, bytes: &[u8], media_type: &str) -> Option<()> {
+    let url = blob_url(&Array::of1(&Uint8Array::from(bytes)), media_type)?;
+    save_url(name, &url)?;
+    Url::revoke_object_url(&url).ok()
+}
+
+pub(crate) fn save_url(name: &str, url: &str) -> Option<()> {
+    let link: HtmlElement = document().create_element("a").ok()?.unchecked_into();
+    link.set_attribute("href", url).and(link.set_attribute("download", name)).ok()?;
+    link.click();
+    Some(())
+}
+
+fn tell(event: &str, detail: &JsValue) {
+    let options = CustomEventInit::new();
+    options.set_detail(detail);
+    CustomEvent::new_with_event_init_dict(event, &options)
+        .and_then(|event| window().dispatch_event(&event))
+        .ok();
+}
+
+/// Tells `start.js` that what has been loaded works, so that it may be kept for use offline.
+pub fn announce_ready() {
+    tell("riskglass-ready", &JsValue::NULL);
+}
+
+pub fn load_studio() {
+    tell("riskglass-studio", &JsValue::NULL);
+}
+
+/// Has the site's pages show a model, given with its fingerprint, or else the site's own.
+pub fn show_model(model: Option<(&str, &[u8])>) {
+    if let Some((storage, key)) = tab_storage() {
+        model
+            .map_or_else(
+                || storage.remove_item(&key),
+                |(fingerprint, _)| storage.set_item(&key, fingerprint),
+            )
+            .ok();
+    }
+    tell(SHOW_MODEL, &model.map_or(JsValue::NULL, |(_, file)| Uint8Array::from(file).into()));
+}
+
+pub fn on_show_model(show: impl Fn(Option<Uint8Array>) + 'static) {
+    window_event_listener(Custom::<CustomEvent>::new(SHOW_MODEL), move |event| {
+        show(event.detail().dyn_into().ok())
+    });
+}
+
+/// The fingerprint of the model that Studio last had this tab show.
+pub fn shown_model() -> Option<String> {
+    let (storage, key) = address("studio").and(tab_storage())?;
+    storage.get_item(&key).ok()?
+}
+
+/// Several sites can share an origin, so the key has this one's folder.
+fn tab_storage() -> Option<(Storage, String)> {
+    let path = window().location().pathname().ok()?;
+    Some((
+        window().session_storage().ok()??,
+        format!("riskglass.model {}", path.trim_end_matches("index.html")),
+    ))
+}
