@@ -57,7 +57,7 @@ test("columns that give the outcome away stop the run until excluded or allowed"
   const rows = (cells, index) => [...cells, 10 * cells[4] + (index % 7) / 10, cells[4] === "1" ? "" : index % 5];
   await studio.give({ "cohort.csv": table(`${HEADER},stay,visit`, rows) });
   await studio.choose("Column to predict", "died");
-  const leaks = studio.guards.getByRole("listitem");
+  const leaks = studio.guards.getByRole("list", { name: "give the outcome away" }).getByRole("listitem");
   await expect(leaks).toHaveText([/“stay”: alone it gives an AUC of 1/, /“visit”: 100% of the \d+ patients with a blank/]);
   await expect(studio.confirmButton).toBeDisabled();
   await studio.step("Train");

@@ -5,7 +5,8 @@ use riskglass_studio_worker::tables::Purpose;
 use riskglass_ui::host::download;
 
 use crate::files::File;
-use crate::state::Studio;
+use crate::state::{Studio, review_key};
+use crate::store::Shelf;
 
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -60,8 +61,14 @@ impl Sample {
             .collect();
         studio.open_table(File { name: self.name.into(), bytes }, None, Purpose::Learn).await?;
 
-        let is_restored = studio.recipe.with_untracked(|recipe| !recipe.outcome.column.is_empty());
-        if !is_restored {
+        // Two samples have the same columns, and one's settings would misdescribe the other.
+        let key = untrack(|| studio.outline()).map(|outline| review_key(&outline));
+        if Shelf::Reviews
+            .find(&key.unwrap_or_default())
+            .await
+            .is_none_or(|saved| saved.name != self.name)
+        {
+            studio.work.clear_messages();
             let mut recipe = studio.read_recipe(&recipe).await?;
             if let Some((_, population)) = self.subset {
                 (recipe.about.population, recipe.examples) = (population.into(), Vec::new());
