@@ -4,6 +4,8 @@
 mod applying;
 mod describing;
 mod importing;
+mod importing_formulas;
+mod importing_libraries;
 mod scoring;
 mod support;
 mod support2;

@@ -48,9 +48,18 @@ impl Folder {
     }
 
     pub fn run(&self, line: &str) -> Run {
+        self.run_with(line, &[])
+    }
+
+    /// `more` arguments are not split at spaces.
+    pub fn run_with(&self, line: &str, more: &[&str]) -> Run {
         let mut command = Command::new(env!("CARGO_BIN_EXE_riskglass"));
-        let output =
-            command.args(line.split_whitespace()).current_dir(self.0.path()).output().unwrap();
+        let output = command
+            .args(line.split_whitespace())
+            .args(more)
+            .current_dir(self.0.path())
+            .output()
+            .unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Run { code: output.status.code(), stdout, stderr }

@@ -108,6 +108,14 @@ impl<Q: Question> Watched<Q> {
         self.answered.read().as_ref().map(|(question, answer)| look(question, answer))
     }
 
+    /// Replaces the latest answer, if `better` has one to put in its place.
+    pub fn amend(&self, better: impl FnOnce(&Q, &Q::Answer) -> Option<Q::Answer>) {
+        self.answered.maybe_update(|answered| {
+            let Some((question, answer)) = answered else { return false };
+            better(question, answer).map(|better| *answer = better).is_some()
+        });
+    }
+
     /// Whether a newer answer is on its way.
     pub fn is_outdated(&self) -> bool {
         self.question

@@ -35,6 +35,10 @@ pub fn recalibration(model: &Summary) -> Option<String> {
 }
 
 fn cohort(source: &str, patients: usize) -> String {
+    // A typed formula may come with no patients.
+    if patients == 0 {
+        return source.into();
+    }
     format!("{source}{}{} patients", if source.is_empty() { "" } else { ", " }, grouped(patients))
 }
 

@@ -1,33 +1,56 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::ValueEnum;
 use riskglass_core::Combine;
-use riskglass_import::Imported;
+use riskglass_core::number::counted;
+use riskglass_import::{FileError, ImportError};
+use riskglass_study::{Adopted, ImportOptions, Recipe, StudyError};
 
 use crate::files::{self, Destination, Sheet, about};
-use crate::progress::Progress;
 use crate::summary;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Models saved by interpret's to_json
+    /// Models saved by XGBoost, LightGBM, interpret or skl2onnx, or logistic formulas as text
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The training table, which supplies typical values, ranges and correlations
+    /// The training table, which supplies typical values, ranges and correlations. A formula may
+    /// state typical values instead
     #[arg(long)]
-    data: PathBuf,
+    data: Option<PathBuf>,
     #[command(flatten)]
     sheet: Sheet,
     /// The table's outcome column, to measure the model and to calibrate a maximum
-    #[arg(long, value_name = "COL")]
+    #[arg(long, value_name = "COL", requires = "data")]
     outcome: Option<String>,
     /// A level that is the event; may be repeated [default: the model's second class]
     #[arg(long, value_name = "LEVEL", requires = "outcome")]
     positive: Vec<String>,
+    /// The model was fitted without the table's patients, so its performance is not just apparent
+    #[arg(long, requires = "outcome")]
+    held_out: bool,
+    /// Fit the model's calibration to the table's outcomes
+    #[arg(long, requires = "outcome")]
+    recalibrate: bool,
     /// How several models' risks become one; needed with more than one file
     #[arg(long, value_enum)]
     combine: Option<CombineName>,
+    /// The table's column of the library's own risks; the import fails unless it gives the same
+    #[arg(long, value_name = "COL", requires = "data")]
+    check: Option<String>,
+    /// The columns of a model that names none, in the order of fitting [default: the table's]
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    columns: Vec<String>,
+    /// A category's levels in the order of their codes, if the file lacks them; may be repeated
+    #[arg(long, value_name = "COL=A,B", value_parser = codes)]
+    codes: Vec<(String, Vec<String>)>,
+    /// Keep the trees that XGBoost grew after its best iteration, as Booster.predict does
+    #[arg(long)]
+    all_trees: bool,
+    /// A recipe whose [about], [inputs] and [[examples]] give the calculator its wording
+    #[arg(long, value_name = "FILE")]
+    recipe: Option<PathBuf>,
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
@@ -39,50 +62,80 @@ enum CombineName {
     Mean,
 }
 
-pub fn run(args: Args) -> Result<()> {
-    let sources: Vec<&Path> = args.files.iter().chain([&args.data]).map(PathBuf::as_path).collect();
-    let destination = Destination::new(&args.output, &sources)?;
-    let combine = match args.combine {
-        None if args.files.len() > 1 => {
-            bail!("say how to combine the models, with --combine max or --combine mean")
-        }
-        Some(CombineName::Mean) => Combine::Mean,
-        _ => Combine::Max,
-    };
-    let imported = read(&args.files)?;
-    let table = args.sheet.of(&args.data)?;
-    let outcomes = args.outcome.as_ref().map(|column| match args.positive.is_empty() {
-        true => table.events_like(column, imported.event().map(String::from).as_slice()),
-        false => table.events(column, &args.positive),
-    });
-    let outcomes = about(&args.data, outcomes.transpose())?;
-    let members = imported.members();
-    riskglass_core::model::check_predictors(&imported.inputs, &members)?;
-    let (model, mut warnings) = about(
-        &args.data,
-        riskglass_study::adopt(imported.inputs, members, combine, &table, outcomes),
-    )?;
+/// The levels are a line of CSV, so one with a comma can be quoted.
+fn codes(text: &str) -> Result<(String, Vec<String>), &'static str> {
+    let (column, levels) = text.split_once('=').ok_or("expected COL=A,B")?;
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .trim(csv::Trim::All)
+        .from_reader(levels.as_bytes());
+    let levels =
+        reader.deserialize().next().and_then(Result::ok).ok_or("expected levels after =")?;
+    Ok((column.into(), levels))
+}
 
-    warnings.push(
-        "an imported model keeps its own cuts and levels, which can be single patients' values"
-            .into(),
-    );
-    if !model.gives_risk() {
-        warnings.push(
-            "a maximum overstates risk, so it is labelled a score; add --outcome to calibrate it"
-                .into(),
-        );
-    }
+pub fn run(args: Args) -> Result<()> {
+    let sources = args.files.iter().chain(&args.data).chain(&args.recipe);
+    let destination =
+        Destination::new(&args.output, &sources.map(PathBuf::as_path).collect::<Vec<_>>())?;
+    let recipe =
+        |path: &Path| about(path, Recipe::from_toml(&riskglass_table::decode(&files::read(path)?)));
+    let options = ImportOptions {
+        combine: args.combine.map(|name| match name {
+            CombineName::Max => Combine::Max,
+            CombineName::Mean => Combine::Mean,
+        }),
+        outcome: args.outcome,
+        positive: args.positive,
+        held_out: args.held_out,
+        recalibrate: args.recalibrate,
+        check: args.check,
+        columns: args.columns,
+        codes: args.codes.into_iter().collect(),
+        all_trees: args.all_trees,
+        recipe: args.recipe.as_deref().map(recipe).transpose()?.unwrap_or_default(),
+    };
+    let read = |path: &PathBuf| Ok((path.display().to_string(), files::read(path)?));
+    let contents: Vec<(String, Vec<u8>)> = args.files.iter().map(read).collect::<Result<_>>()?;
+    let files: Vec<(&str, &[u8])> =
+        contents.iter().map(|(name, bytes)| (&**name, &**bytes)).collect();
+    let table = args.data.as_deref().map(|path| args.sheet.of(path)).transpose()?;
+
+    let Adopted { model, warnings, agreement } =
+        match (riskglass_study::import(&files, table.as_ref(), &options), &args.data) {
+            (result @ Err(StudyError::Table(_)), Some(data)) => about(data, result)?,
+            (result, _) => result?,
+        };
     crate::warn(&warnings);
+    crate::warn(&model.card.cautions);
+    if !model.gives_risk() {
+        crate::tell("hint: add --outcome to calibrate it");
+    }
+    if let Some(agreement) = agreement {
+        let rows = counted(agreement.rows, "row");
+        crate::tell(&format!(
+            "Its risks are within {:.0e} of the library's in {rows}.",
+            agreement.within
+        ));
+    }
     summary::print(&model, &args.output, &destination.write(&model)?)
 }
 
-fn read(paths: &[PathBuf]) -> Result<Imported> {
-    let progress = Progress::new("Reading", paths.len(), "files");
-    let mut imported = Imported::default();
-    for path in paths {
-        about(path, imported.add(&files::read(path)?))?;
-        progress.advance();
-    }
-    Ok(imported)
+/// The flag that answers an import's error.
+pub fn hint(error: &StudyError) -> Option<String> {
+    Some(match error {
+        StudyError::NoCombiner => "add --combine max or --combine mean".into(),
+        StudyError::DoubtfulOrder(_) => "add --columns A,B,…".into(),
+        StudyError::Import(FileError { problem, .. }) => match problem {
+            ImportError::ColumnOrder { .. } => {
+                "add --columns A,B,…, or name the outcome's column with --outcome".into()
+            }
+            ImportError::UnknownCodes(name) => format!("add --codes {name}=A,B,… or --check COL"),
+            ImportError::NeedsTable | ImportError::NeedsTypicalValues(_) => {
+                "give the table with --data".into()
+            }
+            _ => return None,
+        },
+        _ => return None,
+    })
 }

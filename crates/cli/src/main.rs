@@ -56,7 +56,7 @@ enum Command {
     Export(export::Args),
     /// Serve the site, with Studio, on this machine
     Serve(serve::Args),
-    /// Make a model from interpret's JSON
+    /// Make a model from XGBoost, LightGBM, interpret, scikit-learn or a formula
     Import(import::Args),
 }
 
@@ -107,6 +107,7 @@ fn hint(error: &anyhow::Error) -> Option<String> {
             ));
         }
         Some(StudyError::Table(error)) => error,
+        Some(other) => return import::hint(other),
         _ => error.downcast_ref()?,
     };
     match table_error {

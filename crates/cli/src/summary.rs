@@ -4,27 +4,26 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
+use riskglass_core::Model;
 use riskglass_core::card::{Contest, Estimate, Measures, Trial};
 use riskglass_core::file::fingerprint;
 use riskglass_core::math::{quantile, sorted};
 use riskglass_core::number::grouped;
-use riskglass_core::{Combine, Model};
 
 pub fn print(model: &Model, path: &Path, file: &[u8]) -> Result<()> {
     let card = &model.card;
     let names: Vec<&str> = model.inputs.iter().map(|input| input.name.as_str()).collect();
-    let combined = match (model.members.len(), model.combine) {
-        (1, _) => "one EBM".into(),
-        (count, Combine::Max) => format!("the maximum of {count} EBMs"),
-        (count, Combine::Mean) => format!("the mean of {count} EBMs"),
-    };
+    let combined = model.describe();
     let calibrated = if model.calibrator.is_some() { ", calibrated" } else { "" };
     let mut parts = vec![format!(
         "Wrote {} ({} KB, fingerprint {}): {combined}{calibrated}\n{}\nInputs: {}",
         path.display(),
         grouped(file.len().div_ceil(1000)),
         fingerprint(file),
-        cohort(card.patients, card.outcome.as_ref().map(|outcome| outcome.events)),
+        match card.patients {
+            0 => "No patients’ data".into(),
+            patients => cohort(patients, card.outcome.as_ref().map(|outcome| outcome.events)),
+        },
         names.join(", "),
     )];
     if !card.trials.is_empty() {

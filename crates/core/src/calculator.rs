@@ -73,6 +73,8 @@ impl Calculator {
         })
     }
 
+    // Inlined for the same reason as `Model::from_bytes`.
+    #[inline]
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
         Self::new(Model::from_bytes(bytes)?)
     }

@@ -4,6 +4,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::predictor::is_log_odds;
+use crate::{Input, Kind};
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ebm {
     pub intercept: f64,
@@ -35,21 +38,52 @@ pub enum Bins {
     Levels(usize),
 }
 
+impl Bins {
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Cuts(cuts) => cuts.len() + 1,
+            Self::Levels(count) => *count,
+        }
+    }
+
+    /// A blank's bin comes after all the others.
+    pub fn bin(&self, value: f64) -> usize {
+        match self {
+            _ if value.is_nan() => self.count(),
+            Self::Cuts(cuts) => cuts.partition_point(|&cut| cut <= value),
+            Self::Levels(count) => (value as usize).min(count - 1),
+        }
+    }
+
+    pub fn cuts(&self) -> &[f64] {
+        match self {
+            Self::Cuts(cuts) => cuts,
+            Self::Levels(_) => &[],
+        }
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        (1..usize::MAX).contains(&self.count())
+            && self.cuts().iter().all(|cut| cut.is_finite())
+            && self.cuts().is_sorted()
+    }
+
+    pub(crate) fn fits(&self, input: &Input) -> bool {
+        match (self, &input.kind) {
+            (Self::Cuts(_), Kind::Number(_)) => self.is_sound(),
+            (Self::Levels(count), Kind::Category(category)) => *count == category.levels.len(),
+            _ => false,
+        }
+    }
+}
+
 impl Axis {
     pub fn bin_count(&self) -> usize {
-        let for_values = match &self.bins {
-            Bins::Cuts(cuts) => cuts.len() + 1,
-            Bins::Levels(count) => *count,
-        };
-        for_values + usize::from(self.blank_bin)
+        self.bins.count() + usize::from(self.blank_bin)
     }
 
     pub fn bin(&self, value: f64) -> usize {
-        match &self.bins {
-            _ if value.is_nan() => self.bin_count() - 1,
-            Bins::Cuts(cuts) => cuts.partition_point(|&cut| cut <= value),
-            Bins::Levels(count) => (value as usize).min(count - 1),
-        }
+        self.bins.bin(value).min(self.bin_count() - 1)
     }
 }
 
@@ -58,11 +92,32 @@ impl Term {
         let next = |cell, axis: &Axis| cell * axis.bin_count() + axis.bin(row[axis.input]);
         self.scores[self.axes.iter().fold(0, next)]
     }
+
+    fn fits(&self, inputs: &[Input]) -> bool {
+        let axis_fits = |(position, axis): (usize, &Axis)| {
+            inputs.get(axis.input).is_some_and(|input| axis.bins.fits(input))
+                && self.axes[..position].iter().all(|other| other.input != axis.input)
+        };
+        let cells = || {
+            self.axes.iter().try_fold(1_usize, |cells, axis| cells.checked_mul(axis.bin_count()))
+        };
+        self.axes.iter().enumerate().all(axis_fits)
+            && cells() == Some(self.scores.len())
+            && self.scores.iter().all(|&score| is_log_odds(score))
+    }
 }
 
 impl Ebm {
     /// The definition of the model. [`crate::Ensemble`] gives the same for many members at once.
     pub fn log_odds(&self, row: &[f64]) -> f64 {
         self.intercept + self.terms.iter().map(|term| term.score(row)).sum::<f64>()
+    }
+
+    pub(crate) fn check(&self, inputs: &[Input]) -> Result<(), String> {
+        match self.terms.iter().position(|term| !term.fits(inputs)) {
+            Some(index) => Err(format!("term {} is malformed", index + 1)),
+            None if is_log_odds(self.intercept) => Ok(()),
+            None => Err("the intercept is out of range".into()),
+        }
     }
 }

@@ -37,6 +37,8 @@ impl Model {
     }
 
     /// Decodes a file. [`crate::Calculator::new`] checks what it holds.
+    // Inlined, so that the decoder is compiled with its caller, which on the web is built for size.
+    #[inline]
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
         let cut_short = || ModelError::Damaged("it is cut short".into());
         let rest = bytes.strip_prefix(SIGNATURE).ok_or(ModelError::NotAModel)?;

@@ -11,13 +11,18 @@ pub mod ebm;
 pub mod effects;
 pub mod ensemble;
 pub mod explain;
+pub mod feature;
 pub mod file;
 pub mod input;
 pub mod joint;
+pub mod linear;
 pub mod math;
 pub mod model;
+pub mod network;
 pub mod number;
+pub mod predictor;
 pub mod random;
+pub mod trees;
 pub mod units;
 pub mod what_if;
 
@@ -26,7 +31,8 @@ pub use card::Card;
 pub use ensemble::{Combine, Ensemble};
 pub use explain::{Explainer, Explanation, Scale};
 pub use input::{BLANK, Input, Kind, Level, Range};
-pub use model::{Model, ModelError, Platt, Predictor};
+pub use model::{Model, ModelError, Platt};
+pub use predictor::Predictor;
 
 /// The fewest patients that a level, a bin or a stored value of a model may describe.
 pub const MIN_PATIENTS: usize = 5;

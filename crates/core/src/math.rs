@@ -31,6 +31,14 @@ pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     values
 }
 
+/// Each of the indexes once, in ascending order.
+pub fn distinct(indexes: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let mut indexes: Vec<usize> = indexes.into_iter().collect();
+    indexes.sort_unstable();
+    indexes.dedup();
+    indexes
+}
+
 /// The indexes of `keys`, smallest key first. Ties keep their order.
 pub fn ascending(keys: &[f64]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..keys.len()).collect();

@@ -5,16 +5,15 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use crate::ebm::{Axis, Bins, Ebm, Term};
 use crate::joint::{Joint, Step};
 use crate::math::sigmoid;
-use crate::{Card, Combine, Input, Kind, Range};
+use crate::number::counted;
+use crate::predictor::is_log_odds;
+use crate::{Card, Combine, Input, Kind, Predictor, Range};
 
 pub const MAX_INPUTS: usize = 1000;
 pub const MAX_MEMBERS: usize = 1000;
 pub const MAX_BACKGROUND_ROWS: usize = 10_000;
-/// No fitted log-odds comes near this, and sums of values below it stay finite in an `f32`.
-const MAX_LOG_ODDS: f64 = 1e6;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Model {
@@ -29,11 +28,6 @@ pub struct Model {
     pub background: Vec<Vec<f64>>,
     pub joint: Joint,
     pub card: Card,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Predictor {
-    Ebm(Ebm),
 }
 
 /// Platt scaling: risk = sigmoid(slope × score + intercept), where the score is a log-odds.
@@ -81,6 +75,27 @@ impl Model {
     /// An uncalibrated maximum overstates risk, so it may only be called a score.
     pub fn gives_risk(&self) -> bool {
         self.calibrator.is_some() || self.combine == Combine::Mean || self.members.len() == 1
+    }
+
+    /// What kind of model it is: "the mean of 2 random forests and 1 neural network".
+    pub fn describe(&self) -> String {
+        let mut counts: Vec<(&str, usize)> = Vec::new();
+        for family in self.members.iter().map(Predictor::family) {
+            match counts.iter_mut().find(|(known, _)| *known == family) {
+                Some((_, count)) => *count += 1,
+                None => counts.push((family, 1)),
+            }
+        }
+        let mut parts: Vec<String> =
+            counts.iter().map(|&(family, count)| counted(count, family)).collect();
+        let last = parts.pop().unwrap_or_default();
+        let members =
+            if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) };
+        match (&self.members[..], self.combine) {
+            ([only], _) => format!("one {}", only.family()),
+            (_, Combine::Max) => format!("the maximum of {members}"),
+            (_, Combine::Mean) => format!("the mean of {members}"),
+        }
     }
 
     /// Checks all that scoring and explaining rely on, so that neither can panic.
@@ -138,12 +153,11 @@ pub fn check_predictors(inputs: &[Input], members: &[Predictor]) -> Result<(), M
             format!("input “{}” has a malformed range, level or fill", input.name)
         })?;
     }
-    for (number, Predictor::Ebm(ebm)) in (1..).zip(members) {
-        require(is_log_odds(ebm.intercept), || format!("member {number} has no usable intercept"))?;
-        for (position, term) in (1..).zip(&ebm.terms) {
-            require(term_fits(term, inputs), || {
-                format!("term {position} of member {number} is malformed")
-            })?;
+    for (number, member) in (1..).zip(members) {
+        let invalid = |problem| ModelError::Invalid(format!("in member {number}, {problem}"));
+        member.check(inputs).map_err(invalid)?;
+        if let Some(&input) = member.needs_filled().iter().find(|&&i| inputs[i].fill.is_none()) {
+            return Err(invalid(format!("a blank “{}” has no value", inputs[input].name)));
         }
     }
     Ok(())
@@ -151,10 +165,6 @@ pub fn check_predictors(inputs: &[Input], members: &[Predictor]) -> Result<(), M
 
 fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), ModelError> {
     if holds { Ok(()) } else { Err(ModelError::Invalid(otherwise())) }
-}
-
-fn is_log_odds(value: f64) -> bool {
-    value.abs() <= MAX_LOG_ODDS
 }
 
 fn is_sound(input: &Input) -> bool {
@@ -172,26 +182,6 @@ fn is_sound(input: &Input) -> bool {
         Kind::Category(category) => category.pooled.unwrap_or(0) < category.levels.len(),
     };
     kind_is_sound && input.fill.is_none_or(|fill| input.holds(fill))
-}
-
-fn term_fits(term: &Term, inputs: &[Input]) -> bool {
-    let axis_fits = |(position, axis): (usize, &Axis)| {
-        let Some(input) = inputs.get(axis.input) else { return false };
-        let bins_fit = match (&axis.bins, &input.kind) {
-            (Bins::Cuts(cuts), Kind::Number(_)) => {
-                cuts.iter().all(|cut| cut.is_finite()) && cuts.is_sorted()
-            }
-            (Bins::Levels(count), Kind::Category(category)) => *count == category.levels.len(),
-            _ => false,
-        };
-        let is_repeated = term.axes[..position].iter().any(|other| other.input == axis.input);
-        bins_fit && !is_repeated && (axis.blank_bin || input.fill.is_some())
-    };
-    let cells =
-        || term.axes.iter().try_fold(1_usize, |cells, axis| cells.checked_mul(axis.bin_count()));
-    term.axes.iter().enumerate().all(axis_fits)
-        && cells() == Some(term.scores.len())
-        && term.scores.iter().all(|&score| is_log_odds(score))
 }
 
 fn is_distribution(input: &Input, steps: &[Step]) -> bool {

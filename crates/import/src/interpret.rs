@@ -5,22 +5,17 @@
 //! unseen values.
 
 use ndarray::{ArrayD, Axis as Dimension};
+use riskglass_core::Predictor;
 use riskglass_core::ebm::{Axis, Bins, Ebm, Term};
-use riskglass_core::input::Category;
-use riskglass_core::{Input, Kind};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::ImportError;
+use crate::json::as_text;
+use crate::source::{Source, Values};
+use crate::{Context, ImportError};
 
 #[derive(Deserialize)]
-struct File {
-    version: Option<Value>,
-    ebm: Option<Body>,
-}
-
-#[derive(Deserialize)]
-struct Body {
+pub(crate) struct Body {
     outputs: Vec<Output>,
     intercept: Vec<f64>,
     features: Vec<Feature>,
@@ -40,6 +35,7 @@ struct Feature {
     name: String,
     #[serde(default)]
     cuts: Vec<Vec<f64>>,
+    /// An entry is a label, or a list of labels that share a bin.
     #[serde(default)]
     categories: Vec<Vec<Value>>,
 }
@@ -50,122 +46,56 @@ struct RawTerm {
     scores: Value,
 }
 
-/// A checked file.
-pub(crate) struct Source {
-    pub event: String,
-    intercept: f64,
-    /// The features that some term uses, in the file's order.
-    used: Vec<String>,
-    terms: Vec<(Vec<SourceAxis>, ArrayD<f64>)>,
-}
-
-struct SourceAxis {
-    name: String,
-    bins: SourceBins,
+/// One of a term's axes, as the file has it.
+struct RawAxis {
+    ours: Axis,
     /// With the bins for blanks and for unseen values.
     length: usize,
+    /// Where each of our bins lies on it.
+    picked: Vec<usize>,
 }
 
-enum SourceBins {
-    Cuts(Vec<f64>),
-    /// Several levels may share a bin.
-    Levels(Category, Vec<usize>),
-}
-
-impl Source {
-    pub fn read(bytes: &[u8]) -> Result<Self, ImportError> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        let file: File = serde_json::from_str(&text).map_err(|error| {
-            match text.trim_start().starts_with('{') {
-                false => ImportError::UnknownFormat,
-                true if error.is_eof() => ImportError::Truncated,
-                true => ImportError::Malformed(error.to_string()),
-            }
-        })?;
-        let body = file.ebm.ok_or(ImportError::UnknownFormat)?;
-        if let Some(version) =
-            file.version.map(|version| as_text(&version)).filter(|version| version != "1.0")
-        {
-            return Err(ImportError::Unsupported(format!("version {version} of interpret's JSON")));
-        }
-        let event = event(&body.outputs)?;
-        let [intercept] = body.intercept[..] else {
-            return Err(ImportError::Malformed("it does not have exactly one intercept".into()));
-        };
-        let terms = body
-            .terms
-            .iter()
-            .map(|term| read_term(term, &body.features))
-            .collect::<Result<_, _>>()?;
-        let is_used =
-            |name: &String| body.terms.iter().any(|term| term.term_features.contains(name));
-        let used =
-            body.features.iter().map(|feature| feature.name.clone()).filter(is_used).collect();
-        Ok(Self { event, intercept, used, terms })
+pub(crate) fn read(
+    body: &Body,
+    version: Option<&Value>,
+    context: &Context,
+) -> Result<Source, ImportError> {
+    if let Some(version) = version.map(as_text).filter(|version| version != "1.0") {
+        let what = format!("version {version} of interpret's JSON");
+        return Err(ImportError::Unsupported(what, "save the model with interpret 0.7"));
     }
-
-    /// An input for each axis, so some repeat.
-    pub fn inputs(&self) -> impl Iterator<Item = Input> {
-        let axes_of = |name| {
-            self.terms.iter().flat_map(|(axes, _)| axes).filter(move |axis| &axis.name == name)
-        };
-        self.used.iter().flat_map(axes_of).map(|axis| match &axis.bins {
-            SourceBins::Cuts(_) => Input::number(&axis.name),
-            SourceBins::Levels(category, _) => {
-                Input::new(&axis.name, Kind::Category(category.clone()))
-            }
-        })
-    }
-
-    /// `inputs` includes all of [`Self::inputs`].
-    pub fn to_ebm(&self, inputs: &[Input]) -> Ebm {
-        let term = |(source_axes, scores): &(Vec<SourceAxis>, ArrayD<f64>)| {
-            let (mut axes, mut scores) = (Vec::new(), scores.clone());
-            for (dimension, source) in source_axes.iter().enumerate() {
-                let input =
-                    inputs.iter().position(|input| input.name == source.name).unwrap_or_default();
-                let (bins, mut picked) = source.bins_for(&inputs[input]);
-                picked.push(0);
-                scores = scores.select(Dimension(dimension), &picked);
-                axes.push(Axis { input, bins, blank_bin: true });
-            }
-            Term { axes, scores: scores.iter().copied().collect() }
-        };
-        Ebm { intercept: self.intercept, terms: self.terms.iter().map(term).collect() }
-    }
-}
-
-impl SourceAxis {
-    /// Our bins for values, and where each lies on the source's axis.
-    fn bins_for(&self, input: &Input) -> (Bins, Vec<usize>) {
-        let unseen = self.length - 1;
-        match (&self.bins, &input.kind) {
-            (SourceBins::Levels(own, bins), Kind::Category(all)) => {
-                let bin = |name: &str| own.read(name).map_or(unseen, |level| bins[level]);
-                (
-                    Bins::Levels(all.levels.len()),
-                    all.levels.iter().map(|level| bin(&level.name)).collect(),
-                )
-            }
-            (SourceBins::Cuts(cuts), _) => (Bins::Cuts(cuts.clone()), (1..unseen).collect()),
-            (SourceBins::Levels(..), Kind::Number(_)) => {
-                unreachable!("merging refuses inputs of two kinds")
-            }
+    let event = event(&body.outputs)?;
+    let [intercept] = body.intercept[..] else {
+        return Err(ImportError::malformed("it does not have exactly one intercept"));
+    };
+    let names: Vec<String> = body.features.iter().map(|feature| feature.name.clone()).collect();
+    let mut variables = context.variables(&names, names.len())?;
+    for (variable, feature) in variables.iter_mut().zip(&body.features) {
+        if !feature.categories.is_empty() && feature.cuts.is_empty() {
+            variable.values = Values::Labels(feature.labels());
         }
     }
+    let term = |term| read_term(term, &body.features).map(to_term);
+    let terms = body.terms.iter().map(term).collect::<Result<_, ImportError>>()?;
+    Ok(Source {
+        event: Some(event),
+        ..Source::new(variables, Predictor::Ebm(Ebm { intercept, terms }))
+    })
 }
 
 fn event(outputs: &[Output]) -> Result<String, ImportError> {
+    const ADVICE: &str = "fit an ExplainableBoostingClassifier on two classes, with the log loss";
+    let unsupported = |what: String| Err(ImportError::Unsupported(what, ADVICE));
     let [output] = outputs else {
-        return Err(ImportError::Unsupported(format!("a model with {} outputs", outputs.len())));
+        return unsupported(format!("a model with {} outputs", outputs.len()));
     };
     match &output.classes[..] {
         _ if output.task != "classification" => {
-            Err(ImportError::NotAClassifier(output.task.clone()))
+            Err(ImportError::NotAClassifier(format!("{} model", output.task)))
         }
         [_, event] if output.link == "logit" => Ok(as_text(event)),
-        [_, _] => Err(ImportError::Unsupported(format!("the link “{}”", output.link))),
-        [] | [_] => Err(ImportError::Unsupported("a model with one class".into())),
+        [_, _] => unsupported(format!("the link “{}”", output.link)),
+        [] | [_] => unsupported("a model with one class".into()),
         classes => Err(ImportError::Multiclass(classes.len())),
     }
 }
@@ -173,14 +103,15 @@ fn event(outputs: &[Output]) -> Result<String, ImportError> {
 fn read_term(
     term: &RawTerm,
     features: &[Feature],
-) -> Result<(Vec<SourceAxis>, ArrayD<f64>), ImportError> {
+) -> Result<(Vec<RawAxis>, ArrayD<f64>), ImportError> {
     let malformed = |what: &str| {
         ImportError::Malformed(format!("term “{}” {what}", term.term_features.join(" & ")))
     };
     let axis = |name: &String| {
-        read_axis(features.iter().find(|feature| &feature.name == name)?, term.term_features.len())
+        let index = features.iter().position(|feature| &feature.name == name)?;
+        features[index].axis(index, term.term_features.len())
     };
-    let axes: Option<Vec<SourceAxis>> = term.term_features.iter().map(axis).collect();
+    let axes: Option<Vec<RawAxis>> = term.term_features.iter().map(axis).collect();
     let axes = axes.ok_or_else(|| malformed("uses a feature that has no bins"))?;
     let shape: Vec<usize> = axes.iter().map(|axis| axis.length).collect();
     let mut flat = Vec::new();
@@ -192,28 +123,47 @@ fn read_term(
     ))
 }
 
-fn read_axis(feature: &Feature, term_size: usize) -> Option<SourceAxis> {
-    let name = feature.name.clone();
-    if let Some(cuts) = feature.cuts.iter().take(term_size).next_back() {
-        return Some(SourceAxis {
-            name,
-            bins: SourceBins::Cuts(cuts.clone()),
-            length: cuts.len() + 3,
-        });
+fn to_term((axes, mut scores): (Vec<RawAxis>, ArrayD<f64>)) -> Term {
+    for (dimension, axis) in axes.iter().enumerate() {
+        scores = scores.select(Dimension(dimension), &axis.picked);
     }
-    let entries = feature.categories.iter().take(term_size).next_back()?;
-    let (mut names, mut bins) = (Vec::new(), Vec::new());
-    for (position, entry) in entries.iter().enumerate() {
-        names.extend(
-            entry.as_array().map_or(std::slice::from_ref(entry), Vec::as_slice).iter().map(as_text),
-        );
-        bins.resize(names.len(), position + 1);
+    Term {
+        axes: axes.into_iter().map(|axis| axis.ours).collect(),
+        scores: scores.iter().copied().collect(),
     }
-    Some(SourceAxis {
-        name,
-        bins: SourceBins::Levels(Category::named(names), bins),
-        length: entries.len() + 2,
-    })
+}
+
+impl Feature {
+    /// At any resolution, each once.
+    fn labels(&self) -> Vec<String> {
+        let mut labels = Vec::new();
+        for label in self.categories.iter().flatten().flat_map(entry_labels) {
+            labels.extend((!labels.contains(&label)).then_some(label));
+        }
+        labels
+    }
+
+    fn axis(&self, input: usize, term_size: usize) -> Option<RawAxis> {
+        let (bins, length, mut picked): (_, _, Vec<usize>) =
+            if let Some(cuts) = self.cuts.iter().take(term_size).next_back() {
+                (Bins::Cuts(cuts.clone()), cuts.len() + 3, (1..=cuts.len() + 1).collect())
+            } else {
+                let entries = self.categories.iter().take(term_size).next_back()?;
+                let bin = |label: &String| {
+                    let holds = |entry| entry_labels(entry).any(|own| own == *label);
+                    1 + entries.iter().position(holds).unwrap_or(entries.len())
+                };
+                let picked: Vec<usize> =
+                    self.labels().iter().map(bin).chain([entries.len() + 1]).collect();
+                (Bins::Levels(picked.len()), entries.len() + 2, picked)
+            };
+        picked.push(0);
+        Some(RawAxis { ours: Axis { input, bins, blank_bin: true }, length, picked })
+    }
+}
+
+fn entry_labels(entry: &Value) -> impl Iterator<Item = String> {
+    entry.as_array().map_or(std::slice::from_ref(entry), Vec::as_slice).iter().map(as_text)
 }
 
 /// `None` unless `nested` has exactly this shape and holds only numbers.
@@ -226,8 +176,4 @@ fn flatten(nested: &Value, shape: &[usize], flat: &mut Vec<f64>) -> Option<()> {
         .filter(|parts| parts.len() == length)?
         .iter()
         .try_for_each(|part| flatten(part, inner, flat))
-}
-
-fn as_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), Into::into)
 }

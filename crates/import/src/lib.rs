@@ -1,94 +1,103 @@
 //! Models from other libraries, as `core` predictors that give the same risks.
+//!
+//! Each format's reader gives a `Source`: a predictor over the model's own variables. The sources'
+//! variables are then merged into one list of inputs, and each predictor is restated over those.
 
+mod bind;
+mod context;
+mod error;
+mod format;
+mod formula;
+mod inputs;
 mod interpret;
+mod json;
+mod lightgbm;
+mod onnx;
+mod source;
+mod tree;
+mod ubjson;
+mod xgboost;
 
-use riskglass_core::ebm::Ebm;
 use riskglass_core::input::level_key;
-use riskglass_core::{Input, Kind, Predictor};
-use thiserror::Error;
+use riskglass_core::model::check_predictors;
+use riskglass_core::{Input, Predictor};
 
-/// One or more files, read so far. The inputs have no fill or range yet: a table supplies those.
-#[derive(Default)]
+pub use context::Context;
+pub use error::{FileError, ImportError};
+pub use format::looks_like_model;
+pub use formula::typical_table;
+use source::Source;
+
+/// A file's name, which is used only in messages, and its contents.
+pub type File<'a> = (&'a str, &'a [u8]);
+
+/// A member for each file, checked. The inputs have no range yet: the table supplies those.
 pub struct Imported {
+    /// One has a fill only if a formula states it.
     pub inputs: Vec<Input>,
-    sources: Vec<interpret::Source>,
+    pub members: Vec<Predictor>,
+    /// By input, whether every member has a route for a blank.
+    pub takes_blanks: Vec<bool>,
+    /// The class whose risk the members give, where a file names it.
+    pub event: Option<String>,
+    /// Whether some file names no columns, so that the table's order was taken for granted.
+    pub assumed_order: bool,
+    pub warnings: Vec<String>,
+    /// What must be said beside every result.
+    pub cautions: Vec<String>,
 }
 
-#[derive(Debug, Error, PartialEq)]
-pub enum ImportError {
-    #[error(
-        "this is a Python pickle, which is never opened because it can run code; {}",
-        EXPORT_HINT
-    )]
-    Pickle,
-    #[error("this is not a model in interpret's JSON format; {}", EXPORT_HINT)]
-    UnknownFormat,
-    #[error("the file is truncated; export it again")]
-    Truncated,
-    #[error("this is a multiclass model, with {0} classes; only two classes can be imported")]
-    Multiclass(usize),
-    #[error("this is a {0} model; only classifiers of two classes can be imported")]
-    NotAClassifier(String),
-    #[error("{0} is not supported")]
-    Unsupported(String),
-    #[error("the model is malformed: {0}")]
-    Malformed(String),
-    #[error("it does not match the files before it: {0}")]
-    Mismatch(String),
+pub fn read(files: &[File], context: &Context) -> Result<Imported, FileError> {
+    let mut sources: Vec<Source> = Vec::new();
+    let mut event: Option<String> = None;
+    for &(name, bytes) in files {
+        let source = format::read(bytes, context).map_err(|error| error.in_file(name))?;
+        if let Some((own, known)) = source.event.as_ref().zip(event.as_ref())
+            && level_key(own) != level_key(known)
+        {
+            let problem = format!("it predicts class “{own}”, and they predict “{known}”");
+            return Err(ImportError::Mismatch(problem).in_file(name));
+        }
+        event = event.or_else(|| source.event.clone());
+        sources.push(source);
+    }
+    let mut warnings = Vec::new();
+    let inputs = inputs::merge(&sources, context, &mut warnings);
+    let mut imported = Imported {
+        takes_blanks: vec![true; inputs.len()],
+        inputs,
+        members: Vec::new(),
+        event,
+        assumed_order: false,
+        warnings,
+        cautions: Vec::new(),
+    };
+    for (source, (name, _)) in sources.into_iter().zip(files) {
+        imported.add(source, context).map_err(|error| error.in_file(name))?;
+    }
+    Ok(imported)
 }
-
-const EXPORT_HINT: &str =
-    "in Python, save an ExplainableBoostingClassifier with to_json(file, detail=\"minimal\")";
 
 impl Imported {
-    /// Adds a file's model as one more member.
-    pub fn add(&mut self, bytes: &[u8]) -> Result<(), ImportError> {
-        if matches!(bytes, [0x80, 2..=5, ..]) {
-            return Err(ImportError::Pickle);
+    fn add(&mut self, source: Source, context: &Context) -> Result<(), ImportError> {
+        let member = bind::restate(&source, &self.inputs)?;
+        member.needs_filled().into_iter().for_each(|input| self.takes_blanks[input] = false);
+        for variable in source.used() {
+            let index = variable.position(&self.inputs);
+            inputs::describe(&mut self.inputs[index], variable, context)?;
+            self.takes_blanks[index] &= !variable.needs_fill;
+            self.assumed_order |= variable.is_assumed;
         }
-        let source = interpret::Source::read(bytes)?;
-        if let Some(event) =
-            self.event().filter(|event| level_key(event) != level_key(&source.event))
+        // Any fill will do for the check; the table supplies the real ones.
+        let filled = |input: &Input| Input { fill: Some(0.0), ..input.clone() };
+        let filled: Vec<Input> = self.inputs.iter().map(filled).collect();
+        check_predictors(&filled, std::slice::from_ref(&member))?;
+        self.members.push(member);
+        for (all, own) in
+            [(&mut self.warnings, source.warnings), (&mut self.cautions, source.cautions)]
         {
-            return Err(ImportError::Mismatch(format!(
-                "it predicts class “{}”, and they predict “{event}”",
-                source.event
-            )));
-        }
-        for input in source.inputs() {
-            self.merge(input)?;
-        }
-        self.sources.push(source);
-        Ok(())
-    }
-
-    /// The class whose risk the members give.
-    pub fn event(&self) -> Option<&str> {
-        self.sources.first().map(|source| source.event.as_str())
-    }
-
-    pub fn members(&self) -> Vec<Predictor> {
-        let ebm = |source: &interpret::Source| -> Ebm { source.to_ebm(&self.inputs) };
-        self.sources.iter().map(ebm).map(Predictor::Ebm).collect()
-    }
-
-    fn merge(&mut self, input: Input) -> Result<(), ImportError> {
-        let Some(known) = self.inputs.iter_mut().find(|known| known.name == input.name) else {
-            self.inputs.push(input);
-            return Ok(());
-        };
-        match (&mut known.kind, input.kind) {
-            (Kind::Number(_), Kind::Number(_)) => {}
-            (Kind::Category(known), Kind::Category(mut other)) => {
-                other.levels.retain(|level| known.read(&level.name).is_err());
-                known.levels.extend(other.levels);
-            }
-            _ => {
-                return Err(ImportError::Mismatch(format!(
-                    "“{}” is a number in one and a category in another",
-                    input.name
-                )));
-            }
+            let new: Vec<String> = own.into_iter().filter(|line| !all.contains(line)).collect();
+            all.extend(new);
         }
         Ok(())
     }

@@ -30,36 +30,57 @@ pub(crate) fn read_input(
     let (mut input, mut values) = if is_number {
         (Input::number(name), table.numbers(column)?)
     } else {
-        let (mut category, values) = read_category(table, column, table.levels(column), notes)?;
-        for (name, label) in &notes.labels {
-            // A level that this table lacks has nothing to label.
-            if let Ok(level) = category.read(name) {
-                category.levels[level].label.clone_from(label);
-            }
-        }
+        let (category, values) = read_category(table, column, table.levels(column), notes)?;
         (Input::new(name, Kind::Category(category)), values)
     };
-    input.label = notes.label.clone().unwrap_or(input.label);
+    annotate(&mut input, notes);
+    blank_impossible(&input, &mut values, table, warnings);
+    Ok((input, values))
+}
+
+/// Gives an input what its author says of it.
+pub(crate) fn annotate(input: &mut Input, notes: &InputNotes) {
+    input.label = notes.label.clone().unwrap_or_else(|| input.name.clone());
     input.help.clone_from(&notes.help);
     input.missing.clone_from(&notes.missing);
-    if let Kind::Number(number) = &mut input.kind {
-        number.unit.clone_from(&notes.unit);
-        number.possible = notes.possible.map(|[low, high]| Range { low, high });
-        number.whole = notes.whole;
-        number.conversion = notes.conversion();
-        let impossible: Vec<usize> = (0..values.len())
-            .filter(|&row| !values[row].is_nan() && number.check(values[row]).is_err())
-            .collect();
-        if let Some(&first) = impossible.first() {
-            let count = counted(impossible.len(), "impossible value");
-            warnings.push(format!(
-                "took {count} of “{name}” as blank, the first in row {}",
-                table.line(first)
-            ));
+    match &mut input.kind {
+        Kind::Number(number) => {
+            number.unit.clone_from(&notes.unit);
+            number.possible = notes.possible.map(|[low, high]| Range { low, high });
+            number.whole = notes.whole;
+            number.conversion = notes.conversion();
         }
-        impossible.into_iter().for_each(|row| values[row] = BLANK);
+        Kind::Category(category) => {
+            for (name, label) in &notes.labels {
+                // A level that this table lacks has nothing to label.
+                if let Ok(level) = category.read(name) {
+                    category.levels[level].label.clone_from(label);
+                }
+            }
+        }
     }
-    Ok((input, values))
+}
+
+/// `values` has one for each of the table's rows.
+pub(crate) fn blank_impossible(
+    input: &Input,
+    values: &mut [f64],
+    table: &Table,
+    warnings: &mut Vec<String>,
+) {
+    let Some(number) = input.as_number() else { return };
+    let impossible: Vec<usize> = (0..values.len())
+        .filter(|&row| !values[row].is_nan() && number.check(values[row]).is_err())
+        .collect();
+    if let Some(&first) = impossible.first() {
+        let count = counted(impossible.len(), "impossible value");
+        warnings.push(format!(
+            "took {count} of “{}” as blank, the first in row {}",
+            input.name,
+            table.line(first)
+        ));
+    }
+    impossible.into_iter().for_each(|row| values[row] = BLANK);
 }
 
 /// A number such as −1, −99 or 999 that stands apart from a column's others, and how many rows have it.

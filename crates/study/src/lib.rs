@@ -27,11 +27,12 @@ use riskglass_learn::ebm::OutOfRange;
 use riskglass_table::TableError;
 use thiserror::Error;
 
-pub use adopt::adopt;
+pub use adopt::{Adopted, Agreement, ImportOptions, import};
 pub use cohort::Cohort;
 pub use external::{External, Observed, outcomes_for};
 pub use leaks::Leak;
 pub use recipe::Recipe;
+pub use riskglass_import::looks_like_model;
 pub use train::{effort, train};
 
 /// The fewest patients with the event, and without it, that a model is trained or calibrated on.
@@ -68,6 +69,16 @@ pub enum StudyError {
     TooMany { what: String, count: usize, limit: usize },
     #[error("column “{0}” has too few values to give a typical one; at least {min} are needed", min = riskglass_core::MIN_PATIENTS)]
     TooFewValues(String),
+    #[error(transparent)]
+    Import(#[from] riskglass_import::FileError),
+    #[error("say how to combine the models: by their maximum, or by their mean")]
+    NoCombiner,
+    #[error("the import does not give the risks in column “{column}”: {problem}")]
+    Disagreement { column: String, problem: String },
+    #[error(
+        "the model does not name its columns, and in the table's order it mostly cuts “{0}” outside that column's values; list the columns in the order in which it was fitted"
+    )]
+    DoubtfulOrder(String),
 }
 
 /// Refuses outcomes with fewer than `needed` of either class.

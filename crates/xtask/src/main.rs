@@ -1,5 +1,6 @@
 //! The project's chores. Each installs the tools that it needs and finds missing.
 
+mod npm;
 mod shell;
 mod tools;
 
@@ -11,9 +12,11 @@ const USAGE: &str = "usage: cargo xtask COMMAND
 
   serve [--port N]   build the site and serve it on this machine
   dist               build the site into dist/
+  pack               build the npm package into target/
   test               run every test, those in the browser included
   browser [ARGS]     run only the browser tests; ARGS go to Playwright
-  lint               check formatting, and run clippy, ruff and mypy
+  npm                run only the npm package's tests
+  lint               check formatting, and run clippy, oxlint, ruff and mypy
   model              train the shipped model again
   bench [--only JOB] time riskglass beside shap and interpret";
 
@@ -27,9 +30,12 @@ fn main() -> Result<()> {
             shell.run("trunk serve", rest)
         }
         ["dist"] => dist(&mut shell),
+        ["pack"] => npm::pack(&mut shell),
+        ["npm"] => npm::test(&mut shell),
         ["test"] => {
             tools::for_browser_tests(&shell)?;
             shell.run("cargo test --locked", &[])?;
+            npm::test(&mut shell)?;
             browser(&mut shell, &[])
         }
         ["browser", ref rest @ ..] => browser(&mut shell, rest),
@@ -43,6 +49,7 @@ fn main() -> Result<()> {
             tools::for_browser_tests(&shell)?;
             tools::python(&mut shell, "tests/requirements-peers.txt")?;
             dist(&mut shell)?;
+            npm::pack(&mut shell)?;
             shell.run("cargo build --release --package riskglass --bins --benches", &[])?;
             shell.run("python tests/bench/run.py", rest)
         }
@@ -66,12 +73,13 @@ fn browser(shell: &mut Shell, args: &[&str]) -> Result<()> {
 fn lint(shell: &mut Shell) -> Result<()> {
     tools::wasm_target(shell)?;
     tools::python(shell, "tests/requirements-lint.txt")?;
+    npm::lint(shell)?;
     [
         "cargo fmt --all --check",
         "cargo clippy --workspace --all-targets --locked -- -D warnings",
         // The site's crates bring in the libraries that run in a browser, and clippy checks those too.
-        "cargo clippy --package riskglass-web --package riskglass-worker --all-targets --locked \
-         --target wasm32-unknown-unknown -- -D warnings",
+        "cargo clippy --package riskglass-web --package riskglass-worker --package riskglass-js \
+         --all-targets --locked --target wasm32-unknown-unknown -- -D warnings",
         "ruff check tests",
         "ruff format --check tests",
         "mypy --config-file tests/pyproject.toml tests",

@@ -11,10 +11,17 @@ const TRUNK: &str = "0.21.14";
 const BINARYEN: &str = "132";
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 
+/// Unoptimised, these tools build much sooner and still run in seconds.
+const CARGO_INSTALL: &str =
+    "cargo install --locked --debug --config profile.dev.debug=false --force";
+
 pub fn for_site(shell: &mut Shell) -> Result<()> {
+    for_wasm(shell)?;
+    ensure(shell, "trunk", TRUNK, &format!("{CARGO_INSTALL} trunk@{TRUNK} --root"))
+}
+
+pub fn for_wasm(shell: &mut Shell) -> Result<()> {
     wasm_target(shell)?;
-    // Unoptimised, these build much sooner and still run in seconds.
-    let cargo_install = "cargo install --locked --debug --config profile.dev.debug=false --force";
     let bindgen = locked_version(shell, "wasm-bindgen")?;
     ensure(
         shell,
@@ -22,12 +29,11 @@ pub fn for_site(shell: &mut Shell) -> Result<()> {
         BINARYEN,
         &format!("npm install --global binaryen@{BINARYEN}.0.0 --prefix"),
     )?;
-    ensure(shell, "trunk", TRUNK, &format!("{cargo_install} trunk@{TRUNK} --root"))?;
     ensure(
         shell,
         "wasm-bindgen",
         &bindgen,
-        &format!("{cargo_install} wasm-bindgen-cli@{bindgen} --bin wasm-bindgen --root"),
+        &format!("{CARGO_INSTALL} wasm-bindgen-cli@{bindgen} --bin wasm-bindgen --root"),
     )
 }
 
@@ -40,10 +46,15 @@ pub fn wasm_target(shell: &Shell) -> Result<()> {
 }
 
 pub fn for_browser_tests(shell: &Shell) -> Result<()> {
-    if shell.output("npm --prefix tests/browser ls").is_none() {
-        shell.run("npm --prefix tests/browser ci", &[])?;
-    }
+    node_modules(shell, "tests/browser")?;
     shell.run("node tests/browser/chromium.js", &[])
+}
+
+pub fn node_modules(shell: &Shell, folder: &str) -> Result<()> {
+    match shell.output(&format!("npm --prefix {folder} ls")) {
+        Some(_) => Ok(()),
+        None => shell.run(&format!("npm --prefix {folder} ci"), &[]),
+    }
 }
 
 /// Puts a Python with these requirements on PATH.

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use riskglass_charts::plot::{Plot, Series, Style};
 use riskglass_charts::waterfall::{MAX_BARS, Part, RowKind, Waterfall};
 use riskglass_charts::{Dimension, Ink};
+use riskglass_core::effects::Breakdown;
 use riskglass_core::math::{quantile, sorted};
 use riskglass_core::{Combine, Scale};
 use riskglass_worker::{Members, Opinions, Summary};
@@ -13,7 +14,7 @@ use super::{Outcome, Patient};
 use crate::session::{Session, session};
 use crate::ui::controls::menu;
 use crate::ui::figure::figure;
-use crate::ui::{group, paragraph};
+use crate::ui::{dynamic, group, paragraph};
 use crate::words::{self, precise};
 
 const BINS: usize = 16;
@@ -32,7 +33,7 @@ pub fn members(result: Outcome, choice: RwSignal<usize>) -> AnyView {
     });
     let mut parts = vec![paragraph("", summary)];
     if model.members > 1 {
-        let note = "The members learnt from the same patients, so their spread shows only how far they disagree. It says nothing of how sure the estimate is.";
+        let note = "The members’ spread shows only how far they disagree. It says nothing of how sure the estimate is.";
         let names = ["The highest".into()]
             .into_iter()
             .chain((1..=model.members).map(|number| format!("Member {number}")));
@@ -41,9 +42,15 @@ pub fn members(result: Outcome, choice: RwSignal<usize>) -> AnyView {
         }));
         parts.push(menu("Member to explain", names.collect(), choice));
     }
-    let note = "A member’s log-odds is the plain sum of its terms, so these are read from its tables and not estimated.";
-    parts.push(figure("The member’s own terms", note, move || {
-        opinions.with(|asked, opinions| terms(patient, &asked.row.0, opinions))
+    let are_terms = Memo::new(move |_| opinions.with(|_, it| it.breakdown.are_terms));
+    parts.push(dynamic(move || {
+        let (title, note) = match are_terms.get()? {
+            true => ("The member’s own terms", "A member’s log-odds is the plain sum of its terms, so these are read from its tables and not estimated."),
+            false => ("The member’s own Shapley values", "In log-odds, before calibration, against the same average patient."),
+        };
+        Some(figure(title, note, move || {
+            opinions.with(|asked, opinions| parts_of(patient, &asked.row.0, opinions))
+        }))
     }));
     group("stack", parts)
 }
@@ -86,8 +93,9 @@ fn histogram(risks: &[f64]) -> Plot {
     }
 }
 
-fn terms(patient: Patient, row: &[f64], opinions: &Opinions) -> Waterfall {
-    let part = |(inputs, size): &(Vec<usize>, f64)| Part {
+fn parts_of(patient: Patient, row: &[f64], opinions: &Opinions) -> Waterfall {
+    let Breakdown { are_terms, base, parts, standard_errors } = &opinions.breakdown;
+    let part = |(index, (inputs, size)): (usize, &(Vec<usize>, f64))| Part {
         label: inputs
             .iter()
             .map(|&input| &*patient.inputs[input].label)
@@ -99,20 +107,20 @@ fn terms(patient: Patient, row: &[f64], opinions: &Opinions) -> Waterfall {
             String::new()
         },
         size: *size,
-        standard_error: None,
+        standard_error: standard_errors.as_ref().map(|errors| errors[index]),
         is_blank: inputs.iter().all(|&input| row[input].is_nan()),
     };
     let total =
         format!("Member {} ({})", opinions.member + 1, precise(opinions.risks[opinions.member]));
     let mut waterfall = Waterfall::new(
         Scale::LogOdds,
-        ["Intercept", &total],
-        opinions.intercept,
-        &opinions.terms.iter().map(part).collect::<Vec<_>>(),
+        [if *are_terms { "Intercept" } else { "Average patient" }, &total],
+        *base,
+        &parts.iter().enumerate().map(part).collect::<Vec<_>>(),
         MAX_BARS,
     );
     // The bar of blanks counts terms here, not inputs.
-    for row in waterfall.rows.iter_mut().filter(|row| row.kind == RowKind::Blanks) {
+    for row in waterfall.rows.iter_mut().filter(|row| *are_terms && row.kind == RowKind::Blanks) {
         row.label = "Terms of blanks".into();
     }
     waterfall

@@ -8,6 +8,7 @@ mod patient;
 mod picker;
 mod plain;
 mod reasons;
+mod refine;
 mod report;
 mod risk;
 mod share;
@@ -34,7 +35,9 @@ type Outcome = Watched<Assess>;
 
 fn watch_patient(scale: impl Fn() -> Scale + Send + Sync + 'static) -> Outcome {
     let Session { engine, patient, .. } = session();
-    engine.watch(move || Some(Assess { row: patient.row()?, scale: scale() }))
+    let result = engine.watch(move || Some(Assess { row: patient.row()?, scale: scale() }));
+    refine::keep_refining(result);
+    result
 }
 
 #[component]

@@ -5,6 +5,7 @@ use riskglass_charts::waterfall::{MAX_BARS, Part, Waterfall};
 use riskglass_core::math::logit;
 use riskglass_core::{Explanation, Scale};
 
+use super::refine::is_unfinished;
 use super::{Outcome, Patient};
 use crate::session::Session;
 
@@ -45,7 +46,11 @@ pub fn waterfall(
 /// How to read that waterfall.
 pub fn method(session: Session, result: Outcome) -> Option<String> {
     result.with(|asked, (_, explanation)| {
-        let kind = if explanation.standard_errors.is_some() { "Sampled Shapley values ± one standard error" } else { "Exact Shapley values" };
+        let kind = match explanation.standard_errors {
+            None => "Exact Shapley values",
+            Some(_) if is_unfinished(explanation) => "Sampled Shapley values, still being refined, ± one standard error",
+            Some(_) => "Sampled Shapley values ± one standard error",
+        };
         let unit = if asked.scale == Scale::LogOdds { "log-odds" } else { "percentage points" };
         let output = crate::words::output(session.model);
         format!("{kind}, in {unit}: + raises the {output} and − lowers it. They show what moves this model’s estimate, not causes, and not what treatment would change.")

@@ -2,9 +2,8 @@
 
 use leptos::prelude::*;
 use riskglass_charts::{Table, tables};
-use riskglass_core::Combine;
 use riskglass_core::card::Trial;
-use riskglass_core::number::{grouped, precise, three_places};
+use riskglass_core::number::{capitalised, grouped, precise, three_places};
 use riskglass_worker::Summary;
 
 use crate::ui::figure::table;
@@ -25,17 +24,17 @@ pub fn card(model: &'static Summary) -> AnyView {
         .outcome
         .as_ref()
         .map(|outcome| format!(" (“{}” is {})", outcome.column, outcome.positive.join(" or ")));
-    let members = match (model.members, model.combine) {
-        (1, _) => "One Explainable Boosting Machine".into(),
-        (count, Combine::Max) => format!("The maximum of {count} Explainable Boosting Machines"),
-        (count, Combine::Mean) => format!("The mean of {count} Explainable Boosting Machines"),
-    };
+    let members = capitalised(&model.description);
     let calibrated = if model.is_calibrated { ", calibrated" } else { "" };
+    let patients = match card.patients {
+        0 => "Not known: it was typed in as a formula".into(),
+        count => grouped(count) + &events.unwrap_or_default(),
+    };
     let summary = facts(vec![
         ("Population", stated(&about.population)),
         ("Outcome", about.title.clone() + &coding.unwrap_or_default()),
         ("Moment of prediction", stated(&about.moment)),
-        ("Patients", grouped(card.patients) + &events.unwrap_or_default()),
+        ("Patients", patients),
         ("Recalibrated on", words::recalibration(model).unwrap_or_default()),
         ("Data", stated(&about.credit)),
         ("Model", format!("{members} on {} inputs{calibrated}", model.inputs.len())),

@@ -35,7 +35,10 @@ pub fn effects() -> AnyView {
     })
 }
 
-fn charts(Session { model, patient, .. }: Session, Effects { shapes, pairs }: &Effects) -> AnyView {
+fn charts(
+    Session { model, patient, .. }: Session,
+    Effects { are_terms, shapes, pairs }: &Effects,
+) -> AnyView {
     let ranking = descending(&shapes.iter().map(|shape| shape.importance).collect::<Vec<_>>());
     let item = |&input: &usize| Item {
         label: model.inputs[input].label.clone(),
@@ -48,8 +51,16 @@ fn charts(Session { model, patient, .. }: Session, Effects { shapes, pairs }: &E
         item_name: "Input".into(),
         ..Bars::default()
     };
-    let importance_note =
-        "Over synthetic patients. Each input has half of every pair that it is in.";
+    let [importance_note, meaning] = match are_terms {
+        true => [
+            "Over synthetic patients. Each input has half of every pair that it is in.",
+            "What an input adds by itself, before calibration, averaged over the members.",
+        ],
+        false => [
+            "How far the log-odds of synthetic patients moves when only that input varies.",
+            "What an input adds before calibration, averaged over synthetic patients and over any members (its partial dependence). For one patient it can differ.",
+        ],
+    };
 
     // One scale for all shapes, and one for all pairs, so that a small effect looks small.
     let ends = shapes
@@ -71,7 +82,9 @@ fn charts(Session { model, patient, .. }: Session, Effects { shapes, pairs }: &E
         heading("Each input’s shape"),
         paragraph(
             "lead",
-            "What an input adds by itself, before calibration, averaged over the members. The grey bars show where the patients lay. These are patterns in the data, not causes.",
+            format!(
+                "{meaning} The grey bars show where the patients lay. These are patterns in the data, not causes."
+            ),
         ),
         group(
             "gallery",
@@ -129,7 +142,7 @@ fn shape(patient: Patient, index: usize, shape: &Shape, scale: &Dimension) -> An
         y: scale.clone(),
         series: vec![Series::new(
             "",
-            Style::Steps,
+            if shape.is_smooth { Style::Line } else { Style::Steps },
             Ink::Accent,
             shape.steps.iter().map(datum).collect(),
         )],

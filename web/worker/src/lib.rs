@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use lessons::{Coalitions, ExplainPatient, Filling, Maximum, Rarer};
 pub use messages::answer_messages;
 pub use model::{AllEffects, ExplainSynthetic, Summary};
-pub use patient::{Assess, Members, MostUsefulNext, Opinions, Row, Vary};
+pub use patient::{Assess, Members, MostUsefulNext, Opinions, Refine, Row, Vary};
 
 pub trait Question: Clone + PartialEq + Into<Request> + Send + Sync + 'static {
     type Answer: Serialize + DeserializeOwned + Clone + Send + Sync + 'static;
@@ -50,6 +50,7 @@ macro_rules! requests {
 
 requests!(
     Assess,
+    Refine,
     MostUsefulNext,
     Vary,
     Members,

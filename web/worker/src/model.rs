@@ -2,10 +2,15 @@
 
 use riskglass_core::effects::Effects;
 use riskglass_core::file::fingerprint;
-use riskglass_core::{Calculator, Card, Combine, Explanation, Input, Scale};
+use riskglass_core::{Calculator, Card, Combine, Explanation, Input, Predictor, Scale};
 use serde::{Deserialize, Serialize};
 
 use crate::Question;
+
+/// With more inputs than this, or with a network, many patients would take long to explain in full.
+const MAX_QUICK_INPUTS: usize = 16;
+/// Enough for a dot in a swarm.
+const ROUGH_SAMPLES: usize = 512;
 
 /// All that the page knows of the model without asking.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -13,6 +18,8 @@ pub struct Summary {
     pub inputs: Vec<Input>,
     pub card: Card,
     pub threshold: f64,
+    /// As [`riskglass_core::Model::describe`] gives it.
+    pub description: String,
     pub members: usize,
     pub combine: Combine,
     pub is_calibrated: bool,
@@ -29,6 +36,7 @@ impl Summary {
             inputs: model.inputs.clone(),
             card: model.card.clone(),
             threshold: model.threshold,
+            description: model.describe(),
             members: model.members.len(),
             combine: model.combine,
             is_calibrated: model.calibrator.is_some(),
@@ -63,8 +71,11 @@ impl Question for ExplainSynthetic {
 
     fn answer(&self, calculator: &Calculator) -> Self::Answer {
         let explainer = calculator.explainer(Scale::Probability);
+        let model = calculator.model();
+        let is_slow = model.inputs.len() > MAX_QUICK_INPUTS
+            || model.members.iter().any(|member| matches!(member, Predictor::Network(_)));
         let explain = |row: Vec<f64>| {
-            let explanation = explainer.explain(&row, None);
+            let explanation = explainer.explain(&row, is_slow.then_some(ROUGH_SAMPLES));
             (row, explanation)
         };
         calculator

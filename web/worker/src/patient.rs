@@ -1,5 +1,6 @@
 //! Questions about one patient.
 
+use riskglass_core::effects::Breakdown;
 use riskglass_core::what_if::Suggestion;
 use riskglass_core::{Assessment, Calculator, Explanation, Scale};
 use serde::{Deserialize, Serialize};
@@ -40,6 +41,24 @@ impl Question for Assess {
     }
 }
 
+/// A sampled explanation, after one more round.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Refine {
+    pub asked: Assess,
+    pub so_far: Explanation,
+}
+
+impl Question for Refine {
+    type Answer = Explanation;
+
+    fn answer(&self, calculator: &Calculator) -> Explanation {
+        let (explainer, mut refined) =
+            (calculator.explainer(self.asked.scale), self.so_far.clone());
+        refined.refine(&explainer.explain_round(&self.asked.row.0, None, refined.rounds));
+        refined
+    }
+}
+
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct MostUsefulNext(pub Row);
 
@@ -69,7 +88,7 @@ impl Question for Vary {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Members {
     pub row: Row,
-    /// Whose terms to give. `None` is the member with the highest risk.
+    /// Whose breakdown to give. `None` is the member with the highest risk.
     pub member: Option<usize>,
 }
 
@@ -78,9 +97,7 @@ pub struct Opinions {
     pub risks: Vec<f64>,
     pub highest: usize,
     pub member: usize,
-    pub intercept: f64,
-    /// Each term's inputs and score.
-    pub terms: Vec<(Vec<usize>, f64)>,
+    pub breakdown: Breakdown,
 }
 
 impl Question for Members {
@@ -90,7 +107,6 @@ impl Question for Members {
         let risks = calculator.member_risks(&self.row.0);
         let highest = riskglass_core::math::descending(&risks)[0];
         let member = self.member.unwrap_or(highest);
-        let (intercept, terms) = calculator.member_terms(member, &self.row.0);
-        Opinions { risks, highest, member, intercept, terms }
+        Opinions { risks, highest, member, breakdown: calculator.breakdown(member, &self.row.0) }
     }
 }

@@ -229,7 +229,7 @@ fn load<S: Simd>(simd: S, values: &[i32], start: usize) -> i32x8<S> {
 
 /// sigmoid(x) and sigmoid(-x), each to about one part in 10⁷ for |x| up to 40, and flat beyond.
 #[inline(always)]
-fn sigmoids<S: Simd>(simd: S, x: f32x8<S>) -> [f32x8<S>; 2] {
+pub(super) fn sigmoids<S: Simd>(simd: S, x: f32x8<S>) -> [f32x8<S>; 2] {
     // Adding 1.5 × 2²³ rounds to a whole number and leaves it in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
     const LIMIT: f32 = 40.0;

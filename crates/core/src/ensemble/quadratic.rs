@@ -5,8 +5,11 @@
 //!
 //! centre + Σ linearᵢ σᵢ + Σ pairᵢⱼ σᵢ σⱼ.
 
-use super::{Binned, Ensemble, TableAxis, kernel};
-use crate::math::{ascending, mean};
+use super::tables::{Binned, TableAxis, Tables};
+use super::{Background, Games, kernel};
+use crate::ebm::Axis;
+use crate::explain::Coalitions;
+use crate::math::{ascending, distinct, mean};
 
 pub(super) struct Quadratic {
     /// By member.
@@ -22,43 +25,66 @@ pub(super) struct Pair {
     pub coefficient: f64,
 }
 
-impl Ensemble {
-    /// Whether no term has more than two inputs, which the fast paths need.
-    pub(crate) fn is_quadratic(&self) -> bool {
-        self.tables.iter().all(|table| table.axes.len() <= 2)
+pub(super) struct BinnedBackground<'a> {
+    pub tables: &'a Tables,
+    pub rows: Vec<Binned>,
+}
+
+struct BinnedGames<'a> {
+    tables: &'a Tables,
+    rows: &'a [Binned],
+    patient: Binned,
+}
+
+impl Background for BinnedBackground<'_> {
+    /// A product σᵢσⱼ is symmetric, and the same for the empty and the full coalition, so it is
+    /// worth nothing.
+    fn add_closed_form(&self, patient: &[f64], weights: &[f64], totals: &mut [f64]) {
+        let patient = self.tables.bin(patient);
+        for (row, weight) in self.rows.iter().zip(weights) {
+            let players = self.tables.differing_inputs(&patient, row);
+            let quadratic = self.tables.quadratic(&patient, row, &players);
+            for (&input, members) in players.iter().zip(&quadratic.linear) {
+                totals[input] += weight * 2.0 * members[0];
+            }
+        }
     }
 
-    /// Whether the ensemble's own log-odds is quadratic, as a lone member's is.
-    pub(crate) fn has_closed_form(&self) -> bool {
-        self.intercepts.len() == 1 && self.is_quadratic()
+    fn games<'a>(&'a self, patient: &'a [f64]) -> Box<dyn Games + 'a> {
+        let Self { tables, rows } = self;
+        Box::new(BinnedGames { tables, rows, patient: tables.bin(patient) })
+    }
+}
+
+impl Games for BinnedGames<'_> {
+    fn players(&self, row: usize) -> Vec<usize> {
+        self.tables.differing_inputs(&self.patient, &self.rows[row])
     }
 
-    /// The players' Shapley values in log-odds, given [`Self::has_closed_form`]. A product σᵢσⱼ is
-    /// the same for the empty and the full coalition and symmetric, so it is worth nothing.
-    pub(crate) fn closed_form(
-        &self,
-        patient: &Binned,
-        reference: &Binned,
-        players: &[usize],
-    ) -> Vec<f64> {
-        let quadratic = self.quadratic(patient, reference, players);
-        quadratic.linear.iter().map(|members| 2.0 * members[0]).collect()
-    }
-
-    /// Writes the score of every coalition, given [`Self::is_quadratic`]. Reorders `players`;
-    /// afterwards bit i of an index into `scores` stands for `players[i]`.
-    pub(crate) fn coalition_scores(
-        &self,
-        patient: &Binned,
-        reference: &Binned,
-        players: &mut Vec<usize>,
-        scores: &mut Vec<f32>,
-    ) {
-        let quadratic = self.quadratic(patient, reference, players);
+    fn score_all(&self, row: usize, players: &mut Vec<usize>, scores: &mut Vec<f32>) {
+        let quadratic = self.tables.quadratic(&self.patient, &self.rows[row], players);
         // The kernel skips most members when they agree on the players of its lowest bits.
         let order = ascending(&quadratic.disagreement());
-        kernel::score_all(&quadratic, &order, self.combine, scores);
+        kernel::score_all(&quadratic, &order, self.tables.combine, scores);
         *players = order.iter().map(|&player| players[player]).collect();
+    }
+
+    fn score_some(&self, row: usize, coalitions: &Coalitions) -> Vec<f64> {
+        let score = |coalition: usize| {
+            let pick = |(id, axis): (usize, &Axis)| {
+                let is_present = coalitions.holds(coalition, axis.input);
+                [self.rows[row][id], self.patient[id]][usize::from(is_present)]
+            };
+            self.tables.score_binned(&self.tables.axes.iter().enumerate().map(pick).collect())
+        };
+        (0..coalitions.count()).map(score).collect()
+    }
+}
+
+impl Tables {
+    fn differing_inputs(&self, a: &Binned, b: &Binned) -> Vec<usize> {
+        let bins = self.axes.iter().zip(a.iter().zip(b));
+        distinct(bins.filter(|(_, (a, b))| a != b).map(|(axis, _)| axis.input))
     }
 
     /// `players` holds every input on which the two rows' bins differ.

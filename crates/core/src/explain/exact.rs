@@ -11,7 +11,7 @@ const CHUNK_BITS: usize = 7;
 
 /// `values` is indexed by bit mask, and `gain` is v(all) - v(none) at full precision.
 #[inline(never)]
-pub(super) fn shapley(values: &[f32], gain: f64) -> Vec<f64> {
+pub(super) fn shapley<T: Copy + Into<f64>>(values: &[T], gain: f64) -> Vec<f64> {
     let players = values.len().ilog2() as usize;
     let low = players.min(CHUNK_BITS);
     let by_size = size_weights(players);
@@ -29,7 +29,7 @@ pub(super) fn shapley(values: &[f32], gain: f64) -> Vec<f64> {
         for (((sum, weighted), &value), weight) in
             by_low_mask.iter_mut().zip(&mut weighted).zip(chunk).zip(weights)
         {
-            *weighted = f64::from(value) * weight;
+            *weighted = value.into() * weight;
             *sum += *weighted;
         }
         by_high_mask.push(ndarray::aview1(&weighted).sum());

@@ -12,14 +12,19 @@
 use linfa_linalg::cholesky::InverseC;
 use ndarray::{Array1, Array2, Axis, s};
 
+use super::Coalitions;
 use crate::random::{RngExt, SliceRandom, seeded};
 
 /// With fewer than this many sampled pairs per player, the standard errors are unreliable.
 const MIN_PAIRS_PER_PLAYER: usize = 2;
 
-pub(super) struct Estimate {
-    pub values: Vec<f64>,
-    pub standard_errors: Vec<f64>,
+pub(super) struct Sample {
+    /// Each at an even index, followed by its complement. The single players come first.
+    pub coalitions: Coalitions,
+    inputs: usize,
+    players: Vec<usize>,
+    /// The kernel's weight on all the coalitions that the drawn ones stand for.
+    drawn_mass: f64,
 }
 
 /// Whether a budget of `samples` coalitions is enough to evaluate them all.
@@ -27,66 +32,73 @@ pub(super) fn covers(samples: usize, players: usize) -> bool {
     players < 4 || (players < 31 && samples >= (1 << players) - 2)
 }
 
-/// `gain` is v(all) - v(none). Needs at least four players.
-pub(super) fn shapley(
-    players: usize,
-    mut value: impl FnMut(&[bool]) -> f64,
-    gain: f64,
-    samples: usize,
-) -> Estimate {
-    let n = players as f64;
-    let pairs = (samples / 2).saturating_sub(players).max(MIN_PAIRS_PER_PLAYER * players);
-    let kernel = |size: usize| 1.0 / (size * (players - size)) as f64;
-    let cumulative: Vec<f64> = (2..=players - 2)
-        .scan(0.0, |mass, size| {
-            *mass += kernel(size);
-            Some(*mass)
-        })
-        .collect();
-    let sampled_mass = cumulative[cumulative.len() - 1];
+fn kernel(size: usize, players: usize) -> f64 {
+    1.0 / (size * (players - size)) as f64
+}
 
-    let mut rng = seeded(0, 0);
-    let mut shuffled: Vec<usize> = (0..players).collect();
-    // Both sides of each equation carry the root of its weight.
-    let mut design = Array2::zeros((players + pairs, players));
-    let mut targets = Array1::zeros(players + pairs);
-    for (index, mut equation) in design.rows_mut().into_iter().enumerate() {
-        let (members, weight) = if index < players {
-            (&[index][..], 2.0 * kernel(1) / n)
-        } else {
-            let mass = rng.random::<f64>() * sampled_mass;
-            let size = 2 + cumulative.partition_point(|&below| below < mass);
-            shuffled.shuffle(&mut rng);
-            (&shuffled[..size], sampled_mass / pairs as f64)
-        };
-        let mut coalition = vec![false; players];
-        members.iter().for_each(|&player| coalition[player] = true);
-        let complement: Vec<bool> = coalition.iter().map(|is_in| !is_in).collect();
-        let (share, root) = (members.len() as f64 / n, weight.sqrt());
-        targets[index] =
-            root * ((value(&coalition) - value(&complement) + gain) / 2.0 - gain * share);
-        equation.assign(
-            &coalition
-                .iter()
-                .map(|&is_in| root * (f64::from(is_in) - share))
-                .collect::<Array1<_>>(),
-        );
+impl Sample {
+    /// Needs at least four `players` among the `inputs`. Each `round` is an independent sample.
+    pub fn new(inputs: usize, players: &[usize], samples: usize, round: usize) -> Self {
+        let n = players.len();
+        let drawn = (samples / 2).saturating_sub(n).max(MIN_PAIRS_PER_PLAYER * n);
+        let cumulative: Vec<f64> = (2..=n - 2)
+            .scan(0.0, |mass, size| {
+                *mass += kernel(size, n);
+                Some(*mass)
+            })
+            .collect();
+        let drawn_mass = cumulative[cumulative.len() - 1];
+
+        let mut rng = seeded(0, round);
+        let mut coalitions = Coalitions::empty(inputs, 2 * (n + drawn));
+        let mut order = players.to_vec();
+        for pair in 0..n + drawn {
+            let members = if pair < n {
+                pair..pair + 1
+            } else {
+                let mass = rng.random::<f64>() * drawn_mass;
+                order.shuffle(&mut rng);
+                0..2 + cumulative.partition_point(|&below| below < mass)
+            };
+            for (place, &input) in order.iter().enumerate() {
+                coalitions.add(2 * pair + usize::from(!members.contains(&place)), input);
+            }
+        }
+        Self { coalitions, inputs, players: players.to_vec(), drawn_mass }
     }
 
-    // The equations say nothing of Σψ. Adding a constant to every entry pins it at 0.
-    let inverse = (design.t().dot(&design) + 1.0 / n).invc();
-    let inverse = inverse.expect("the single players alone make the matrix positive definite");
-    let influence = design.dot(&inverse);
-    let deviations = influence.t().dot(&targets);
-    let leverages = (&influence * &design).sum_axis(Axis(1));
-    let residuals = (targets - design.dot(&deviations)) / (1.0 - leverages);
-    let pulls = (influence * residuals.insert_axis(Axis(1))).slice_move(s![players.., ..]);
-    Estimate {
-        values: deviations.iter().map(|deviation| gain / n + deviation).collect(),
-        standard_errors: pulls
-            .std_axis(Axis(0), 1.0)
-            .iter()
-            .map(|sd| sd * (pairs as f64).sqrt())
-            .collect(),
+    /// Each input's value, and its standard error, from each coalition's `worth`. `gain` is
+    /// v(all) - v(none).
+    pub fn shapley(&self, worth: &[f64], gain: f64) -> [Vec<f64>; 2] {
+        let (players, pairs) = (self.players.len(), self.coalitions.count() / 2);
+        let (n, drawn) = (players as f64, (pairs - players) as f64);
+        // Both sides of each equation carry the root of its weight.
+        let mut design = Array2::zeros((pairs, players));
+        let mut targets = Array1::zeros(pairs);
+        for (pair, mut equation) in design.rows_mut().into_iter().enumerate() {
+            for (cell, &input) in equation.iter_mut().zip(&self.players) {
+                *cell = f64::from(self.coalitions.holds(2 * pair, input));
+            }
+            let weight =
+                if pair < players { 2.0 * kernel(1, players) / n } else { self.drawn_mass / drawn };
+            let (share, root) = (equation.sum() / n, weight.sqrt());
+            targets[pair] =
+                root * ((worth[2 * pair] - worth[2 * pair + 1] + gain) / 2.0 - gain * share);
+            equation.mapv_inplace(|is_in| root * (is_in - share));
+        }
+
+        // The equations say nothing of Σψ. Adding a constant to every entry pins it at 0.
+        let inverse = (design.t().dot(&design) + 1.0 / n).invc();
+        let inverse = inverse.expect("the single players alone make the matrix positive definite");
+        let influence = design.dot(&inverse);
+        let deviations = influence.t().dot(&targets);
+        let leverages = (&influence * &design).sum_axis(Axis(1));
+        let residuals = (targets - design.dot(&deviations)) / (1.0 - leverages);
+        let pulls = (influence * residuals.insert_axis(Axis(1))).slice_move(s![players.., ..]);
+        [deviations + gain / n, pulls.std_axis(Axis(0), 1.0) * drawn.sqrt()].map(|by_player| {
+            let mut by_input = vec![0.0; self.inputs];
+            self.players.iter().zip(by_player).for_each(|(&input, value)| by_input[input] = value);
+            by_input
+        })
     }
 }

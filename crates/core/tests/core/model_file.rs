@@ -22,7 +22,7 @@ fn error(bytes: &[u8]) -> ModelError {
 #[test]
 fn exact_and_rounded_scores_come_back_unchanged() {
     let mut model = model();
-    let Predictor::Ebm(ebm) = &mut model.members[0];
+    let Predictor::Ebm(ebm) = &mut model.members[0] else { panic!("not an EBM") };
     ebm.terms[0].scores =
         [3.0, -700.0, 0.0, 32_767.0, -32_768.0, 1.0].map(|steps| steps * SCORE_STEP).into();
     ebm.terms[1].scores = vec![1000.0; 6];
@@ -56,7 +56,11 @@ fn a_cut_or_a_changed_byte_never_gives_another_model() {
 
 #[test]
 fn whatever_passes_the_checks_can_be_used() {
-    let bytes = model().to_bytes().unwrap();
+    [model(), crate::families::small()].iter().for_each(use_with_each_byte_changed);
+}
+
+fn use_with_each_byte_changed(model: &Model) {
+    let bytes = model.to_bytes().unwrap();
     let (unpacked, rng) = (decompress_to_vec_zlib(&bytes[HEADER..]).unwrap(), &mut seeded(0, 0));
     let mut refused_as_invalid = 0;
     for at in 0..unpacked.len() {

@@ -72,7 +72,7 @@ pub fn random(shape: Shape, rng: &mut Rng) -> Model {
 
 /// Uses none of the ensemble's layout.
 pub fn output(model: &Model, row: &[f64], scale: Scale) -> f64 {
-    let members = model.members.iter().map(|Predictor::Ebm(ebm)| ebm.log_odds(row));
+    let members = model.members.iter().map(|member| member.log_odds(row));
     let score = match model.combine {
         Combine::Max => members.fold(f64::MIN, f64::max),
         Combine::Mean => logit(mean(members.map(sigmoid))),

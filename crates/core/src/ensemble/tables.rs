@@ -1,0 +1,160 @@
+//! Many EBMs, with terms of one or two inputs, laid out to be scored together.
+//!
+//! Members that share an axis find their bin once, and members that share a term's axes keep
+//! their scores side by side, so that one lookup serves them all.
+
+use std::collections::HashMap;
+
+use super::quadratic::BinnedBackground;
+use super::{Background, Combine, Layout, align};
+use crate::ebm::{Axis, Ebm, Term};
+
+pub(super) struct Tables {
+    pub combine: Combine,
+    pub intercepts: Vec<f64>,
+    pub axes: Vec<Axis>,
+    pub tables: Vec<Table>,
+}
+
+/// A row's bin on each of an ensemble's axes.
+pub(super) type Binned = Vec<u32>;
+
+/// The terms that have the same axes.
+pub(super) struct Table {
+    pub axes: Vec<TableAxis>,
+    /// The member that owns each column of `scores`.
+    pub members: Vec<usize>,
+    /// Whether `members` is a run of consecutive numbers.
+    consecutive: bool,
+    /// Indexed by cell, then column.
+    pub scores: Vec<f64>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct TableAxis {
+    /// Index into the ensemble's axes.
+    id: usize,
+    pub input: usize,
+    /// Distance in `scores` between neighbouring bins.
+    stride: usize,
+}
+
+impl Tables {
+    pub fn new(members: &[&Ebm], combine: Combine) -> Self {
+        let (mut axes, mut axis_ids) = (Vec::new(), HashMap::new());
+        let mut groups: Vec<(Vec<usize>, Vec<usize>, Vec<&Term>)> = Vec::new();
+        let mut group_ids = HashMap::new();
+        let intercepts = members.iter().map(|ebm| ebm.intercept).collect();
+        let terms = align::terms(members);
+        for (member, term) in &terms {
+            let id = |axis: &Axis| {
+                let id = *axis_ids.entry(fingerprint(axis)).or_insert(axes.len());
+                if axes.get(id) == Some(axis) {
+                    return id;
+                }
+                axes.push(axis.clone());
+                axes.len() - 1
+            };
+            let ids: Vec<usize> = term.axes.iter().map(id).collect();
+            let group = *group_ids.entry(ids.clone()).or_insert_with(|| {
+                groups.push((ids, Vec::new(), Vec::new()));
+                groups.len() - 1
+            });
+            groups[group].1.push(*member);
+            groups[group].2.push(term);
+        }
+        let table = |(ids, members, terms): (Vec<usize>, Vec<usize>, Vec<&Term>)| {
+            let cells = terms[0].scores.len();
+            let mut stride = cells * terms.len();
+            let table_axis = |id: usize| {
+                stride /= axes[id].bin_count();
+                TableAxis { id, input: axes[id].input, stride }
+            };
+            Table {
+                axes: ids.into_iter().map(table_axis).collect(),
+                consecutive: members.windows(2).all(|pair| pair[1] == pair[0] + 1),
+                members,
+                scores: (0..cells).flat_map(|at| terms.iter().map(move |t| t.scores[at])).collect(),
+            }
+        };
+        let tables = groups.into_iter().map(table).collect();
+        Self { combine, intercepts, axes, tables }
+    }
+
+    pub fn bin(&self, row: &[f64]) -> Binned {
+        self.axes.iter().map(|axis| axis.bin(row[axis.input]) as u32).collect()
+    }
+
+    pub fn score_binned(&self, bins: &Binned) -> f64 {
+        self.combine.apply(&self.sum(&self.tables, bins))
+    }
+
+    fn sum<'a>(&self, tables: impl IntoIterator<Item = &'a Table>, bins: &Binned) -> Vec<f64> {
+        let mut sums = self.intercepts.clone();
+        tables.into_iter().for_each(|table| table.add_to(&mut sums, bins));
+        sums
+    }
+}
+
+impl Layout for Tables {
+    fn member_scores(&self, row: &[f64]) -> Vec<f64> {
+        self.sum(&self.tables, &self.bin(row))
+    }
+
+    fn score_variations(&self, row: &[f64], inputs: &[usize], variations: &[&[f64]]) -> Vec<f64> {
+        let position = |input| inputs.iter().position(|&varied| varied == input);
+        let varied_axes: Vec<(usize, usize)> = (self.axes.iter().enumerate())
+            .filter_map(|(id, axis)| Some((id, position(axis.input)?)))
+            .collect();
+        let (varied, fixed): (Vec<&Table>, Vec<&Table>) = (self.tables.iter())
+            .partition(|table| table.axes.iter().any(|axis| position(axis.input).is_some()));
+        let mut bins = self.bin(row);
+        let fixed_sums = self.sum(fixed, &bins);
+        let mut sums = fixed_sums.clone();
+        let score = |values: &[f64]| {
+            for &(id, position) in &varied_axes {
+                bins[id] = self.axes[id].bin(values[position]) as u32;
+            }
+            sums.copy_from_slice(&fixed_sums);
+            varied.iter().for_each(|table| table.add_to(&mut sums, &bins));
+            self.combine.apply(&sums)
+        };
+        variations.iter().copied().map(score).collect()
+    }
+
+    fn against(&self, rows: &[Vec<f64>]) -> Box<dyn Background + '_> {
+        Box::new(BinnedBackground {
+            tables: self,
+            rows: rows.iter().map(|row| self.bin(row)).collect(),
+        })
+    }
+}
+
+impl Table {
+    /// The members' scores in the cell that starts at `offset`.
+    pub fn cell(&self, offset: usize) -> &[f64] {
+        &self.scores[offset..][..self.members.len()]
+    }
+
+    #[inline]
+    fn add_to(&self, sums: &mut [f64], bins: &Binned) {
+        let cell = self.cell(self.axes.iter().map(|axis| axis.offset(bins)).sum());
+        if self.consecutive && cell.len() > 1 {
+            sums[self.members[0]..].iter_mut().zip(cell).for_each(|(sum, score)| *sum += score);
+        } else {
+            self.members.iter().zip(cell).for_each(|(&member, score)| sums[member] += score);
+        }
+    }
+}
+
+impl TableAxis {
+    pub fn offset(&self, bins: &Binned) -> usize {
+        bins[self.id] as usize * self.stride
+    }
+}
+
+/// Equal for equal axes, and seldom for others.
+fn fingerprint(axis: &Axis) -> (usize, usize, u64) {
+    let cuts = axis.bins.cuts().iter().fold(0_u64, |sum, cut| sum.wrapping_add(cut.to_bits()));
+    (axis.input, axis.bin_count(), cuts)
+}

@@ -1,0 +1,3 @@
+export type { Explanation } from "./explanation.js";
+export * from "./function.js";
+export * from "./model.js";

@@ -1,0 +1,5 @@
+import init from "../wasm/engine.js";
+
+await init();
+
+export * from "./api.js";
