@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail};
 use riskglass_core::input::filled;
 use riskglass_core::math::{mean, sigmoid};
-use riskglass_core::{Calculator, Model, Scale};
+use riskglass_core::{Calculator, Explainer, Input, Model, Scale};
 use riskglass_learn::ebm::{self, Binned, Sample, Settings};
 use riskglass_study::{Cohort, Recipe};
 use riskglass_table::{RowReader, Table};
@@ -17,6 +17,12 @@ fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
     let result = match &args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["explain", folder] => explain(Path::new(folder))?,
+        ["imported", folder, name, scale, budget @ ..] => {
+            let scale = if *scale == "log-odds" { Scale::LogOdds } else { Scale::Probability };
+            let budget: Vec<usize> =
+                budget.iter().map(|it| it.parse()).collect::<Result<_, _>>()?;
+            imported(&Path::new(folder).join(name), scale, &budget)?
+        }
         ["train", folder, settings, seed] => {
             train(Path::new(folder), &serde_json::from_str(settings)?, seed.parse()?)?
         }
@@ -30,12 +36,16 @@ fn table(folder: &Path, name: &str) -> Result<Table> {
     Ok(Table::read(&std::fs::read(folder.join(name)).context(name.to_owned())?)?)
 }
 
+fn rows(folder: &Path, name: &str, inputs: &[Input]) -> Result<Vec<Vec<f64>>> {
+    Ok(RowReader::new(&table(folder, name)?, inputs, &[])?.read_all()?)
+}
+
 /// Also writes `browser.rgm`: the model with the peer's background rows, for the page to load.
 fn explain(folder: &Path) -> Result<Value> {
     let mut model = Model::from_bytes(&std::fs::read(folder.join("reference.rgm"))?)?;
-    let rows =
-        |name| anyhow::Ok(RowReader::new(&table(folder, name)?, &model.inputs, &[])?.read_all()?);
-    let (patients, background) = (rows("patients.csv")?, rows("background.csv")?);
+    let [patients, background] =
+        ["patients.csv", "background.csv"].map(|name| rows(folder, name, &model.inputs));
+    let (patients, background) = (patients?, background?);
     model.background = background;
     std::fs::write(folder.join("browser.rgm"), model.to_bytes()?)?;
 
@@ -48,6 +58,26 @@ fn explain(folder: &Path) -> Result<Value> {
     };
     let (seconds, values): (Vec<_>, Vec<_>) = patients.iter().map(time).unzip();
     Ok(json!({ "seconds": seconds, "values": values, "rows": patients }))
+}
+
+/// Explains a folder's patients. `budget` is empty, or the samples and the round to draw them in.
+fn imported(folder: &Path, scale: Scale, budget: &[usize]) -> Result<Value> {
+    let calculator = Calculator::from_bytes(&std::fs::read(folder.join("model.rgm"))?)?;
+    let inputs = &calculator.model().inputs;
+    let explainer = Explainer::new(&calculator, &rows(folder, "background.csv", inputs)?, scale);
+    let time = |row: &Vec<f64>| {
+        let start = Instant::now();
+        let explanation = explainer.explain_round(
+            row,
+            budget.first().copied(),
+            budget.get(1).copied().unwrap_or(0),
+        );
+        (start.elapsed().as_secs_f64(), explanation)
+    };
+    let (seconds, explanations): (Vec<_>, Vec<_>) =
+        rows(folder, "patients.csv", inputs)?.iter().map(time).unzip();
+    let names: Vec<&String> = inputs.iter().map(|input| &input.name).collect();
+    Ok(json!({ "seconds": seconds, "explanations": explanations, "inputs": names }))
 }
 
 /// Times binning and fitting, as interpret's `fit` includes both.

@@ -4,27 +4,18 @@ import argparse
 import json
 import pickle
 import statistics
-import subprocess
-import time
 import warnings
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import shap
+from common import CLI, FOLDER, INPUTS, ROOT, native, report, run, timed
+from imported import bench_interfaces, bench_sampling, bench_trees
 from interpret.glassbox import ExplainableBoostingClassifier
 from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_limits
 
-ROOT = Path(__file__).parents[2]
-FOLDER = ROOT / "target" / "bench"
-CLI = str(ROOT / "target" / "release" / "riskglass")
-INPUTS = [
-    *("dzgroup", "scoma", "age", "hday", "crea", "adls", "hrt", "meanbp"),
-    *("alb", "bun", "pafi", "temp", "resp", "bili", "ca"),
-]
 PATIENTS = 40
 PATIENTS_FOR_SHAP = 8
 
@@ -47,26 +38,6 @@ TRAININGS = {
     "a `calculator` member": (64, 16, 8, 1, 0.08, 150, 60, 5000, 30, 10, 5),
     "interpret's defaults": (1024, 64, 45, 14, 0.015, 75, 75, 50_000, 100, 4, 1),
 }
-
-
-def timed(work: Callable[..., Any], *args: Any, **options: Any) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = work(*args, **options)
-    return time.perf_counter() - start, result
-
-
-def run(*command: str) -> str:
-    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def native(job: str, *args: str) -> Any:
-    bench = ("cargo", "bench", "--quiet", "--package", "riskglass", "--bench", "native", "--")
-    return json.loads(run(*bench, job, str(FOLDER), *args))
-
-
-def report(job: str, theirs: float, ours: float, remark: str) -> None:
-    times = f"{theirs * 1e3:,.0f} ms | {ours * 1e3:,.1f} ms"
-    print(f"| {job} | {times} | {theirs / ours:,.1f}x | {remark} |")
 
 
 def write_tables() -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -185,7 +156,7 @@ def bench_training(train: pd.DataFrame, test: pd.DataFrame) -> None:
 
 
 def main() -> None:
-    jobs = ["type", "explain", "score", "train"]
+    jobs = ["type", "explain", "score", "train", "trees", "sampled", "interfaces"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=jobs, action="append")
     jobs = parser.parse_args().only or jobs
@@ -196,7 +167,7 @@ def main() -> None:
     warnings.filterwarnings("ignore", message=".*JSON.*")
     FOLDER.mkdir(parents=True, exist_ok=True)
     train, test = write_tables()
-    members = reference_ensemble(train)
+    members = reference_ensemble(train) if {"explain", "score"} & set(jobs) else []
 
     print("| Job | Peer | riskglass | Ratio | Agreement |\n|---|--:|--:|--:|---|")
     with threadpool_limits(1):
@@ -206,6 +177,12 @@ def main() -> None:
             bench_scoring(members)
         if "train" in jobs:
             bench_training(train, test)
+        if "trees" in jobs:
+            bench_trees(train, test)
+        if "sampled" in jobs:
+            bench_sampling()
+        if "interfaces" in jobs:
+            bench_interfaces(train, test)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,22 @@
+// The npm half of the benchmark. Prints the seconds to open a model, and then each job's median.
+
+import { readFileSync } from "node:fs";
+import { Model } from "../../crates/js/dist/node.js";
+
+const [bytes, patients] = [readFileSync(process.argv[2]), JSON.parse(process.argv[3])];
+
+function timed(work) {
+  const start = performance.now();
+  const result = work();
+  return [(performance.now() - start) / 1000, result];
+}
+
+const [opening, model] = timed(() => new Model(bytes));
+const jobs = [
+  (patient) => model.predict(patient),
+  ({ age, crea, bili }) => model.predict({ age, crea, bili }),
+  (patient) => model.explain(patient),
+];
+const median = (job) =>
+  patients.map((patient) => timed(() => job(patient))[0]).sort((a, b) => a - b)[patients.length >> 1];
+console.log(JSON.stringify([opening, ...jobs.map(median)]));
