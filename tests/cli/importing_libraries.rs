@@ -214,6 +214,18 @@ fn columns_and_codes_that_a_file_leaves_out_are_never_silently_guessed() {
 }
 
 #[test]
+fn a_code_for_blanks_is_noticed_and_a_recipe_can_state_it() {
+    let folder = fixtures();
+    folder.write("coded.csv", folder.text("train.csv").replace(",,", ",-999,"));
+    let import = "import xgb_categories.json --data coded.csv -o m.rgm";
+    assert!(folder.succeed(import).stderr.contains("“lactate” holds -999"));
+    folder.write("r.toml", "inputs.lactate.missing = [-999]");
+    assert!(!folder.succeed(&format!("{import} --recipe r.toml")).stderr.contains("-999"));
+    folder.write("risks.csv", folder.text("risks.csv").replace(",,", ",-999,"));
+    assert_gives(&folder, |record| number(record, "xgb_categories.json"));
+}
+
+#[test]
 fn labels_that_xgboost_cut_short_are_recovered_from_the_table() {
     let folder = fixtures();
     folder.succeed("import xgb_accented.json --data accented.csv -o m.rgm");

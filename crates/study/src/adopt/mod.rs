@@ -13,7 +13,7 @@ use riskglass_stats::{Prediction, performance};
 use riskglass_table::{ColumnKind, Events, RowReader, Table, TableError};
 
 use crate::assemble::Parts;
-use crate::candidates::{annotate, blank_impossible};
+use crate::candidates::{annotate, blank_impossible, likely_code};
 use crate::cohort::known_outcomes;
 use crate::prepare::describe;
 use crate::roles::Roles;
@@ -119,6 +119,10 @@ fn complete(
         }
     }
     blank_impossible(input, values, table, warnings);
+    // XGBoost's `missing` is not saved with the model.
+    if let Some((code, _)) = likely_code(input, values).filter(|_| options.check.is_none()) {
+        warnings.push(format!("“{}” holds {code}, which is scored as a number; if the model took it for a blank, state it as that input's code for a missing value", input.name));
+    }
     let present = sorted(values.iter().copied());
     if present.len() < MIN_PATIENTS {
         return Err(StudyError::TooFewValues(input.name.clone()));
