@@ -27,8 +27,8 @@ def run(*command: str) -> str:
 
 
 def native(job: str, *args: str) -> Any:
-    bench = ("cargo", "bench", "--quiet", "--package", "riskglass", "--bench", "native", "--")
-    return json.loads(run(*bench, job, str(FOLDER), *args))
+    bench = ("cargo", "bench", "--quiet", "--package", "riskglass", "--no-default-features")
+    return json.loads(run(*bench, "--bench", "native", "--", job, str(FOLDER), *args))
 
 
 def report(job: str, theirs: float, ours: float, remark: str) -> None:

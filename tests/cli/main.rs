@@ -3,10 +3,12 @@
 
 mod applying;
 mod describing;
+mod exploring;
 mod importing;
 mod importing_formulas;
 mod importing_libraries;
 mod scoring;
 mod support;
 mod support2;
+mod timelines;
 mod training;

@@ -91,7 +91,7 @@ fn Site(engine: Engine, route: Memo<Route>, fragment: ReadSignal<String>) -> imp
         }
         document().set_title(&format!(
             "{} · {} · riskglass",
-            engine.model.card.about.title,
+            engine.model.card.heading(),
             route.get().name()
         ));
         if previous.is_some() {

@@ -7,7 +7,7 @@ use crate::legend::{self, Sample};
 use crate::scene::{Align, Point, Shape};
 use crate::{Dimension, Drawing, Font, Frame, Ink, Scene, Table};
 
-const X_SPACING: f64 = 48.0;
+pub(crate) const X_SPACING: f64 = 48.0;
 const Y_SPACING: f64 = 28.0;
 const BAND_OPACITY: f64 = 0.18;
 const DENSITY_OPACITY: f64 = 0.3;
@@ -148,10 +148,9 @@ impl Plot {
         );
         legend::draw(scene, frame, 0.0, &entries)
     }
-}
 
-impl Drawing for Plot {
-    fn scene(&self, frame: Frame) -> Scene {
+    /// The scene, and its x and y axes.
+    pub(crate) fn lay_out(&self, frame: Frame) -> (Scene, Axis, Axis) {
         let mut scene = Scene::new(frame.width, 0.0);
         let title_height = self.draw_legend(&mut scene, frame) + 10.0;
         scene.text(
@@ -210,7 +209,13 @@ impl Drawing for Plot {
             scene.marker(frame, name, x.position(*value), [top - 4.0, foot]);
         }
         self.series.iter().for_each(|series| series.draw(&mut scene, x, y));
-        scene
+        (scene, x, y)
+    }
+}
+
+impl Drawing for Plot {
+    fn scene(&self, frame: Frame) -> Scene {
+        self.lay_out(frame).0
     }
 
     fn table(&self) -> Table {

@@ -55,7 +55,7 @@ pub fn groups(heading: &str, groups: &[Group]) -> Table {
     Table::new(&headings, groups.iter().map(row).collect())
 }
 
-pub fn inputs(inputs: &[Input]) -> Table {
+pub fn inputs(inputs: &[Input], are_imputed: bool) -> Table {
     let row = |input: &Input| {
         let (seen, possible) = match &input.kind {
             Kind::Number(number) => (
@@ -68,7 +68,13 @@ pub fn inputs(inputs: &[Input]) -> Table {
         vec![input.label.clone(), input.name.clone(), seen, possible.unwrap_or_default(), fill]
     };
     Table::new(
-        &["Input", "Column", "In training", "Possible", "A blank takes"],
+        &[
+            "Input",
+            "Column",
+            "In training",
+            "Possible",
+            if are_imputed { "Imputing starts at" } else { "A blank takes" },
+        ],
         inputs.iter().map(row).collect(),
     )
 }

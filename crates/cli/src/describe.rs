@@ -1,32 +1,61 @@
 use std::io::Write;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use riskglass_core::math::{mean, sorted};
 use riskglass_core::number::{grouped, significant};
+use riskglass_report::cohort;
+use riskglass_study::explore::{self, baseline::baseline};
 use riskglass_table::{ColumnKind, Table, TableError};
 use serde_json::{Map, Value, json};
 
-use crate::files::{Sheet, about};
+use crate::files::about;
+use crate::findings::{self, Saving};
+use crate::plan::{Event, Plan};
 
 const MAX_LISTED_LEVELS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A table
-    data: PathBuf,
     #[command(flatten)]
-    sheet: Sheet,
+    plan: Plan,
+    /// Compare this column's groups: a baseline table, and odds ratios
+    #[arg(long, value_name = "COL")]
+    by: Option<String>,
+    #[command(flatten)]
+    event: Event,
+    /// The variables of the multivariable model [default: all]
+    #[arg(long, value_delimiter = ',', value_name = "A,B", requires = "by")]
+    adjust: Vec<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    saving: Saving,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let table = args.sheet.of(&args.data)?;
+    let recipe = args.plan.recipe(args.by.as_ref(), &args.event)?;
+    let (path, whole) = (&args.plan.data, args.plan.table(&recipe)?);
+    let table = about(path, explore::included(&whole, &recipe))?;
     let columns: Result<Vec<Value>, TableError> =
         (0..table.names().len()).map(|column| describe(&table, column)).collect();
-    let columns = about(&args.data, columns)?;
+    let columns = about(path, columns)?;
+    if args.by.is_some() {
+        let result = about(path, baseline(&whole, &recipe, &args.adjust))?;
+        crate::warn(
+            &result.flow.remarks().chain(result.warnings.iter().cloned()).collect::<Vec<_>>(),
+        );
+        let findings = [vec![cohort::flow(&result.flow)], cohort::baseline(&result)].concat();
+        args.saving.save(&findings, &args.plan.sources())?;
+        return findings::print(
+            &findings,
+            args.json.then(
+                || json!({ "rows": table.row_count(), "columns": columns, "baseline": result }),
+            ),
+        );
+    }
+    crate::warn(&table.flow().remarks().collect::<Vec<_>>());
+    args.saving.save(&[cohort::flow(&table.flow())], &args.plan.sources())?;
     let text = if args.json {
         format!("{:#}", json!({ "rows": table.row_count(), "columns": columns }))
     } else {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use riskglass_core::{Calculator, Model};
+use riskglass_study::Recipe;
 use riskglass_table::Table;
 use tempfile::NamedTempFile;
 
@@ -42,6 +43,10 @@ impl Sheet {
 pub fn model(path: &Path) -> Result<(Calculator, Vec<u8>)> {
     let bytes = read(path)?;
     Ok((about(path, Calculator::from_bytes(&bytes))?, bytes))
+}
+
+pub fn recipe(path: &Path) -> Result<Recipe> {
+    about(path, Recipe::from_toml(&riskglass_table::decode(&read(path)?)))
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {

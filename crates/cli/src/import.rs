@@ -1,11 +1,11 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
 use riskglass_core::Combine;
 use riskglass_core::number::counted;
 use riskglass_import::{FileError, ImportError};
-use riskglass_study::{Adopted, ImportOptions, Recipe, StudyError};
+use riskglass_study::{Adopted, ImportOptions, StudyError};
 
 use crate::files::{self, Destination, Sheet, about};
 use crate::summary;
@@ -78,8 +78,7 @@ pub fn run(args: Args) -> Result<()> {
     let sources = args.files.iter().chain(&args.data).chain(&args.recipe);
     let destination =
         Destination::new(&args.output, &sources.map(PathBuf::as_path).collect::<Vec<_>>())?;
-    let recipe =
-        |path: &Path| about(path, Recipe::from_toml(&riskglass_table::decode(&files::read(path)?)));
+
     let options = ImportOptions {
         combine: args.combine.map(|name| match name {
             CombineName::Max => Combine::Max,
@@ -93,7 +92,7 @@ pub fn run(args: Args) -> Result<()> {
         columns: args.columns,
         codes: args.codes.into_iter().collect(),
         all_trees: args.all_trees,
-        recipe: args.recipe.as_deref().map(recipe).transpose()?.unwrap_or_default(),
+        recipe: args.recipe.as_deref().map(files::recipe).transpose()?.unwrap_or_default(),
     };
     let read = |path: &PathBuf| Ok((path.display().to_string(), files::read(path)?));
     let contents: Vec<(String, Vec<u8>)> = args.files.iter().map(read).collect::<Result<_>>()?;

@@ -4,17 +4,24 @@ mod describe;
 mod explain;
 mod export;
 mod files;
+mod findings;
 mod import;
+mod impute;
+mod kdigo;
+mod plan;
 mod predict;
 mod progress;
 mod recalibrate;
 mod report;
 mod scoring;
+mod select;
 mod serve;
 mod site;
 mod summary;
+mod survival;
 mod train;
 mod validate;
+mod widen;
 
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroU16;
@@ -38,8 +45,18 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Show how each column of a table is read
+    /// Show how each column of a table is read, or compare groups in a baseline table
     Describe(describe::Args),
+    /// Fill a table's blanks by chained equations
+    Impute(impute::Args),
+    /// Choose inputs by a vote of methods, and show how stable the choice is
+    Select(select::Args),
+    /// Kaplan-Meier curves, and the log-rank test
+    Survival(survival::Args),
+    /// Summarise timed measurements in one row per patient
+    Widen(widen::Args),
+    /// Stage acute kidney injury from timed measurements
+    Kdigo(kdigo::Args),
     /// Train and validate a model on a table
     Train(train::Args),
     /// Add each row's risk to a table, as CSV or XLSX
@@ -79,6 +96,11 @@ fn run(cli: Cli) -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     match cli.command {
         Command::Describe(args) => describe::run(args),
+        Command::Impute(args) => impute::run(args),
+        Command::Select(args) => select::run(args),
+        Command::Survival(args) => survival::run(args),
+        Command::Widen(args) => widen::run(args),
+        Command::Kdigo(args) => kdigo::run(args),
         Command::Train(args) => train::run(args),
         Command::Predict(args) => predict::run(args),
         Command::Explain(args) => explain::run(args),

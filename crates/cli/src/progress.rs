@@ -7,7 +7,6 @@ use anyhow::{Result, ensure};
 use futures::channel::oneshot;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
-use riskglass_core::Model;
 use riskglass_study::jobs::{Job, Runner, Workbench};
 use riskglass_study::{Cohort, Recipe, StudyError};
 use riskglass_table::{Row, RowReader, TableError};
@@ -37,7 +36,8 @@ impl Progress {
     }
 }
 
-struct Threads {
+/// Runs a study's jobs.
+pub struct Threads {
     bench: Arc<Workbench>,
     progress: Progress,
 }
@@ -54,11 +54,13 @@ impl Runner for Threads {
     }
 }
 
-pub fn train(cohort: Cohort, recipe: &Recipe) -> Result<Model, StudyError> {
-    let candidates = cohort.inputs.len();
-    let progress = Progress::new("Training", riskglass_study::effort(recipe, candidates), "steps");
-    let threads = Threads { bench: Workbench::new(cohort, recipe.clone()).into(), progress };
-    futures::executor::block_on(riskglass_study::train(recipe, candidates, &threads))
+impl Threads {
+    pub fn new(action: &'static str, effort: usize, cohort: Cohort, recipe: &Recipe) -> Self {
+        Self {
+            bench: Workbench::new(cohort, recipe.clone()).into(),
+            progress: Progress::new(action, effort, "steps"),
+        }
+    }
 }
 
 /// The rows that had a refused cell.

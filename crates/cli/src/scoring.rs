@@ -45,6 +45,9 @@ pub struct Outcomes {
     /// A level that is the event; may be repeated [default: as in training]
     #[arg(long, value_name = "LEVEL")]
     positive: Vec<String>,
+    /// For a model with a horizon: the follow-up time, in the same unit [default: as in training]
+    #[arg(long, value_delimiter = ',', value_name = "COL")]
+    time: Vec<String>,
 }
 
 impl Scoring {
@@ -83,7 +86,10 @@ impl Scoring {
     ) -> Result<External<'a>> {
         let reader = self.reader(calculator, table)?;
         let events = outcomes_for(calculator.model(), table, &outcomes.outcome, &outcomes.positive);
-        about(&self.data, External::new(calculator, &reader, about(&self.data, events)?))
+        about(
+            &self.data,
+            External::new(calculator, &reader, about(&self.data, events)?, &outcomes.time),
+        )
     }
 
     fn mapping(&self, inputs: &[Input], table: &Table) -> Result<Mapping> {

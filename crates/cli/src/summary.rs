@@ -22,7 +22,13 @@ pub fn print(model: &Model, path: &Path, file: &[u8]) -> Result<()> {
         fingerprint(file),
         match card.patients {
             0 => "No patients’ data".into(),
-            patients => cohort(patients, card.outcome.as_ref().map(|outcome| outcome.events)),
+            patients =>
+                cohort(patients, card.outcome.as_ref().map(|outcome| outcome.events))
+                    + &card
+                        .horizon
+                        .as_ref()
+                        .map(|horizon| format!(" {horizon}"))
+                        .unwrap_or_default(),
         },
         names.join(", "),
     )];

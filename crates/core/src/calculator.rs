@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::input::filled;
 use crate::joint::Sampler;
 use crate::math::{quantile, sigmoid, sorted};
 use crate::{Ensemble, Explainer, Model, ModelError, Range, Scale};
@@ -89,7 +88,7 @@ impl Calculator {
 
     /// The ensemble's log-odds before calibration, with typical values for the blanks.
     pub fn score(&self, row: &[f64]) -> f64 {
-        self.ensemble.score(&filled(&self.model.inputs, row))
+        self.ensemble.score(&self.model.filled(row))
     }
 
     /// The risk with typical values for the blanks.
@@ -108,11 +107,7 @@ impl Calculator {
 
     /// Each member's own risk, with typical values for the blanks.
     pub fn member_risks(&self, row: &[f64]) -> Vec<f64> {
-        self.ensemble
-            .member_scores(&filled(&self.model.inputs, row))
-            .into_iter()
-            .map(sigmoid)
-            .collect()
+        self.ensemble.member_scores(&self.model.filled(row)).into_iter().map(sigmoid).collect()
     }
 
     /// Invented, complete patients who are distributed as the cohort is. At most 2,000, and always

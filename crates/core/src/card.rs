@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
+use crate::number::{counted, grouped, precise};
+
 /// Every page and report says this, and then [`PURPOSE`].
 pub const NOT_A_DEVICE: &str = "Not a medical device.";
 pub const PURPOSE: &str = "For education and research; it must not decide anyone’s care.";
@@ -25,6 +27,9 @@ pub struct Card {
     /// What must be said beside every result.
     #[serde(default)]
     pub cautions: Vec<String>,
+    /// Completes "the risk …": "within 10 years". Only an outcome in time has one.
+    #[serde(default)]
+    pub horizon: Option<String>,
     /// Imported models have none.
     #[serde(default)]
     pub development: Option<Development>,
@@ -36,13 +41,30 @@ pub struct Card {
 /// What became of the table that a model was trained on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Development {
-    /// Those with no outcome included.
-    pub rows: usize,
+    pub flow: Flow,
     /// The rows with an outcome, counting once those of one patient and exact repeats.
     pub distinct: usize,
     pub evidence: Evidence,
     pub candidates: Vec<Candidate>,
     pub left_out: Vec<LeftOut>,
+}
+
+/// Who was left out, and why.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Flow {
+    /// Before any were left out.
+    pub rows: usize,
+    /// In order. Each reason completes "rows …".
+    pub left_out: Vec<(String, usize)>,
+}
+
+impl Flow {
+    /// `left out 3 rows in which “died” is blank`.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        self.left_out
+            .iter()
+            .map(|(reason, rows)| format!("left out {} {reason}", counted(*rows, "row")))
+    }
 }
 
 /// How much a cohort has to learn from, and how much there is to learn.
@@ -123,6 +145,34 @@ impl About {
     }
 }
 
+impl Card {
+    /// `, of whom 271 (15.9%) had the outcome`, to follow the number of patients.
+    pub fn events(&self) -> String {
+        let Some(outcome) = &self.outcome else { return String::new() };
+        let events = grouped(outcome.events);
+        match &outcome.timing {
+            Some(timing) => format!(
+                ", of whom {events} had the outcome in that time and {} were censored before its end",
+                grouped(timing.censored)
+            ),
+            None => format!(
+                ", of whom {events} ({}) had the outcome",
+                precise(outcome.events as f64 / self.patients as f64)
+            ),
+        }
+    }
+
+    /// What is predicted, with its horizon.
+    pub fn heading(&self) -> String {
+        [&self.about.title]
+            .into_iter()
+            .chain(&self.horizon)
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub column: String,
@@ -131,6 +181,18 @@ pub struct Outcome {
     /// What the table wrote for an outcome that is not known.
     #[serde(default)]
     pub missing: Vec<String>,
+    /// With one, `events` counts those that came by its horizon.
+    #[serde(default)]
+    pub timing: Option<Timing>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    /// A patient's time is in the first of these that is not blank.
+    pub columns: Vec<String>,
+    pub horizon: f64,
+    /// Patients whose follow-up ended before the horizon, with no event.
+    pub censored: usize,
 }
 
 /// An invented patient.

@@ -13,6 +13,7 @@ pub mod ensemble;
 pub mod explain;
 pub mod feature;
 pub mod file;
+pub mod imputer;
 pub mod input;
 pub mod joint;
 pub mod linear;

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
+use crate::imputer::{self, Imputer};
 use crate::joint::{Joint, Step};
 use crate::math::sigmoid;
 use crate::number::counted;
@@ -19,6 +20,9 @@ pub const MAX_BACKGROUND_ROWS: usize = 10_000;
 pub struct Model {
     /// Most important first, where that is known.
     pub inputs: Vec<Input>,
+    /// With none, a blank takes its input's fill.
+    #[serde(default)]
+    pub imputer: Option<Imputer>,
     pub members: Vec<Predictor>,
     pub combine: Combine,
     pub calibrator: Option<Platt>,
@@ -72,6 +76,11 @@ impl Model {
         self.calibrator.unwrap_or(Platt::IDENTITY)
     }
 
+    /// The values that are scored for `row`.
+    pub fn filled(&self, row: &[f64]) -> Vec<f64> {
+        imputer::filled(&self.inputs, self.imputer.as_ref(), row)
+    }
+
     /// An uncalibrated maximum overstates risk, so it may only be called a score.
     pub fn gives_risk(&self) -> bool {
         self.calibrator.is_some() || self.combine == Combine::Mean || self.members.len() == 1
@@ -108,6 +117,9 @@ impl Model {
         require((0.0..=1.0).contains(&self.threshold), || {
             "its threshold is not a probability".into()
         })?;
+
+        let imputes = self.imputer.iter().all(|imputer| imputer.fits(&self.inputs));
+        require(imputes, || "its imputer does not fit its inputs".into())?;
 
         let is_complete = |row: &Vec<f64>| {
             row.len() == self.inputs.len()

@@ -9,6 +9,14 @@ const CHART_WIDTH: f64 = 330.0;
 /// A generous mean width of a letter, as a share of the font's size.
 const LETTER_WIDTH: f64 = 0.56;
 
+/// For a chart whose fonts cannot be measured.
+pub(crate) fn frame(width: f64) -> Frame<'static> {
+    Frame {
+        width,
+        measure: &|text: &str, font: Font| text.chars().count() as f64 * font.size * LETTER_WIDTH,
+    }
+}
+
 pub(crate) fn item(number: &str, heading: &str, body: Markup) -> Markup {
     html! { section { h3 { span.number { (number) } " " (heading) } (body) } }
 }
@@ -37,8 +45,6 @@ pub(crate) fn table(Table { headings, rows }: Table) -> Markup {
 }
 
 pub(crate) fn figure(title: &str, drawing: &dyn Drawing) -> Markup {
-    let measure = |text: &str, font: Font| text.chars().count() as f64 * font.size * LETTER_WIDTH;
-    let scene = drawing.scene(Frame { width: CHART_WIDTH, measure: &measure });
-    let svg = BASE64_STANDARD.encode(scene.to_svg(Palette { dark: false, swapped: false }));
+    let svg = BASE64_STANDARD.encode(drawing.scene(frame(CHART_WIDTH)).to_svg(Palette::default()));
     html! { figure { figcaption { (title) } img src={ "data:image/svg+xml;base64," (svg) } alt=(title); } }
 }

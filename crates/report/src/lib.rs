@@ -3,6 +3,7 @@
 //! It follows the numbered items of TRIPOD+AI (Collins et al., BMJ 2024;385:e078378), with headings
 //! in our own words. What only the author can know is marked for them to supply.
 
+pub mod cohort;
 mod html;
 mod methods;
 mod results;
@@ -12,7 +13,7 @@ use riskglass_charts::tables::with_interval;
 use riskglass_core::Model;
 use riskglass_core::card::{NOT_A_DEVICE, PURPOSE};
 use riskglass_core::file::fingerprint;
-use riskglass_core::number::{counted, grouped, precise, three_places};
+use riskglass_core::number::{counted, three_places};
 use riskglass_study::{Recipe, StudyError};
 
 use html::{item, or_todo, todo};
@@ -31,7 +32,7 @@ struct Facts<'a> {
 pub fn development(model: &Model, file: &[u8]) -> Result<String, StudyError> {
     let recipe = model.card.recipe.as_deref().map(Recipe::from_toml).transpose()?;
     let facts = Facts { model, recipe, fingerprint: fingerprint(file) };
-    let title = &model.card.about.title;
+    let title = model.card.heading();
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -66,14 +67,23 @@ pub fn development(model: &Model, file: &[u8]) -> Result<String, StudyError> {
 }
 
 impl Facts<'_> {
+    fn origin(&self) -> String {
+        match (&self.recipe, self.model.card.patients) {
+            (Some(_), _) => format!("It was made from {}.", self.cohort()),
+            (None, 0) => {
+                format!("It is {}, imported with no patients’ data.", self.model.describe())
+            }
+            (None, _) => format!(
+                "It is {}, imported with a table of {}.",
+                self.model.describe(),
+                self.cohort()
+            ),
+        }
+    }
+
     /// `1,700 patients, of whom 271 (15.9%) had the outcome`.
     fn cohort(&self) -> String {
-        let card = &self.model.card;
-        let events = card.outcome.as_ref().map(|outcome| {
-            let share = precise(outcome.events as f64 / card.patients as f64);
-            format!(", of whom {} ({share}) had the outcome", grouped(outcome.events))
-        });
-        counted(card.patients, "patient") + &events.unwrap_or_default()
+        counted(self.model.card.patients, "patient") + &self.model.card.events()
     }
 }
 
@@ -86,7 +96,7 @@ fn opening(facts: &Facts) -> Markup {
         }))
         (item("2", "Abstract", html! {
             p {
-                "The model has " (counted(facts.model.inputs.len(), "input")) ", and was made from " (facts.cohort()) ". "
+                "The model has " (counted(facts.model.inputs.len(), "input")) ". " (facts.origin()) " "
                 @if let Some(performance) = &card.performance {
                     "From " (performance.method) ", its AUC was " (inline(performance.measures.auc))
                     ", and its Brier score " (inline(performance.measures.brier)) ". "

@@ -22,7 +22,7 @@ pub(crate) fn data(facts: &Facts) -> Markup {
         (item("7", "Data preparation", preparation(facts)))
         (item("8", "Outcome", html! {
             p {
-                (card.about.title)
+                (card.heading())
                 @if let Some(outcome) = &card.outcome { ", coded as “" (outcome.column) "” being " (outcome.positive.join(" or ")) }
                 ". " (todo("its definition and time horizon (8a), who assessed it (8b), and whether blind to the inputs (8c)"))
             }
@@ -45,11 +45,12 @@ pub(crate) fn data(facts: &Facts) -> Markup {
             }
         }))
         (item("11", "Missing data", html! {
-            @if facts.recipe.is_some() {
+            @if let Some(Recipe { missing, .. }) = &facts.recipe {
                 p {
-                    "Rows with no outcome were left out. A blank number took the training mean (the nearest whole number seen, where all "
-                    "are whole), and a blank category its most frequent level. These were learnt again in each validation split, and the "
-                    "calculator fills blanks in the same way. Item 9 has the counts."
+                    "Rows with no outcome were left out. "
+                    @if missing.max_column_share < 1.0 { "So were candidates that were over " (precise(missing.max_column_share)) " blank. " }
+                    "Blanks were filled by " (missing.method.describe()) ", without the outcome. That was learnt again in each validation "
+                    "split, and the calculator fills blanks in the same way. Item 9 has the counts."
                 }
             } @else {
                 p { (todo("how blanks were handled in training")) }
@@ -66,6 +67,10 @@ fn preparation(facts: &Facts) -> Markup {
         facts.model.card.development.iter().flat_map(|development| &development.left_out);
     html! {
         ul {
+            @if let Some(timeline) = &recipe.timeline {
+                li { "Timed measurements from hour " (timeline.window[0]) " to " (timeline.window[1]) " were summarised in one row per patient." }
+            }
+            @if recipe.aki().is_some() { li { "Acute kidney injury was staged by the KDIGO criteria." } }
             li { "Each candidate was checked for giving the outcome away: alone, in a pair, or by being blank." }
             @if !recipe.columns.exclude.is_empty() { li { "Excluded by the author: " (recipe.columns.exclude.join(", ")) "." } }
             @if !recipe.columns.allow.is_empty() {
@@ -150,7 +155,8 @@ fn training(recipe: &Recipe) -> Markup {
         p {
             "Use of the data (12a): the model was fitted on every patient, and evaluated by " (recipe.validation.describe())
             ", stratified by outcome. Filling, binning, selection and boosting were repeated in each split. "
-            @if let Some(patient) = &recipe.columns.patient { "Rows with the same “" (patient) "” stayed together." }
+            @if let Some(patient) = &recipe.columns.patient { "Rows with the same “" (patient) "” stayed together. " }
+            @if recipe.outcome.horizon.is_some() { "Training and every measure used inverse-probability-of-censoring weights, from Kaplan-Meier." }
         }
         p {
             "Predictors (12b): numbers were cut into at most " (ebm.max_bins) " quantile bins, with no other transformation. "
@@ -159,11 +165,12 @@ fn training(recipe: &Recipe) -> Markup {
             }
         }
         p {
-            "Model (12c): a base Explainable Boosting Machine ranked the candidates, and up to " (recipe.selection.inputs) " were kept. Then "
-            (counted(ensemble.members, "machine")) " with about " (counted(ebm.pairs, "pair")) " each and randomly varied settings "
+            "Model (12c): up to " (recipe.selection.inputs) " candidates were kept, by these methods: "
+            (recipe.selection.methods.iter().map(|method| method.name()).collect::<Vec<_>>().join("; ")) ". Then "
+            (counted(ensemble.members, "Explainable Boosting Machine")) " with about " (counted(ebm.pairs, "pair")) " each and randomly varied settings "
             "were fitted, with early stopping. "
             @if let Some(keep) = ensemble.keep { "The best " (keep) " on an inner split were kept. " }
-            "Their " (if ensemble.combine == Combine::Max { "maximum" } else { "mean" }) " was calibrated by Platt scaling on held-out "
+            "Their " (if recipe.combine() == Combine::Max { "maximum" } else { "mean" }) " was calibrated by Platt scaling on held-out "
             "scores. Each split was judged by a calibrator and threshold from the patients outside it. The seed was " (recipe.seed) "."
         }
     }

@@ -18,20 +18,23 @@ pub(crate) fn all(facts: &Facts) -> Markup {
         (item("20", "Participants", html! {
             p {
                 @if let Some(development) = &card.development {
-                    "The table had " (counted(development.rows, "row")) ", of which " (grouped(development.rows - card.patients.min(development.rows))) " had no outcome. "
+                    "The table had " (counted(development.flow.rows, "row")) ". "
+                    @for remark in development.flow.remarks() { "We " (remark) ". " }
                     @if development.distinct < card.patients {
                         "Counting once the rows of one patient, and exact repeats, there were " (grouped(development.distinct)) ". "
                     }
                 }
                 "The analysis had " (facts.cohort()) " (20a). " (todo("who was left out before the table was made"))
             }
-            p { "Among those with a value (20b). The model file holds no patient, so quartiles come from rounded groups." }
-            (table(characteristics(model)))
+            @if card.patients > 0 {
+                p { "Among those with a value (20b). The model file holds no patient, so quartiles come from rounded groups." }
+                (table(characteristics(model)))
+            }
         }))
-        (item("21", "Model development", html! { p { "The model was made from " (facts.cohort()) "." } }))
+        (item("21", "Model development", html! { p { (facts.origin()) } }))
         (item("22", "Model specification", html! {
             p { "The model file with fingerprint " (facts.fingerprint) " is the whole model. " (todo("where it and its calculator can be had")) }
-            (table(tables::inputs(&model.inputs)))
+            (table(tables::inputs(&model.inputs, model.imputer.is_some())))
         }))
         (item("23", "Model performance", html! {
             @match &card.performance {

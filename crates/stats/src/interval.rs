@@ -4,7 +4,7 @@ use riskglass_core::card::Estimate;
 
 const Z: f64 = 1.959_963_984_540_054;
 
-pub(crate) fn normal(estimate: f64, variance: f64) -> Estimate {
+pub fn normal(estimate: f64, variance: f64) -> Estimate {
     let margin = Z * variance.sqrt();
     Estimate { estimate, low: estimate - margin, high: estimate + margin }
 }

@@ -1,15 +1,21 @@
-//! How good a set of risk predictions is.
+//! How good a set of risk predictions is, and the statistics that describe a cohort.
 
 mod confusion;
+pub mod counts;
 mod curve;
+pub mod groups;
 mod interval;
+pub mod kdigo;
 pub mod logistic;
 mod measures;
 mod ranking;
+pub mod regression;
+pub mod survival;
+pub mod tails;
 
 pub use confusion::Confusion;
 pub use curve::{Curve, THRESHOLD_STEPS, ThresholdRule};
-pub use interval::proportion;
+pub use interval::{normal, proportion};
 pub use measures::{group, measures, performance};
 pub use ranking::auc;
 

@@ -1,7 +1,7 @@
 //! The last step for any model: what stands in for the cohort, whose rows it must not hold.
 
 use ndarray::ArrayView2;
-use riskglass_core::input::filled;
+use riskglass_core::imputer::{Imputer, filled};
 use riskglass_core::joint::Joint;
 use riskglass_core::math::mean;
 use riskglass_core::model::check_predictors;
@@ -13,6 +13,7 @@ use crate::StudyError;
 
 pub(crate) struct Parts {
     pub inputs: Vec<Input>,
+    pub imputer: Option<Imputer>,
     pub members: Vec<Predictor>,
     pub combine: Combine,
     pub calibrator: Option<Platt>,
@@ -23,7 +24,7 @@ impl Parts {
     pub fn scorer(&self) -> Result<impl Fn(&[f64]) -> f64, ModelError> {
         check_predictors(&self.inputs, &self.members)?;
         let ensemble = Ensemble::new(&self.members, self.combine);
-        Ok(move |row: &[f64]| ensemble.score(&filled(&self.inputs, row)))
+        Ok(move |row: &[f64]| ensemble.score(&filled(&self.inputs, self.imputer.as_ref(), row)))
     }
 
     /// `rows` are the cohort's, with their blanks.
@@ -43,9 +44,18 @@ impl Parts {
                 background::choose(&joint, |row| calibration.risk(score(row)), cohort_risk);
             (joint, background.unwrap_or_default())
         };
-        let Self { inputs, members, combine, calibrator } = self;
-        let model =
-            Model { inputs, members, combine, calibrator, threshold, background, joint, card };
+        let Self { inputs, imputer, members, combine, calibrator } = self;
+        let model = Model {
+            inputs,
+            imputer,
+            members,
+            combine,
+            calibrator,
+            threshold,
+            background,
+            joint,
+            card,
+        };
         model.check()?;
         Ok(model)
     }

@@ -138,14 +138,7 @@ pub(crate) fn unusable(
         Kind::Category(_) => {
             kind == ColumnKind::Date || 2 * common.clone().sum::<usize>() < present.len()
         }
-        Kind::Number(_) => {
-            let is_counter =
-                runs.len() == present.len() && present.iter().all(|value| value.fract() == 0.0);
-            let is_dense = || present[present.len() - 1] - present[0] < 2.0 * present.len() as f64;
-            is_counter
-                && present.len() >= MIN_ROWS_TO_JUDGE
-                && (is_dense() || values.iter().filter(|value| !value.is_nan()).is_sorted())
-        }
+        Kind::Number(_) => is_counter(values),
     };
     if is_identifier && !is_vouched_for {
         // A spreadsheet often names each patient once, above their other rows.
@@ -159,4 +152,14 @@ pub(crate) fn unusable(
         return Err(StudyError::TooMany { what, count: common.count(), limit: MAX_LEVELS - 1 });
     }
     Ok(prepare::Prepared::fit(input, values).is_none().then_some(Unusable::Constant))
+}
+
+/// Whether numbers are like those of rows: whole, all different, and close together or in order.
+pub(crate) fn is_counter(values: &[f64]) -> bool {
+    let present = sorted(values.iter().copied());
+    let is_dense = || present[present.len() - 1] - present[0] < 2.0 * present.len() as f64;
+    present.len() >= MIN_ROWS_TO_JUDGE
+        && present.windows(2).all(|pair| pair[0] < pair[1])
+        && present.iter().all(|value| value.fract() == 0.0)
+        && (is_dense() || values.iter().filter(|value| !value.is_nan()).is_sorted())
 }

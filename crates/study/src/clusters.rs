@@ -5,7 +5,10 @@ use std::hash::Hash;
 
 use ndarray::{Array2, ArrayView1};
 use riskglass_core::math::sorted;
+use riskglass_core::random::Rng;
 use serde::{Deserialize, Serialize};
+
+use crate::validation::Validation;
 
 /// Rows count as repeats only if fewer than this share of them would have a twin by chance.
 const MAX_CHANCE_TWINS: f64 = 0.05;
@@ -16,11 +19,18 @@ pub(crate) struct Clusters {
     pub of_row: Vec<usize>,
     /// Whether each cluster has a row with the event.
     pub events: Vec<bool>,
+    /// Whether each has a row that was not censored before the horizon.
+    pub is_known: Vec<bool>,
 }
 
 impl Clusters {
     /// `patients` has a code for each row, if the table names its patients.
-    pub fn new(rows: &Array2<f64>, events: &[bool], patients: Option<Vec<usize>>) -> Self {
+    pub fn new(
+        rows: &Array2<f64>,
+        events: &[bool],
+        weights: &[f64],
+        patients: Option<Vec<usize>>,
+    ) -> Self {
         let mut parents: Vec<usize> = (0..events.len()).collect();
         join_equal(&mut parents, patients.into_iter().flatten());
         // With a few coarse inputs, equal rows are simply patients who are alike.
@@ -33,7 +43,7 @@ impl Clusters {
             };
             join_equal(&mut parents, rows.rows().into_iter().zip(events).map(key));
         }
-        let mut clusters = Self { of_row: Vec::new(), events: Vec::new() };
+        let mut clusters = Self { of_row: Vec::new(), events: Vec::new(), is_known: Vec::new() };
         for (row, &event) in events.iter().enumerate() {
             // A parent is always an earlier row.
             let cluster = if parents[row] == row {
@@ -42,10 +52,37 @@ impl Clusters {
                 clusters.of_row[parents[row]]
             };
             clusters.events.resize(clusters.events.len().max(cluster + 1), false);
+            clusters.is_known.resize(clusters.events.len(), false);
             clusters.events[cluster] |= event;
+            clusters.is_known[cluster] |= weights[row] > 0.0;
             clusters.of_row.push(cluster);
         }
         clusters
+    }
+
+    pub fn known_events(&self) -> Vec<bool> {
+        self.events
+            .iter()
+            .zip(&self.is_known)
+            .filter(|(_, is_known)| **is_known)
+            .map(|(&event, _)| event)
+            .collect()
+    }
+
+    /// For each split, whether each cluster is held out. The censored are a stratum of their own.
+    pub fn split(&self, validation: Validation, rng: &mut Rng) -> Vec<Vec<bool>> {
+        let known = self.known_events();
+        let strata = [&known, &vec![false; self.events.len() - known.len()]]
+            .map(|events| validation.held_out(events, rng));
+        let merge = |(known, censored): (&Vec<bool>, &Vec<bool>)| {
+            let mut sides = [censored.iter(), known.iter()];
+            self.is_known
+                .iter()
+                .filter_map(|&is_known| sides[usize::from(is_known)].next())
+                .copied()
+                .collect()
+        };
+        strata[0].iter().zip(&strata[1]).map(merge).collect()
     }
 }
 

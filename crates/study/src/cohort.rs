@@ -1,17 +1,19 @@
 //! The patients and candidate inputs that a recipe takes from a table.
 
 use ndarray::{Array2, ArrayView1, ShapeBuilder};
-use riskglass_core::card::{Candidate, Development, Evidence, LeftOut, Outcome};
-use riskglass_core::number::{counted, grouped};
+use riskglass_core::card::{Candidate, Development, Evidence, Flow, LeftOut, Outcome};
+use riskglass_core::number::{counted, grouped, precise};
 use riskglass_core::{Input, Kind};
 use riskglass_learn::ebm::Monotone;
-use riskglass_table::{Events, Table};
+use riskglass_stats::survival::{FollowUp, censoring_weights};
+use riskglass_table::Table;
 use serde::{Deserialize, Serialize};
 
 use crate::candidates::{likely_code, read_input, unusable};
 use crate::clusters::Clusters;
+use crate::outcomes::Outcomes;
 use crate::roles::Roles;
-use crate::{Leak, MIN_EVENTS, Recipe, StudyError, examples, leaks, require_events};
+use crate::{Leak, MIN_EVENTS, Recipe, StudyError, examples, filters, leaks, require_events};
 
 /// A cohort with fewer of its rarer outcome than this, in all or per parameter, is small.
 pub(crate) const ENOUGH_EVENTS: usize = 100;
@@ -25,8 +27,11 @@ pub struct Cohort {
     pub rows: Array2<f64>,
     pub events: Vec<bool>,
     pub outcome: Outcome,
-    /// Those with no outcome included.
-    table_rows: usize,
+    pub flow: Flow,
+    /// For an outcome in time.
+    pub(crate) follow_up: Option<Vec<FollowUp>>,
+    /// What each row counts for when a model is measured: 0 if it was censored before the horizon.
+    pub(crate) weights: Vec<f64>,
     /// The inputs by which performance is broken down.
     pub subgroups: Vec<usize>,
     /// By input.
@@ -47,23 +52,16 @@ impl Cohort {
         table: &Table,
         recipe: &Recipe,
     ) -> Result<(Self, Vec<Leak>), StudyError> {
-        recipe.check()?;
-        let table = &Roles::without_codes(table, recipe)?;
-        let (mut warnings, mut left_out) = (Vec::new(), Vec::new());
-        let outcomes = table.events(&recipe.outcome.column, &recipe.outcome.positive)?;
-        let (known, events, outcome) = known_outcomes(outcomes, &mut warnings);
-        require_events(&events, MIN_EVENTS)?;
+        let (table, mut warnings) = (&filters::with_outcome(table, recipe)?, Vec::new());
+        let outcomes = Outcomes::new(table, &recipe.outcome)?;
+        outcomes.require(MIN_EVENTS)?;
 
-        let roles = Roles::new(table, recipe, &outcome.column)?;
-        let vouched_for = Roles::vouched_for(table, recipe);
-        let (mut inputs, mut values, mut monotone) = (Vec::new(), Vec::new(), Vec::new());
+        let (roles, vouched_for) = (Roles::new(table, recipe)?, Roles::vouched_for(table, recipe));
+        let (mut inputs, mut values, mut monotone, mut left_out) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for &column in &roles.candidates {
-            let (kind, notes) = (
-                table.kind(column),
-                roles.notes.get(&column).copied().cloned().unwrap_or_default(),
-            );
-            let (input, all) = read_input(table, column, kind, &notes, &mut warnings)?;
-            let kept: Vec<f64> = known.iter().map(|&row| all[row]).collect();
+            let (kind, notes) = (table.kind(column), roles.notes_on(column));
+            let (input, kept) = read_input(table, column, kind, &notes, &mut warnings)?;
             match unusable(&input, kind, &kept, vouched_for.contains(&column))? {
                 Some(reason) => left_out.push(LeftOut { column: input.name, reason }),
                 None => {
@@ -74,26 +72,28 @@ impl Cohort {
                 }
             }
         }
-        let rows = Array2::from_shape_vec((known.len(), inputs.len()).f(), values).ok();
+        let Outcomes { events, follow_up, outcome, weights } = outcomes;
+        let rows = Array2::from_shape_vec((events.len(), inputs.len()).f(), values).ok();
         let rows = rows.filter(|_| !inputs.is_empty()).ok_or(StudyError::NoInputs)?;
         let subgroups = subgroups(&inputs, recipe.columns.subgroups.as_deref())?;
-        let patients =
-            roles.patient.map(|column| patient_codes(table, column, &known)).transpose()?;
-        let clusters = Clusters::new(&rows, &events, patients);
-        require_events(&clusters.events, MIN_EVENTS)?;
+        let patients = roles.patient.map(|column| patient_codes(table, column)).transpose()?;
+        let clusters = Clusters::new(&rows, &events, &weights, patients);
+        require_events(&clusters.known_events(), MIN_EVENTS)?;
         if roles.patient.is_none() && clusters.events.len() < events.len() {
             let repeats = counted(events.len() - clusters.events.len(), "row");
             warnings.push(format!("found {repeats} with another's inputs and outcome; twins stay together in every split"));
         }
 
         examples::checked(recipe, &inputs, &inputs)?;
-        let table_rows = table.row_count();
+        let flow = table.flow();
         let cohort = Self {
             inputs,
             rows,
             events,
             outcome,
-            table_rows,
+            flow,
+            follow_up,
+            weights,
             subgroups,
             monotone,
             clusters,
@@ -111,17 +111,40 @@ impl Cohort {
     pub fn warnings(&self) -> Vec<String> {
         let left_out =
             self.left_out.iter().map(|it| format!("left out “{}”: {}", it.column, it.reason));
-        left_out.chain(self.warnings.iter().cloned()).collect()
+        self.flow.remarks().chain(left_out).chain(self.warnings.iter().cloned()).collect()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.inputs.iter().map(|input| input.name.clone()).collect()
+    }
+
+    /// Whether it is known if the row had the event.
+    pub(crate) fn is_known(&self, row: usize) -> bool {
+        self.weights[row] > 0.0
+    }
+
+    /// Weights for censoring that are learnt from `rows` alone, for an outcome in time.
+    pub(crate) fn weights_among(&self, rows: &[usize]) -> Option<Vec<f64>> {
+        let (all, timing) = self.follow_up.as_ref().zip(self.outcome.timing.as_ref())?;
+        Some(censoring_weights(
+            &rows.iter().map(|&row| all[row]).collect::<Vec<_>>(),
+            timing.horizon,
+        ))
+    }
+
+    pub(crate) fn prevalence(&self) -> f64 {
+        crate::weighted_prevalence(&self.events, Some(&self.weights))
     }
 
     fn evidence(&self) -> Evidence {
-        let events = self.clusters.events.iter().filter(|&&event| event).count();
+        let known = self.clusters.known_events();
+        let events = known.iter().filter(|&&event| event).count();
         let parameters = |input: &Input| match &input.kind {
             Kind::Number(_) => 1,
             Kind::Category(category) => category.levels.len() - 1,
         };
         Evidence {
-            rarer: events.min(self.clusters.events.len() - events),
+            rarer: events.min(known.len() - events),
             parameters: self.inputs.iter().map(parameters).sum(),
         }
     }
@@ -133,7 +156,7 @@ impl Cohort {
             blanks: values.iter().filter(|value| value.is_nan()).count(),
         };
         Development {
-            rows: self.table_rows,
+            flow: self.flow.clone(),
             distinct: self.clusters.events.len(),
             evidence: self.evidence(),
             candidates: self.inputs.iter().zip(self.rows.columns()).map(candidate).collect(),
@@ -142,12 +165,20 @@ impl Cohort {
     }
 
     pub fn size_summary(&self) -> String {
-        let events = self.outcome.events;
+        let (events, risk) = (self.outcome.events, self.prevalence());
+        let censoring = self.outcome.timing.as_ref().map(|timing| {
+            format!(
+                " by the horizon, and {} were censored before it, so the risk is {}",
+                grouped(timing.censored),
+                precise(risk)
+            )
+        });
         format!(
-            "{} of {} rows have the event: 1 to {:.1}. There are {:.1} of the rarer outcome per candidate parameter.",
+            "{} of {} rows have the event{}: 1 to {:.1}. There are {:.1} of the rarer outcome per candidate parameter.",
             grouped(events),
             grouped(self.events.len()),
-            (self.events.len() - events) as f64 / events as f64,
+            censoring.unwrap_or_default(),
+            (1.0 - risk) / risk,
             self.evidence().per_parameter(),
         )
     }
@@ -160,13 +191,13 @@ impl Cohort {
     }
 }
 
-fn patient_codes(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<usize>, StudyError> {
+fn patient_codes(table: &Table, column: usize) -> Result<Vec<usize>, StudyError> {
     let codes = table.levels(column).codes;
-    let code = |&row: &usize| {
+    let code = |row: usize| {
         codes[row]
             .ok_or_else(|| table.error_at(row, column, "every row must name its patient").into())
     };
-    rows.iter().map(code).collect()
+    (0..table.row_count()).map(code).collect()
 }
 
 fn subgroups(inputs: &[Input], named: Option<&[String]>) -> Result<Vec<usize>, StudyError> {
@@ -177,27 +208,4 @@ fn subgroups(inputs: &[Input], named: Option<&[String]>) -> Result<Vec<usize>, S
     let missing =
         |name| StudyError::Recipe(format!("subgroup “{name}” is not one of the candidate inputs"));
     named.iter().map(|name| find(name).ok_or_else(|| missing(name))).collect()
-}
-
-/// The rows whose outcome is known, and those outcomes.
-pub(crate) fn known_outcomes(
-    outcomes: Events,
-    warnings: &mut Vec<String>,
-) -> (Vec<usize>, Vec<bool>, Outcome) {
-    let Events { column, positive, missing, by_row } = outcomes;
-    let (known, events): (Vec<usize>, Vec<bool>) =
-        by_row.iter().enumerate().filter_map(|(row, event)| Some((row, (*event)?))).unzip();
-    if known.len() < by_row.len() {
-        warnings.push(format!(
-            "left out {} in which “{column}” is blank",
-            counted(by_row.len() - known.len(), "row")
-        ));
-    }
-    let outcome = Outcome {
-        column,
-        positive,
-        missing,
-        events: events.iter().filter(|&&event| event).count(),
-    };
-    (known, events, outcome)
 }

@@ -10,8 +10,9 @@ use riskglass_stats::{Prediction, performance};
 use riskglass_table::{Events, Reading, RowReader, Table, TableError};
 use serde::{Deserialize, Serialize};
 
-use crate::cohort::{ENOUGH_EVENTS, known_outcomes};
+use crate::cohort::ENOUGH_EVENTS;
 use crate::judge::Tuning;
+use crate::outcomes::{self, Outcomes};
 use crate::validation::Validation;
 use crate::{MIN_EVENTS, Recipe, StudyError, require_events};
 
@@ -24,6 +25,10 @@ pub struct External<'a> {
     model: &'a Model,
     scored: Vec<Scored>,
     events: Vec<bool>,
+    /// Those who were censored included.
+    patients: usize,
+    /// How they were weighted, to follow a method.
+    weighting: String,
     warnings: Vec<String>,
 }
 
@@ -54,17 +59,29 @@ pub fn outcomes_for(
 
 impl<'a> External<'a> {
     /// As in training, an impossible value counts as a blank. Any other refusal stops the run.
+    /// A model with a horizon needs follow-up times: in the `time` columns, or else in its own.
     pub fn new(
         calculator: &'a Calculator,
         reader: &RowReader,
         outcomes: Events,
+        time: &[String],
     ) -> Result<Self, StudyError> {
-        let (table, mut warnings) = (reader.table(), Vec::new());
-        let (known, events, _) = known_outcomes(outcomes, &mut warnings);
-        require_events(&events, MIN_FOR_INTERVALS)?;
+        let table = reader.table();
+        let timing =
+            calculator.model().card.outcome.as_ref().and_then(|outcome| outcome.timing.as_ref());
+        if timing.is_none() && !time.is_empty() {
+            return Err(StudyError::Recipe(
+                "the model has no horizon, so it has no use for a time".into(),
+            ));
+        }
+        let timing =
+            timing.map(|own| (if time.is_empty() { &own.columns[..] } else { time }, own.horizon));
+        let (rows, outcomes, mut warnings) = Outcomes::where_known(table, outcomes, timing)?;
+        outcomes.require(MIN_FOR_INTERVALS)?;
 
         let (mut scored, mut impossible, mut qualified) = (Vec::new(), Vec::new(), Vec::new());
-        for (&index, &event) in known.iter().zip(&events) {
+        let patients = rows.iter().zip(&outcomes.events).zip(&outcomes.weights);
+        for ((&index, &event), &weight) in patients.filter(|(_, weight)| **weight > 0.0) {
             let row = reader.read(index);
             for note in row.notes {
                 let placed = table.error_at(index, note.column, &note.reading);
@@ -74,7 +91,7 @@ impl<'a> External<'a> {
                     Reading::Qualified(_) => qualified.push(placed),
                 }
             }
-            scored.push(Scored { score: calculator.score(&row.values), event, weight: 1.0 });
+            scored.push(Scored { score: calculator.score(&row.values), event, weight });
         }
         for (cells, what) in [(impossible, "taken as blank"), (qualified, "scored with a caution")]
         {
@@ -82,7 +99,18 @@ impl<'a> External<'a> {
                 format!("{} {what}; the first is {first}", counted(cells.len(), "value"))
             }));
         }
-        Ok(Self { model: calculator.model(), scored, events, warnings })
+        let (events, weighting) = (
+            scored.iter().map(|it| it.event).collect(),
+            outcomes::weighting(&outcomes.outcome, &outcomes.weights),
+        );
+        Ok(Self {
+            model: calculator.model(),
+            scored,
+            events,
+            patients: rows.len(),
+            weighting,
+            warnings,
+        })
     }
 
     pub fn observe(&self) -> Observed {
@@ -91,9 +119,14 @@ impl<'a> External<'a> {
         let predictions: Vec<Prediction> =
             self.scored.iter().map(|&scored| tuning.predict(scored)).collect();
         Observed {
-            patients: self.events.len(),
+            patients: self.patients,
             events: self.events.iter().filter(|&&event| event).count(),
-            performance: performance("another cohort", true, &predictions, tuning.threshold),
+            performance: performance(
+                &format!("another cohort{}", self.weighting),
+                true,
+                &predictions,
+                tuning.threshold,
+            ),
             warnings: self.warnings.clone(),
         }
     }
@@ -103,7 +136,7 @@ impl<'a> External<'a> {
     pub fn recalibrate(&self, source: &str) -> Result<Model, StudyError> {
         require_events(&self.events, MIN_EVENTS)?;
         let recipe = self.model.card.recipe.as_deref().map(Recipe::from_toml).transpose()?;
-        let rule = recipe.unwrap_or_default().threshold;
+        let recipe = &recipe.unwrap_or_default();
         let (validation, mut predictions) = (Validation::default(), Vec::new());
         for held in validation.held_out(&self.events, &mut seeded(0, 0)) {
             let side = |is_held: bool| {
@@ -113,18 +146,19 @@ impl<'a> External<'a> {
                     .filter(move |(_, held)| **held == is_held)
                     .map(|(&scored, _)| scored)
             };
-            let tuning = Tuning::fit(&side(false).collect::<Vec<_>>(), rule);
+            let tuning = Tuning::fit(&side(false).collect::<Vec<_>>(), recipe);
             predictions.extend(side(true).map(|scored| tuning.predict(scored)));
         }
-        let Tuning { calibrator, threshold } = Tuning::fit(&self.scored, rule);
+        let Tuning { calibrator, threshold } = Tuning::fit(&self.scored, recipe);
         let Observed { patients, events, performance: before, .. } = self.observe();
 
         let mut model = Model { calibrator: Some(calibrator), threshold, ..self.model.clone() };
         let card = &mut model.card;
         let method = format!(
-            "{} of its recalibration on {} other patients",
+            "{} of its recalibration on {} other patients{}",
             validation.describe(),
-            grouped(patients)
+            grouped(patients),
+            self.weighting
         );
         let replaced =
             card.performance.replace(performance(&method, true, &predictions, threshold));
@@ -135,7 +169,7 @@ impl<'a> External<'a> {
             before: before.measures,
             replaced: replaced.map(|old| (old.method, old.measures)),
         });
-        let rarer = events.min(patients - events);
+        let rarer = events.min(self.events.len() - events);
         card.cautions.retain(|caution| !caution.starts_with(SMALL_RECALIBRATION));
         card.cautions.extend((rarer < ENOUGH_EVENTS).then(|| format!("{SMALL_RECALIBRATION}: {rarer} patients with the rarer outcome. Its risks may be far off.")));
         model.check()?;

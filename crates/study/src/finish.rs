@@ -15,7 +15,8 @@ pub(crate) fn model(
     Finish { members, trials, tested, .. }: Finish,
 ) -> Result<Model, StudyError> {
     let (tuning, performance) = judge(&tested, cohort, recipe);
-    let (inputs, everyone): (_, Vec<usize>) = (chosen.inputs(), (0..cohort.events.len()).collect());
+    let (inputs, everyone): (_, Vec<usize>) =
+        (chosen.inputs.clone(), (0..cohort.events.len()).collect());
     let mut card = Card {
         about: recipe.about.clone(),
         patients: everyone.len(),
@@ -25,6 +26,7 @@ pub(crate) fn model(
         trials,
         cautions: cohort.caution().into_iter().collect(),
         examples: examples::checked(recipe, &cohort.inputs, &inputs)?,
+        horizon: recipe.horizon_in_words(),
         development: Some(cohort.development()),
         recalibrations: Vec::new(),
     };
@@ -33,8 +35,9 @@ pub(crate) fn model(
     }
     let parts = Parts {
         inputs,
+        imputer: chosen.imputer.clone(),
         members,
-        combine: recipe.ensemble.combine,
+        combine: recipe.combine(),
         calibrator: Some(tuning.calibrator),
     };
     parts.assemble(chosen.rows(cohort, &everyone).view(), tuning.threshold, card)

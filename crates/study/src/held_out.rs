@@ -2,12 +2,12 @@
 
 use riskglass_core::math::sigmoid;
 use riskglass_core::random::{Rng, SliceRandom};
-use riskglass_core::{BLANK, Combine, Ensemble, Predictor, input};
+use riskglass_core::{BLANK, Combine, Ensemble, Predictor};
 use riskglass_stats::{Confusion, Prediction, auc};
 use serde::{Deserialize, Serialize};
 
+use crate::Cohort;
 use crate::pipeline::Chosen;
-use crate::{Cohort, prevalence};
 
 /// Numbers of inputs at which performance is reported, where the model has more.
 const ENTERED: [usize; 9] = [1, 2, 3, 5, 8, 12, 20, 40, 80];
@@ -36,13 +36,11 @@ impl Tested {
         combine: Combine,
         mut rng: Rng,
     ) -> Self {
-        let (ensemble, inputs) = (Ensemble::new(members, combine), chosen.inputs());
+        let (ensemble, inputs) = (Ensemble::new(members, combine), &chosen.inputs);
         let patients: Vec<Vec<f64>> =
             chosen.rows(cohort, &rows).rows().into_iter().map(|row| row.to_vec()).collect();
-        let by_row: Vec<Vec<f64>> = patients
-            .iter()
-            .map(|row| ensemble.member_scores(&input::filled(&inputs, row)))
-            .collect();
+        let by_row: Vec<Vec<f64>> =
+            patients.iter().map(|row| ensemble.member_scores(&chosen.filled(row))).collect();
         let combined =
             |how: Combine| by_row.iter().map(|scores| how.apply(scores)).collect::<Vec<_>>();
         let alone = |member: usize| by_row.iter().map(|scores| scores[member]).collect::<Vec<_>>();
@@ -64,7 +62,7 @@ impl Tested {
                 }
                 let mut row = patient.clone();
                 order[count..].iter().for_each(|&input| row[input] = BLANK);
-                ensemble.score(&input::filled(&inputs, &row))
+                ensemble.score(&chosen.filled(&row))
             };
             patients.iter().map(score).collect()
         };
@@ -73,10 +71,13 @@ impl Tested {
             counts.map(|count| (count, [keeping(count, false), keeping(count, true)])).collect();
 
         // A lone member needs no calibration, so it is judged at the prevalence.
-        let threshold = prevalence(&cohort.events);
+        let threshold = cohort.prevalence();
         let judge = |member: usize| {
-            let predict = |(score, &row): (f64, &usize)| {
-                Prediction::new(sigmoid(score), cohort.events[row], threshold)
+            let predict = |(score, &row): (f64, &usize)| Prediction {
+                risk: sigmoid(score),
+                threshold,
+                event: cohort.events[row],
+                weight: cohort.weights[row],
             };
             auc_and_mcc(&alone(member).into_iter().zip(&rows).map(predict).collect::<Vec<_>>())
         };

@@ -10,8 +10,10 @@ use riskglass_core::{Model, Predictor};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::explore::votes::{Correlations, closest};
 use crate::held_out::Tested;
 use crate::pipeline::{Stage, Training};
+use crate::selection::{Selected, select};
 use crate::{Cohort, Recipe, StudyError, finish};
 
 /// Jobs come in runs that share a stage, so few need to be kept.
@@ -52,8 +54,7 @@ pub struct Fit {
 impl Workbench {
     /// `cohort` was made with this `recipe`.
     pub fn new(cohort: Cohort, recipe: Recipe) -> Self {
-        let splits =
-            recipe.validation.held_out(&cohort.clusters.events, &mut seeded(recipe.seed.into(), 0));
+        let splits = cohort.clusters.split(recipe.validation, &mut seeded(recipe.seed.into(), 0));
         Self { cohort, recipe, splits, stages: Mutex::default() }
     }
 
@@ -102,10 +103,21 @@ impl Runner for Workbench {
 pub struct Select(pub Option<usize>);
 
 impl Job for Select {
-    type Output = Vec<usize>;
+    type Output = Selected;
 
-    fn run(self, bench: &Workbench) -> Result<Vec<usize>, StudyError> {
-        bench.training(self.0).select(&bench.cohort, &bench.recipe)
+    fn run(self, bench: &Workbench) -> Result<Selected, StudyError> {
+        select(&bench.cohort, &bench.recipe, &bench.training(self.0))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Correlate;
+
+impl Job for Correlate {
+    type Output = Correlations;
+
+    fn run(self, bench: &Workbench) -> Result<Correlations, StudyError> {
+        Ok(closest(&bench.cohort, &bench.recipe, &bench.training(None)))
     }
 }
 
@@ -144,10 +156,12 @@ impl Job for Test {
 
     fn run(self, bench: &Workbench) -> Result<Tested, StudyError> {
         let Workbench { cohort, recipe, splits, .. } = bench;
-        let chosen = bench.training(Some(self.split)).prepare(cohort, self.columns.into_iter());
-        let (rows, rng) =
+        let chosen =
+            bench.training(Some(self.split)).prepare(cohort, recipe, self.columns.into_iter());
+        let (mut rows, rng) =
             (bench.rows(Some(self.split), true), bench.stream(2 + splits.len() + self.split));
-        Ok(Tested::new(cohort, &chosen, &self.members, rows, recipe.ensemble.combine, rng))
+        rows.retain(|&row| cohort.is_known(row));
+        Ok(Tested::new(cohort, &chosen, &self.members, rows, recipe.combine(), rng))
     }
 }
 
@@ -164,7 +178,11 @@ impl Job for Finish {
     type Output = Model;
 
     fn run(self, bench: &Workbench) -> Result<Model, StudyError> {
-        let chosen = bench.training(None).prepare(&bench.cohort, self.columns.iter().copied());
+        let chosen = bench.training(None).prepare(
+            &bench.cohort,
+            &bench.recipe,
+            self.columns.iter().copied(),
+        );
         finish::model(&bench.cohort, &bench.recipe, &chosen, self)
     }
 }
@@ -189,4 +207,4 @@ macro_rules! jobs {
     };
 }
 
-jobs!(Select, TryVariant, FitVariant, Test, Finish);
+jobs!(Select, Correlate, TryVariant, FitVariant, Test, Finish);

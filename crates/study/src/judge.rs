@@ -7,10 +7,10 @@ use riskglass_core::card::{Contest, Group, MemberComparison, Partial, Performanc
 use riskglass_core::math::mean;
 use riskglass_core::{Combine, Platt};
 use riskglass_learn::platt::{self, Scored};
-use riskglass_stats::{Curve, Prediction, ThresholdRule, group, performance};
+use riskglass_stats::{Curve, Prediction, group, performance};
 
 use crate::held_out::{Tested, auc_and_mcc};
-use crate::{Cohort, Recipe, subgroups};
+use crate::{Cohort, Recipe, outcomes, subgroups};
 
 /// A calibrator, and a threshold on the risks that it gives.
 #[derive(Clone, Copy)]
@@ -20,13 +20,17 @@ pub(crate) struct Tuning {
 }
 
 impl Tuning {
-    pub fn fit(scored: &[Scored], rule: ThresholdRule) -> Self {
-        let untuned = Self { calibrator: platt::fit(scored), threshold: 0.0 };
+    pub fn fit(scored: &[Scored], recipe: &Recipe) -> Self {
+        // Censoring leaves few patients' worth of evidence, and a mean needs no new slope by its nature.
+        let is_sparing = recipe.outcome.horizon.is_some() && recipe.combine() == Combine::Mean;
+        let calibrator = if is_sparing { platt::fit_sparingly(scored) } else { platt::fit(scored) };
+        let untuned = Self { calibrator, threshold: 0.0 };
         let predictions: Vec<Prediction> =
             scored.iter().map(|&scored| untuned.predict(scored)).collect();
         // The stored steps keep a searched threshold round, and off any one patient's risk.
         Self {
-            threshold: Curve::stored(&Curve::exact(&predictions).to_stored(0.0)).choose(rule),
+            threshold: Curve::stored(&Curve::exact(&predictions).to_stored(0.0))
+                .choose(recipe.threshold),
             ..untuned
         }
     }
@@ -38,7 +42,7 @@ impl Tuning {
 
 struct Judge<'a> {
     tested: &'a [Tested],
-    events: &'a [bool],
+    cohort: &'a Cohort,
     /// Each patient counts once, however many splits held them out.
     times_tested: Vec<f64>,
     /// One per split.
@@ -48,25 +52,22 @@ struct Judge<'a> {
 pub(crate) fn judge(tested: &[Tested], cohort: &Cohort, recipe: &Recipe) -> (Tuning, Performance) {
     let mut times_tested = vec![0.0; cohort.events.len()];
     tested.iter().flat_map(|split| &split.rows).for_each(|&row| times_tested[row] += 1.0);
-    let mut judge = Judge { tested, events: &cohort.events, times_tested, tunings: Vec::new() };
-    judge.tunings = tested
-        .iter()
-        .map(|split| Tuning::fit(&judge.scored_except(&split.rows), recipe.threshold))
-        .collect();
-    let tuning = Tuning::fit(&judge.scored_except(&[]), recipe.threshold);
+    let mut judge = Judge { tested, cohort, times_tested, tunings: Vec::new() };
+    judge.tunings =
+        tested.iter().map(|split| Tuning::fit(&judge.scored_except(&split.rows), recipe)).collect();
+    let tuning = Tuning::fit(&judge.scored_except(&[]), recipe);
 
     let pooled = judge.pool(true, |split| &split.scores);
     let rows: Vec<usize> = tested.iter().flat_map(|split| split.rows.iter().copied()).collect();
-    let mut report = performance(&recipe.validation.describe(), true, &pooled, tuning.threshold);
+    let method =
+        recipe.validation.describe() + &outcomes::weighting(&cohort.outcome, &cohort.weights);
+    let mut report = performance(&method, true, &pooled, tuning.threshold);
     report.subgroups = subgroups::measure(cohort, &rows, &pooled);
     report.partial = judge.partial();
     if tested[0].members.len() > 1 {
         report.members = Some(judge.members());
-        let own = if recipe.ensemble.combine == Combine::Max {
-            "Calibrated maximum"
-        } else {
-            "Calibrated mean"
-        };
+        let own =
+            if recipe.combine() == Combine::Max { "Calibrated maximum" } else { "Calibrated mean" };
         report.combinations =
             [group(own, &pooled)].into_iter().chain(judge.combinations()).collect();
     }
@@ -75,7 +76,11 @@ pub(crate) fn judge(tested: &[Tested], cohort: &Cohort, recipe: &Recipe) -> (Tun
 
 impl Judge<'_> {
     fn scored(&self, row: usize, score: f64) -> Scored {
-        Scored { score, event: self.events[row], weight: 1.0 / self.times_tested[row] }
+        Scored {
+            score,
+            event: self.cohort.events[row],
+            weight: self.cohort.weights[row] / self.times_tested[row],
+        }
     }
 
     /// `rows` is ascending.
@@ -125,7 +130,8 @@ impl Judge<'_> {
     fn members(&self) -> MemberComparison {
         let ensemble = |(split, tuning): (&Tested, &Tuning)| {
             let predict = |(&row, &score): (&usize, &f64)| {
-                tuning.predict(Scored { weight: 1.0, ..self.scored(row, score) })
+                tuning
+                    .predict(Scored { weight: self.cohort.weights[row], ..self.scored(row, score) })
             };
             auc_and_mcc(&split.rows.iter().zip(&split.scores).map(predict).collect::<Vec<_>>())
         };

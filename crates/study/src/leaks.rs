@@ -5,14 +5,14 @@
 
 use std::fmt;
 
-use ndarray::ArrayView1;
+use ndarray::{ArrayView1, Axis};
 use riskglass_core::binning::quantile_cuts;
 use riskglass_core::math::{ascending, sorted};
 use riskglass_core::random::{seeded, shuffled_classes};
 use riskglass_stats::proportion;
 use serde::{Deserialize, Serialize};
 
-use crate::Cohort;
+use crate::{Cohort, censoring};
 
 const ALONE_AUC: f64 = 0.97;
 const PAIR_AUC: f64 = 0.985;
@@ -33,9 +33,20 @@ pub struct Leak {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Evidence {
-    Alone { auc: f64 },
-    With { other: String, auc: f64 },
-    Blankness { is_blank: bool, patients: usize, event_share: f64 },
+    Alone {
+        auc: f64,
+    },
+    With {
+        other: String,
+        auc: f64,
+    },
+    Blankness {
+        is_blank: bool,
+        patients: usize,
+        event_share: f64,
+    },
+    /// The lowest and highest share followed to the horizon, among its groups.
+    Censoring([f64; 2]),
 }
 
 impl fmt::Display for Leak {
@@ -43,6 +54,12 @@ impl fmt::Display for Leak {
         write!(formatter, "“{}”: ", self.column)?;
         match &self.evidence {
             Evidence::Alone { auc } => write!(formatter, "alone it gives an AUC of {auc:.3}"),
+            Evidence::Censoring([low, high]) => write!(
+                formatter,
+                "it predicts censoring: from {:.0}% to {:.0}% of its groups are followed to the horizon",
+                100.0 * low,
+                100.0 * high
+            ),
             Evidence::With { other, auc } => {
                 write!(formatter, "with “{other}” it gives an AUC of {auc:.3}")
             }
@@ -58,9 +75,21 @@ impl fmt::Display for Leak {
     }
 }
 
+/// What such columns give away.
+pub fn given_away(leaks: &[Leak]) -> &'static str {
+    if leaks.iter().any(|leak| matches!(leak.evidence, Evidence::Censoring(_))) {
+        "the outcome or its censoring"
+    } else {
+        "the outcome"
+    }
+}
+
 /// At most one finding for each column.
 pub(crate) fn find(cohort: &Cohort) -> Vec<Leak> {
-    let classes = shuffled_classes(&cohort.events, &mut seeded(0, 0));
+    let mut classes = shuffled_classes(&cohort.events, &mut seeded(0, 0));
+    classes.iter_mut().for_each(|rows| rows.retain(|&row| cohort.is_known(row)));
+    let known = classes.concat();
+    let known_events: Vec<bool> = known.iter().map(|&row| cohort.events[row]).collect();
     let rows: Vec<usize> =
         classes.iter().flat_map(|rows| rows.iter().copied().take(MAX_PER_CLASS)).collect();
     let events: Vec<bool> = rows.iter().map(|&row| cohort.events[row]).collect();
@@ -108,7 +137,9 @@ pub(crate) fn find(cohort: &Cohort) -> Vec<Leak> {
     }
     let leak = |input: usize| {
         let (auc, other) = best_pair[input];
-        let evidence = blankness(cohort.rows.column(input), &cohort.events)
+        let evidence = censoring::spread(cohort, input)
+            .map(Evidence::Censoring)
+            .or(blankness(cohort.rows.column(input).select(Axis(0), &known).view(), &known_events))
             .or((alone[input] >= ALONE_AUC).then_some(Evidence::Alone { auc: alone[input] }))
             .or((auc >= PAIR_AUC)
                 .then(|| Evidence::With { other: cohort.inputs[other].name.clone(), auc }))?;

@@ -3,22 +3,28 @@
 mod adopt;
 mod assemble;
 mod candidates;
+mod censoring;
 mod clusters;
 mod cohort;
 mod examples;
+pub mod explore;
 mod external;
+mod filters;
 mod finish;
 mod held_out;
 pub mod jobs;
 mod judge;
 mod leaks;
+mod outcomes;
 mod pipeline;
 mod prepare;
 pub mod recipe;
 pub mod review;
 mod roles;
 pub mod scoring;
+mod selection;
 mod subgroups;
+pub mod timeline;
 mod train;
 mod validation;
 
@@ -30,7 +36,7 @@ use thiserror::Error;
 pub use adopt::{Adopted, Agreement, ImportOptions, import};
 pub use cohort::Cohort;
 pub use external::{External, Observed, outcomes_for};
-pub use leaks::Leak;
+pub use leaks::{Leak, given_away};
 pub use recipe::Recipe;
 pub use riskglass_import::looks_like_model;
 pub use train::{effort, train};
@@ -54,7 +60,7 @@ pub enum StudyError {
         "{events} patients had the event and {non_events} did not; at least {needed} of each are needed"
     )]
     TooFewEvents { events: usize, non_events: usize, needed: usize },
-    #[error("these columns nearly give the outcome away:{}", .0.iter().map(|leak| format!("\n  {leak}")).collect::<String>())]
+    #[error("these columns nearly give {} away:{}", leaks::given_away(.0), .0.iter().map(|leak| format!("\n  {leak}")).collect::<String>())]
     Leaks(Vec<Leak>),
     #[error(
         "“{0}” seems to name each patient on their first row only; fill it down and name it as the patient column, or exclude it"
@@ -93,5 +99,11 @@ fn require_events(events: &[bool], needed: usize) -> Result<(), StudyError> {
 }
 
 fn prevalence(events: &[bool]) -> f64 {
-    riskglass_core::math::mean(events.iter().map(|&event| f64::from(event)))
+    weighted_prevalence(events, None)
+}
+
+fn weighted_prevalence(events: &[bool], weights: Option<&[f64]>) -> f64 {
+    let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
+    (0..events.len()).filter(|&row| events[row]).map(weight).sum::<f64>()
+        / (0..events.len()).map(weight).sum::<f64>()
 }

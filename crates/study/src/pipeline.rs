@@ -1,59 +1,77 @@
-//! The steps of the `calculator` pipeline on one set of training rows: prepare, select, vary.
+//! The steps of the `calculator` pipeline on one set of training rows: prepare, and vary.
 
-use ndarray::Array2;
+use ndarray::{Array2, aview1};
 use riskglass_core::card::Trial;
 use riskglass_core::ebm::Ebm;
 use riskglass_core::file::SCORE_STEP;
-use riskglass_core::math::{descending, sigmoid};
+use riskglass_core::imputer::{self, Imputer};
+use riskglass_core::math::{mean, sigmoid};
 use riskglass_core::random::{Rng, RngExt, hold_out, normal, seeded};
 use riskglass_core::{Input, Predictor};
 use riskglass_learn::ebm::{self, Binned, Sample, Settings};
+use riskglass_learn::mice::Chain;
 use riskglass_stats::{Confusion, Prediction, auc};
 
 use crate::prepare::Prepared;
-use crate::{Cohort, Recipe, StudyError, prevalence};
+use crate::{Cohort, Recipe, weighted_prevalence};
 
 const TRIAL_SHARE: f64 = 0.25;
 
-/// Inputs, each with the cohort's column that it comes from.
-pub(crate) struct Chosen(Vec<(usize, Prepared)>);
+/// Inputs as one set of training rows has taught them.
+pub(crate) struct Chosen {
+    /// Where each is in the cohort.
+    pub columns: Vec<usize>,
+    prepared: Vec<Prepared>,
+    pub inputs: Vec<Input>,
+    pub imputer: Option<Imputer>,
+}
 
 impl Chosen {
-    pub fn inputs(&self) -> Vec<Input> {
-        self.0.iter().map(|(_, prepared)| prepared.input.clone()).collect()
-    }
-
     /// The cohort's `rows` as these inputs, with their blanks.
     pub fn rows(&self, cohort: &Cohort, rows: &[usize]) -> Array2<f64> {
-        Array2::from_shape_fn((rows.len(), self.0.len()), |(row, input)| {
-            let (column, prepared) = &self.0[input];
-            prepared.recode(cohort.rows[[rows[row], *column]])
+        Array2::from_shape_fn((rows.len(), self.columns.len()), |(row, input)| {
+            self.prepared[input].recode(cohort.rows[[rows[row], self.columns[input]]])
         })
     }
 
-    fn bin(&self, cohort: &Cohort, filled: &Array2<f64>, settings: &Settings) -> Binned {
-        let directions = self.0.iter().map(|(column, _)| cohort.monotone[*column]);
-        Binned::new(&self.inputs(), filled.view(), settings).constrained(directions)
+    /// As the calculator will fill it.
+    pub fn filled(&self, row: &[f64]) -> Vec<f64> {
+        imputer::filled(&self.inputs, self.imputer.as_ref(), row)
     }
 
-    fn filled_rows(&self, cohort: &Cohort, rows: &[usize]) -> Array2<f64> {
+    pub fn filled_rows(&self, cohort: &Cohort, rows: &[usize]) -> Array2<f64> {
         let mut values = self.rows(cohort, rows);
-        for (mut column, (_, prepared)) in values.columns_mut().into_iter().zip(&self.0) {
-            column.mapv_inplace(|value| prepared.input.filled(value));
+        for mut row in values.rows_mut() {
+            let filled = self.filled(&row.to_vec());
+            row.assign(&aview1(&filled));
         }
         values
+    }
+
+    /// `filled` has a column for each of the inputs at `places`.
+    pub fn bin(
+        &self,
+        cohort: &Cohort,
+        places: &[usize],
+        filled: &Array2<f64>,
+        settings: &Settings,
+    ) -> Binned {
+        let inputs: Vec<Input> = places.iter().map(|&place| self.inputs[place].clone()).collect();
+        Binned::new(&inputs, filled.view(), settings)
+            .constrained(places.iter().map(|&place| cohort.monotone[self.columns[place]]))
     }
 }
 
 /// The rows to learn from, and the random choices made on them. Every job draws them alike.
 pub(crate) struct Training {
-    rows: Vec<usize>,
+    pub rows: Vec<usize>,
     events: Vec<bool>,
-    /// `0..rows.len()`.
+    weights: Option<Vec<f64>>,
+    /// Where in `rows` those are whose outcome is known.
     positions: Vec<usize>,
-    selection_seed: u64,
+    pub selection_seed: u64,
     variants_seed: u64,
-    /// By position, whether the variants are tried on the row.
+    /// For each of `positions`, whether the variants are tried on the row.
     is_tried: Vec<bool>,
 }
 
@@ -67,10 +85,17 @@ pub(crate) struct Stage {
 impl Training {
     pub fn new(cohort: &Cohort, rows: Vec<usize>, mut rng: Rng) -> Self {
         let events: Vec<bool> = rows.iter().map(|&row| cohort.events[row]).collect();
+        let positions: Vec<usize> =
+            (0..rows.len()).filter(|&position| cohort.is_known(rows[position])).collect();
         let (selection_seed, variants_seed) = (rng.random(), rng.random());
-        let is_tried = hold_out(&events, TRIAL_SHARE, &mut rng);
+        let is_tried = hold_out(
+            &positions.iter().map(|&position| events[position]).collect::<Vec<_>>(),
+            TRIAL_SHARE,
+            &mut rng,
+        );
         Self {
-            positions: (0..rows.len()).collect(),
+            weights: cohort.weights_among(&rows),
+            positions,
             rows,
             events,
             selection_seed,
@@ -79,39 +104,46 @@ impl Training {
         }
     }
 
-    fn everyone(&self) -> Sample<'_> {
-        Sample { rows: &self.positions, events: &self.events, weights: None }
+    pub fn everyone(&self) -> Sample<'_> {
+        Sample { rows: &self.positions, events: &self.events, weights: self.weights.as_deref() }
     }
 
-    /// Those of the cohort's `columns` that vary in these rows.
-    pub fn prepare(&self, cohort: &Cohort, columns: impl Iterator<Item = usize>) -> Chosen {
+    /// Those of the cohort's `columns` that vary in these rows, and are not too often blank.
+    pub fn prepare(
+        &self,
+        cohort: &Cohort,
+        recipe: &Recipe,
+        columns: impl Iterator<Item = usize>,
+    ) -> Chosen {
         let prepare = |column: usize| {
             let values: Vec<f64> =
                 self.rows.iter().map(|&row| cohort.rows[[row, column]]).collect();
-            Some((column, Prepared::fit(&cohort.inputs[column], &values)?))
+            let blank_share = mean(values.iter().map(|value| f64::from(value.is_nan())));
+            Some((
+                column,
+                Prepared::fit(&cohort.inputs[column], &values)
+                    .filter(|_| blank_share <= recipe.missing.max_column_share)?,
+            ))
         };
-        Chosen(columns.filter_map(prepare).collect())
-    }
-
-    /// The most important columns by a base EBM, most important first.
-    pub fn select(&self, cohort: &Cohort, recipe: &Recipe) -> Result<Vec<usize>, StudyError> {
-        let all = self.prepare(cohort, 0..cohort.inputs.len());
-        if all.0.is_empty() {
-            return Err(StudyError::NoInputs);
+        let (columns, prepared): (_, Vec<Prepared>) = columns.filter_map(prepare).unzip();
+        let inputs = prepared.iter().map(|prepared| prepared.input.clone()).collect();
+        let mut chosen = Chosen { columns, prepared, inputs, imputer: None };
+        if let Some(settings) = recipe.missing.chained() {
+            let rows = chosen.rows(cohort, &self.rows);
+            chosen.imputer = Some(
+                Chain::run(&chosen.inputs, rows.view(), settings, self.selection_seed).imputer(),
+            );
         }
-        let settings = Settings { outer_bags: recipe.selection.outer_bags, ..recipe.ebm.clone() };
-        let binned = all.bin(cohort, &all.filled_rows(cohort, &self.rows), &settings);
-        let fitted = ebm::fit(&binned, self.everyone(), &settings, self.selection_seed);
-        let ranking = descending(&fitted.input_importances());
-        Ok(ranking.into_iter().take(recipe.selection.inputs).map(|input| all.0[input].0).collect())
+        chosen
     }
 }
 
 impl Stage {
     pub fn new(cohort: &Cohort, recipe: &Recipe, training: Training, columns: &[usize]) -> Self {
-        let chosen = training.prepare(cohort, columns.iter().copied());
-        let filled = chosen.filled_rows(cohort, &training.rows);
-        Self { binned: chosen.bin(cohort, &filled, &recipe.ebm), training, filled }
+        let chosen = training.prepare(cohort, recipe, columns.iter().copied());
+        let (filled, all): (_, Vec<usize>) =
+            (chosen.filled_rows(cohort, &training.rows), (0..chosen.columns.len()).collect());
+        Self { binned: chosen.bin(cohort, &all, &filled, &recipe.ebm), training, filled }
     }
 
     pub fn member(&self, recipe: &Recipe, variant: usize) -> Predictor {
@@ -120,19 +152,26 @@ impl Stage {
 
     /// Fits a variant on three quarters of the rows, and measures it on the rest.
     pub fn trial(&self, recipe: &Recipe, variant: usize) -> Trial {
-        let Training { events, positions, is_tried, .. } = &self.training;
-        let (tried, fitted): (Vec<usize>, Vec<usize>) =
-            positions.iter().partition(|&&row| is_tried[row]);
-        let ebm = self.fit(recipe, variant, Sample { rows: &fitted, ..self.training.everyone() });
-        let threshold = prevalence(events);
-        let predict = |&row: &usize| {
-            Prediction::new(
-                sigmoid(ebm.log_odds(&self.filled.row(row).to_vec())),
-                events[row],
-                threshold,
-            )
+        let Training { events, positions, is_tried, weights, .. } = &self.training;
+        let side = |wanted: bool| {
+            positions
+                .iter()
+                .zip(is_tried)
+                .filter(move |(_, is_tried)| **is_tried == wanted)
+                .map(|(&row, _)| row)
         };
-        trial(&tried.iter().map(predict).collect::<Vec<_>>())
+        let everyone = self.training.everyone();
+        let ebm = self.fit(
+            recipe,
+            variant,
+            Sample { rows: &side(false).collect::<Vec<_>>(), ..everyone },
+        );
+        let threshold = weighted_prevalence(events, weights.as_deref());
+        let predict = |row: usize| {
+            let risk = sigmoid(ebm.log_odds(&self.filled.row(row).to_vec()));
+            Prediction { risk, threshold, event: events[row], weight: everyone.weight(row) }
+        };
+        trial(&side(true).map(predict).collect::<Vec<_>>())
     }
 
     fn fit(&self, recipe: &Recipe, variant: usize, sample: Sample) -> Ebm {

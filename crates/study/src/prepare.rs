@@ -58,7 +58,7 @@ pub(crate) fn describe(input: &mut Input, present: &[f64]) -> f64 {
 
 /// Among whole numbers, a fractional fill would mark the blank, and the model would learn from
 /// who was not measured. A value that only one patient has is not given away.
-fn nearest_whole(present: &[f64], mean: f64) -> Option<f64> {
+pub(crate) fn nearest_whole(present: &[f64], mean: f64) -> Option<f64> {
     let runs = present.chunk_by(|a, b| a == b);
     let nearest = runs.min_by(|a, b| (a[0] - mean).abs().total_cmp(&(b[0] - mean).abs()))?;
     present

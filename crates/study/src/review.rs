@@ -40,6 +40,8 @@ pub struct Profile {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Checked {
     pub candidates: usize,
+    /// The rows with the event, and all those that are left.
+    pub tally: [usize; 2],
     pub size: String,
     pub caution: Option<String>,
     pub warnings: Vec<String>,
@@ -52,6 +54,7 @@ pub fn check(table: &Table, recipe: &Recipe) -> Result<Checked, StudyError> {
 
     Ok(Checked {
         candidates: cohort.inputs.len(),
+        tally: [cohort.outcome.events, cohort.events.len()],
         size: cohort.size_summary(),
         caution: cohort.caution(),
         warnings: cohort.warnings(),
@@ -64,7 +67,12 @@ pub fn respelled(mut recipe: Recipe, table: &Table) -> Result<Recipe, TableError
     let respell = |name: &String| table.find(name).map(|column| table.names()[column].clone());
     let Columns { include, exclude, allow, patient, .. } = &mut recipe.columns;
     let outcome = Some(&mut recipe.outcome.column).filter(|name| !name.is_empty());
-    for name in [include, exclude, allow].into_iter().flatten().chain(patient).chain(outcome) {
+    for name in [include, exclude, allow, &mut recipe.outcome.time]
+        .into_iter()
+        .flatten()
+        .chain(patient)
+        .chain(outcome)
+    {
         *name = respell(name)?;
     }
     let inputs = recipe.inputs.into_iter().map(|(name, notes)| Ok((respell(&name)?, notes)));

@@ -17,14 +17,21 @@ pub(crate) struct Roles<'a> {
 }
 
 impl<'a> Roles<'a> {
-    pub fn new(table: &Table, recipe: &'a Recipe, outcome: &str) -> Result<Self, StudyError> {
+    pub fn new(table: &Table, recipe: &'a Recipe) -> Result<Self, StudyError> {
         let find_all = |names: &[String]| {
             names.iter().map(|name| table.find(name)).collect::<Result<Vec<_>, _>>()
         };
         let included = find_all(&recipe.columns.include)?;
         let patient = recipe.columns.patient.as_ref().map(|name| table.find(name)).transpose()?;
         let mut others = find_all(&recipe.columns.exclude)?;
-        others.extend(patient.into_iter().chain([table.find(outcome)?]));
+        let outcome = Some(&recipe.outcome.column).filter(|name| !name.is_empty());
+        others.extend(
+            find_all(&recipe.outcome.time)?
+                .into_iter()
+                .chain(outcome.map(|name| table.find(name)).transpose()?),
+        );
+        // A timeline's first column names its patients.
+        others.extend(patient.into_iter().chain(recipe.timeline.as_ref().map(|_| 0)));
 
         let is_candidate = |column: &usize| {
             (included.is_empty() || included.contains(column)) && !others.contains(column)
@@ -44,6 +51,10 @@ impl<'a> Roles<'a> {
         let notes = recipe.inputs.iter().map(|(name, notes)| Ok((table.find(name)?, notes)));
         let notes = notes.collect::<Result<_, TableError>>()?;
         Ok(Self { candidates, patient, allowed: find_all(&recipe.columns.allow)?, notes })
+    }
+
+    pub fn notes_on(&self, column: usize) -> InputNotes {
+        self.notes.get(&column).copied().cloned().unwrap_or_default()
     }
 
     /// The table with each column's codes for a blank applied.

@@ -16,15 +16,10 @@ const OPEN_SPLITS: usize = 8;
 pub fn effort(recipe: &Recipe, candidates: usize) -> usize {
     let (variants, keep) = (recipe.ensemble.members, recipe.ensemble.keep);
     let [in_split, on_everyone] = [0, variants].map(|otherwise| {
-        selecting(recipe, candidates)
+        recipe.selection.effort(candidates)
             + (variants + keep.unwrap_or(otherwise)) * recipe.ebm.outer_bags
     });
     recipe.validation.count() * in_split + on_everyone
-}
-
-/// The base EBM has every candidate, where a member has only those that are kept.
-fn selecting(recipe: &Recipe, candidates: usize) -> usize {
-    recipe.selection.outer_bags * candidates / recipe.selection.inputs.min(candidates).max(1)
 }
 
 /// `candidates` counts the inputs of the cohort that the runner has.
@@ -59,7 +54,7 @@ async fn ensemble(
 ) -> Result<Ensemble, StudyError> {
     let fit = Fit {
         split,
-        columns: counted(runner, selecting(recipe, candidates), Select(split)).await?,
+        columns: counted(runner, recipe.selection.effort(candidates), Select(split)).await?.columns,
     };
     let bags = recipe.ebm.outer_bags;
     let mut kept: Vec<usize> = (0..recipe.ensemble.members).collect();
@@ -77,7 +72,7 @@ async fn ensemble(
     Ok(Ensemble { columns: fit.columns, members, trials })
 }
 
-async fn counted<J: Job>(
+pub(crate) async fn counted<J: Job>(
     runner: &impl Runner,
     effort: usize,
     job: J,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use riskglass_core::BLANK;
-use riskglass_core::input::level_key;
+use riskglass_core::input::{Refusal, level_key};
 use serde::{Deserialize, Serialize};
 
 use crate::numbers::{NumberReader, is_limit, readings};
@@ -70,15 +70,28 @@ impl Table {
 
     /// Blanks are [`BLANK`].
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>, TableError> {
-        let reader = NumberReader::new(self, column);
-        let read = |(row, cell)| match is_blank(cell) {
-            true => Ok(BLANK),
-            false => reader.read(cell).map_err(|refusal| self.error_at(row, column, refusal)),
+        let read = |(row, number): (usize, Option<Result<f64, Refusal>>)| {
+            number.unwrap_or(Ok(BLANK)).map_err(|refusal| self.error_at(row, column, refusal))
         };
-        self.cells(column).enumerate().map(read).collect()
+        self.mixed_numbers(column).into_iter().enumerate().map(read).collect()
+    }
+
+    /// Each row's number, or why it has none, for a column that holds other things too.
+    pub fn mixed_numbers(&self, column: usize) -> Vec<Option<Result<f64, Refusal>>> {
+        let reader = NumberReader::new(self, column);
+        self.cells(column).map(|cell| (!is_blank(cell)).then(|| reader.read(cell))).collect()
     }
 
     pub fn levels(&self, column: usize) -> Levels {
+        self.levels_without(column, is_blank)
+    }
+
+    /// For a column of names, in which only an empty cell is blank: `Na` is sodium.
+    pub fn names_in(&self, column: usize) -> Levels {
+        self.levels_without(column, str::is_empty)
+    }
+
+    fn levels_without(&self, column: usize, is_blank: fn(&str) -> bool) -> Levels {
         let mut counts: HashMap<&str, usize> = HashMap::new();
         self.cells(column)
             .filter(|cell| !is_blank(cell))

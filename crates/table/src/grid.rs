@@ -89,6 +89,7 @@ pub(crate) fn table<I: Iterator<Item = Line>>(
         separator,
         sheets: None,
         warnings,
+        set_aside: Vec::new(),
     })
 }
 
@@ -151,11 +152,7 @@ fn records(header: &Line, lines: impl Iterator<Item = Line>) -> Result<Records, 
         if found < named || (found > width && line.extent() > width) {
             return Err(TableError::Ragged { line: line.number, found, expected: named });
         }
-        for cell in line.cells().chain(std::iter::repeat("")).take(width) {
-            records.text.push_str(cell);
-            records.ends.push(records.text.len());
-        }
-        records.lines.push(line.number);
+        records.push(line.number, line.cells());
     }
     if records.lines.is_empty() { Err(TableError::NoRows) } else { Ok(records) }
 }

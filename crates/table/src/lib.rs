@@ -9,12 +9,14 @@ mod mapping;
 mod numbers;
 mod outcome;
 mod rows;
+mod times;
 mod workbook;
 mod write;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use riskglass_core::card::Flow;
 use riskglass_core::input::level_key;
 
 pub use column::{ColumnKind, Levels};
@@ -23,7 +25,8 @@ pub use error::TableError;
 pub use mapping::{Mapping, Place, Source, StatedUnit};
 pub use outcome::Events;
 pub use rows::{Note, Reading, Row, RowReader};
-pub use write::{Cell, csv_line};
+pub use times::Hours;
+pub use write::{Cell, Sheet, csv_file, csv_line, workbook};
 
 /// Named columns of text cells, each trimmed.
 #[derive(Clone)]
@@ -40,6 +43,8 @@ pub struct Table {
     /// The workbook's sheets, and which of them this is.
     sheets: Option<(Vec<String>, String)>,
     warnings: Vec<String>,
+    /// Rows that were set aside after reading: why, and how many.
+    set_aside: Vec<(String, usize)>,
 }
 
 /// Rows of cells in one allocation.
@@ -54,6 +59,14 @@ struct Records {
 }
 
 impl Records {
+    fn push<'a>(&mut self, line: u64, cells: impl Iterator<Item = &'a str>) {
+        for cell in cells.chain(std::iter::repeat("")).take(self.width) {
+            self.text.push_str(cell);
+            self.ends.push(self.text.len());
+        }
+        self.lines.push(line);
+    }
+
     fn cell(&self, row: usize, field: usize) -> &str {
         let index = row * self.width + field;
         &self.text[index.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[index]]
@@ -73,6 +86,49 @@ impl Table {
         } else {
             delimited::read(bytes)
         }
+    }
+
+    /// A table that was computed. Each row has a cell for each name.
+    pub fn from_rows(
+        names: Vec<String>,
+        rows: impl IntoIterator<Item = Vec<String>>,
+        warnings: Vec<String>,
+    ) -> Self {
+        let mut records = Records { width: names.len(), ..Records::default() };
+        (2..)
+            .zip(rows)
+            .for_each(|(line, cells)| records.push(line, cells.iter().map(String::as_str)));
+        let (rows, fields) = ((0..records.lines.len()).collect(), (0..names.len()).collect());
+        Self {
+            names,
+            records: records.into(),
+            missing: HashMap::new(),
+            rows,
+            fields,
+            separator: b',',
+            sheets: None,
+            warnings,
+            set_aside: Vec::new(),
+        }
+    }
+
+    /// Leaves out the rows for which `applies` holds, and counts them. `reason` completes "rows …".
+    pub fn set_aside(&mut self, reason: &str, applies: impl Fn(usize) -> bool) {
+        let kept: Vec<usize> =
+            (0..self.rows.len()).filter(|&row| !applies(row)).map(|row| self.rows[row]).collect();
+        let count = self.rows.len() - kept.len();
+        self.set_aside.extend((count > 0).then(|| (reason.into(), count)));
+        self.rows = kept;
+    }
+
+    pub fn flow(&self) -> Flow {
+        let rows = self.rows.len() + self.set_aside.iter().map(|(_, count)| count).sum::<usize>();
+        Flow { rows, left_out: self.set_aside.clone() }
+    }
+
+    /// The cell, unless it says that the value is not known.
+    pub fn text(&self, row: usize, column: usize) -> Option<&str> {
+        Some(self.value(row, column)).filter(|cell| !is_blank(cell))
     }
 
     /// Choices made in reading the file that the user should hear of.

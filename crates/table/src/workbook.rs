@@ -87,6 +87,17 @@ fn text(cell: &Data) -> String {
                 }
             }
         }
+        // A time of day or a duration, which is stored in days.
+        Data::DateTime(time) => {
+            let seconds = (time.as_f64().abs() * 86_400.0).round() as u64;
+            format!(
+                "{}{:02}:{:02}:{:02}",
+                if time.as_f64() < 0.0 { "-" } else { "" },
+                seconds / 3600,
+                seconds / 60 % 60,
+                seconds % 60
+            )
+        }
         Data::Error(_) => "#N/A".into(),
         Data::String(text) => text.nfc().collect(),
         other => other.to_string(),

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::numbers::{NumberReader, is_limit};
 use crate::{ColumnKind, Table, TableError, is_blank};
 
+/// Tells Excel that a CSV file is UTF-8.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// A spreadsheet keeps no more digits than this.
 const MAX_DIGITS: usize = 15;
 
@@ -42,17 +44,26 @@ pub fn csv_line(cells: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
     written.ok().and_then(|()| writer.into_inner().ok()).expect("writing to memory cannot fail")
 }
 
+pub fn csv_file(header: &[String], rows: &[Vec<String>]) -> Vec<u8> {
+    BYTE_ORDER_MARK.bytes().chain(csv_line(header)).chain(rows.iter().flat_map(csv_line)).collect()
+}
+
 impl Table {
+    pub fn to_rows(&self) -> Vec<Vec<String>> {
+        (0..self.row_count())
+            .map(|row| (0..self.names.len()).map(|column| self.cell(row, column).into()).collect())
+            .collect()
+    }
+
     /// A row as the file has it, then `added`.
     pub fn csv_row(&self, row: usize, added: &[Cell]) -> Vec<u8> {
         let given = (0..self.names.len()).map(|column| self.cell(row, column).into());
         csv_line(given.chain(added.iter().map(Cell::text)))
     }
 
-    /// Starts with the byte order mark that tells Excel that it is UTF-8.
     pub fn to_csv(&self, header: &[String], added: &[Vec<Cell>]) -> Vec<u8> {
         let rows = added.iter().enumerate().flat_map(|(row, added)| self.csv_row(row, added));
-        "\u{feff}".bytes().chain(csv_line(header)).chain(rows).collect()
+        BYTE_ORDER_MARK.bytes().chain(csv_line(header)).chain(rows).collect()
     }
 
     /// `header` names the table's columns and the added ones. `added` has cells for each row.
@@ -68,23 +79,60 @@ impl Table {
                 .and_then(|reader| reader.read(cell).ok())
                 .map_or_else(|| Cell::Text(cell.into()), Cell::Number)
         };
-        let write = || -> Result<Vec<u8>, XlsxError> {
-            let mut workbook = Workbook::new();
-            let sheet = workbook.add_worksheet().set_name("Risks")?.set_freeze_panes(1, 0)?;
+        let row = |(row, added): (usize, &Vec<Cell>)| {
+            (0..self.names.len())
+                .map(|column| given(row, column))
+                .chain(added.iter().cloned())
+                .collect()
+        };
+        workbook([Sheet {
+            name: "Risks",
+            header,
+            rows: Box::new(added.iter().enumerate().map(row)),
+        }])
+    }
+}
+
+pub struct Sheet<'a> {
+    pub name: &'a str,
+    pub header: &'a [String],
+    pub rows: Box<dyn Iterator<Item = Vec<Cell>> + 'a>,
+}
+
+impl<'a> Sheet<'a> {
+    /// Text that is plainly a number becomes one.
+    pub fn of_text(name: &'a str, header: &'a [String], rows: &'a [Vec<String>]) -> Self {
+        let cell = |text: &String| {
+            let number = Readings::of(text).and_then(|both| both.point).filter(|_| !is_code(text));
+            number.map_or_else(|| Cell::Text(text.clone()), Cell::Number)
+        };
+        Self {
+            name,
+            header,
+            rows: Box::new(rows.iter().map(move |row| row.iter().map(cell).collect())),
+        }
+    }
+}
+
+/// An XLSX file. The sheets' names differ.
+pub fn workbook<'a>(sheets: impl IntoIterator<Item = Sheet<'a>>) -> Result<Vec<u8>, TableError> {
+    let write = || -> Result<Vec<u8>, XlsxError> {
+        let mut workbook = Workbook::new();
+        for Sheet { name, header, rows } in sheets {
+            let sheet = workbook.add_worksheet().set_name(name)?.set_freeze_panes(1, 0)?;
             sheet.write_row_with_format(0, 0, header, &Format::new().set_bold())?;
-            for (line, (row, added)) in (1..).zip(added.iter().enumerate()) {
-                let cells = (0..self.names.len()).map(|column| given(row, column));
-                for (column, cell) in (0..).zip(cells.chain(added.iter().cloned())) {
+            for (line, cells) in (1..).zip(rows) {
+                for (column, cell) in (0..).zip(cells) {
                     match cell {
                         Cell::Text(text) => sheet.write_string(line, column, text)?,
                         Cell::Number(number) => sheet.write_number(line, column, number)?,
                     };
                 }
             }
-            workbook.save_to_buffer()
-        };
-        write().map_err(|error| TableError::Unwritable(error.to_string()))
-    }
+        }
+        workbook.save_to_buffer()
+    };
+    write().map_err(|error| TableError::Unwritable(error.to_string()))
 }
 
 /// Digits that would change as a number: `007`, or a long record number.

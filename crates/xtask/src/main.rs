@@ -18,7 +18,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   npm                run only the npm package's tests
   lint               check formatting, and run clippy, oxlint, ruff and mypy
   model              train the shipped model again
-  bench [--only JOB] time riskglass beside shap and interpret";
+  bench [--only JOB] time riskglass beside its Python peers";
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -41,7 +41,7 @@ fn main() -> Result<()> {
         ["browser", ref rest @ ..] => browser(&mut shell, rest),
         ["lint"] => lint(&mut shell),
         ["model"] => shell.run(
-            "cargo run --release --package riskglass -- train assets/data/support2.csv \
+            "cargo run --release --package riskglass --no-default-features -- train assets/data/support2.csv \
              --recipe assets/models/support2.toml -o assets/models/support2.rgm",
             &[],
         ),
@@ -50,7 +50,7 @@ fn main() -> Result<()> {
             tools::python(&mut shell, "tests/requirements-peers.txt")?;
             dist(&mut shell)?;
             npm::pack(&mut shell)?;
-            shell.run("cargo build --release --package riskglass --bins --benches", &[])?;
+            shell.run("cargo build --release --package riskglass --no-default-features --bins --benches", &[])?;
             shell.run("python tests/bench/run.py", rest)
         }
         _ => bail!(USAGE),
@@ -79,6 +79,7 @@ fn lint(shell: &mut Shell) -> Result<()> {
         "cargo clippy --workspace --all-targets --locked -- -D warnings",
         // The site's crates bring in the libraries that run in a browser, and clippy checks those too.
         "cargo clippy --package riskglass-web --package riskglass-worker --package riskglass-js \
+         --package riskglass-studio --package riskglass-studio-worker \
          --all-targets --locked --target wasm32-unknown-unknown -- -D warnings",
         "ruff check tests",
         "ruff format --check tests",

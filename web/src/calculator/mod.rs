@@ -57,7 +57,7 @@ pub fn CalculatorPage(
     };
     let limits = &model.card.about.limits;
     view! {
-        {page_title(&model.card.about.title, words::setting(model), actions)}
+        {page_title(&model.card.heading(), words::setting(model), actions)}
         {share_panel}
         <div aria-live="polite">{dynamic(notes)}</div>
         <div class="calculator" class:outdated=move || result.is_outdated()>

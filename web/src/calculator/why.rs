@@ -86,7 +86,7 @@ fn options(waterfall: Memo<Option<Waterfall>>, scale_index: RwSignal<usize>) -> 
         button("link", label, move || {
             let Some(waterfall) = waterfall.get() else { return };
             let title =
-                format!("{}: what moves the {}", model.card.about.title, words::output(model));
+                format!("{}: what moves the {}", model.card.heading(), words::output(model));
             let note = format!(
                 "riskglass, model {}. Contributions are not causes. {}",
                 model.fingerprint,

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use riskglass_charts::{Table, tables};
 use riskglass_core::card::Trial;
-use riskglass_core::number::{capitalised, grouped, precise, three_places};
+use riskglass_core::number::{capitalised, grouped, three_places};
 use riskglass_worker::Summary;
 
 use crate::ui::figure::table;
@@ -13,13 +13,6 @@ use crate::words;
 pub fn card(model: &'static Summary) -> AnyView {
     let (card, about) = (&model.card, &model.card.about);
     let stated = |text: &str| if text.is_empty() { "Not stated" } else { text }.to_owned();
-    let events = card.outcome.as_ref().map(|outcome| {
-        format!(
-            ", of whom {} ({}) had the outcome",
-            grouped(outcome.events),
-            precise(outcome.events as f64 / card.patients as f64)
-        )
-    });
     let coding = card
         .outcome
         .as_ref()
@@ -28,14 +21,19 @@ pub fn card(model: &'static Summary) -> AnyView {
     let calibrated = if model.is_calibrated { ", calibrated" } else { "" };
     let patients = match card.patients {
         0 => "Not known: it was typed in as a formula".into(),
-        count => grouped(count) + &events.unwrap_or_default(),
+        count => grouped(count) + &card.events(),
     };
     let summary = facts(vec![
         ("Population", stated(&about.population)),
-        ("Outcome", about.title.clone() + &coding.unwrap_or_default()),
+        ("Outcome", card.heading() + &coding.unwrap_or_default()),
         ("Moment of prediction", stated(&about.moment)),
         ("Patients", patients),
         ("Recalibrated on", words::recalibration(model).unwrap_or_default()),
+        (
+            "Blanks",
+            if model.imputes { "Estimated from the other inputs, as in training" } else { "" }
+                .into(),
+        ),
         ("Data", stated(&about.credit)),
         ("Model", format!("{members} on {} inputs{calibrated}", model.inputs.len())),
         (
@@ -54,7 +52,7 @@ pub fn card(model: &'static Summary) -> AnyView {
     };
 
     let mut details = vec![disclosure("Inputs", "Inputs".into(), || {
-        table("Inputs", tables::inputs(&model.inputs))
+        table("Inputs", tables::inputs(&model.inputs, model.imputes))
     })];
     details.push(match &card.recipe {
         Some(recipe) => disclosure("Recipe", "Recipe".into(), || view! { <pre tabindex="0" role="group" aria-label="Recipe as TOML">{recipe.as_str()}</pre> }.into_any()),

@@ -88,7 +88,10 @@ fn charts(
         ),
         group(
             "gallery",
-            ranking.iter().map(|&input| shape(patient, input, &shapes[input], &scale)).collect(),
+            ranking
+                .iter()
+                .map(|&input| shape(patient, input, &shapes[input], &scale, model.imputes))
+                .collect(),
         ),
     ];
     if !pairs.is_empty() {
@@ -122,9 +125,21 @@ fn summary() -> AnyView {
     })
 }
 
-fn shape(patient: Patient, index: usize, shape: &Shape, scale: &Dimension) -> AnyView {
+fn shape(
+    patient: Patient,
+    index: usize,
+    shape: &Shape,
+    scale: &Dimension,
+    is_imputed: bool,
+) -> AnyView {
     let (input, unit) = (&patient.inputs[index], patient.unit(index));
-    let note = input.fill.map_or("A blank takes the model’s own route.".into(), |fill| {
+    let input = &Input { fill: input.fill.filter(|_| !is_imputed), ..input.clone() };
+    let otherwise = if is_imputed {
+        "A blank is estimated from the other inputs."
+    } else {
+        "A blank takes the model’s own route."
+    };
+    let note = input.fill.map_or(otherwise.into(), |fill| {
         format!("A blank takes {}.", patient.show_value(index, fill))
     });
     let Some(number) = input.as_number() else {

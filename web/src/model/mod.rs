@@ -40,7 +40,7 @@ pub fn ModelPage() -> impl IntoView {
         view! { <section class="part" aria-labelledby=id(index)><h2 id=id(index) tabindex="-1">{title}</h2>{content}</section> }
     };
     (
-        page_title(&model.card.about.title, words::setting(model), jumps),
+        page_title(&model.card.heading(), words::setting(model), jumps),
         sections.into_iter().enumerate().map(section).collect_view(),
     )
 }

@@ -7,12 +7,14 @@ use riskglass_ui::settings::Settings;
 use riskglass_ui::{host, while_true};
 
 use crate::state::Studio;
-use crate::{apply, judge, open, publish, review, train};
+use crate::{apply, cohort, import, judge, open, publish, review, train};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
     Open,
     Review,
+    Cohort,
+    /// Or, with another library's model in hand, import.
     Train,
     Judge,
     Publish,
@@ -20,11 +22,18 @@ pub enum Step {
 }
 
 impl Step {
-    const ALL: [Self; 6] =
-        [Self::Open, Self::Review, Self::Train, Self::Judge, Self::Publish, Self::Use];
+    const ALL: [Self; 7] = [
+        Self::Open,
+        Self::Review,
+        Self::Cohort,
+        Self::Train,
+        Self::Judge,
+        Self::Publish,
+        Self::Use,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["Open", "Review", "Train", "Judge", "Publish", "Use"][self as usize]
+        ["Open", "Review", "Cohort", "Train", "Judge", "Publish", "Use"][self as usize]
     }
 
     pub fn href(self) -> String {
@@ -101,13 +110,18 @@ pub fn App() -> impl IntoView {
 fn frame(studio: Studio, step: Memo<Step>) -> AnyView {
     let link = move |to: Step| {
         view! {
-            <li><a href=to.href() aria-current=move || (step.get() == to).then_some("step") on:click=move |_| studio.work.clear_messages()>{to.name()}</a></li>
+            <li><a href=to.href() aria-current=move || (step.get() == to).then_some("step") on:click=move |_| studio.work.clear_messages()>
+                {move || if to == Step::Train && studio.importing.is_under_way() { "Import" } else { to.name() }}
+            </a></li>
         }
     };
+    let is_importing = Memo::new(move |_| studio.importing.is_under_way());
     let page = move || {
         let build = match step.get() {
             Step::Open => open::page,
             Step::Review => review::page,
+            Step::Cohort => cohort::page,
+            Step::Train if is_importing.get() => import::page,
             Step::Train => train::page,
             Step::Judge => judge::page,
             Step::Publish => publish::page,

@@ -33,6 +33,8 @@ enum Content {
     Model,
     Table,
     Recipe,
+    /// Another library's model.
+    Foreign,
 }
 
 impl File {
@@ -54,6 +56,7 @@ impl File {
             _ if is_model(&self.bytes) => Content::Model,
             Some("rgm") => Content::Model,
             Some("toml") => Content::Recipe,
+            _ if riskglass_study::looks_like_model(&self.bytes) => Content::Foreign,
             _ => Content::Table,
         }
     }
@@ -77,7 +80,9 @@ impl Studio {
             let mut files =
                 futures::future::try_join_all(given.into_iter().map(File::read)).await?;
             files.sort_by_key(File::content);
-            if files.windows(2).any(|pair| pair[0].content() == pair[1].content()) {
+            if files.windows(2).any(|pair| {
+                pair[0].content() == pair[1].content() && pair[0].content() != Content::Foreign
+            }) {
                 return Err("open one table, one model and one recipe at a time".into());
             }
             for file in files {
@@ -96,8 +101,13 @@ impl Studio {
                             .read_recipe(&file.bytes)
                             .await
                             .map_err(|problem| file.blame(problem))?;
-                        self.edit(|own| *own = recipe);
-                        Step::Review.go();
+                        self.adopt(recipe).await?;
+                        self.remember();
+                        self.after_reading().go();
+                    }
+                    Content::Foreign => {
+                        self.importing.add(file);
+                        Step::Train.go();
                     }
                 }
             }
@@ -145,12 +155,20 @@ impl Studio {
                 }
             }
         }
-        self.review.forget();
-        self.confirmed.set(None);
-        self.recipe.set(recipe);
+        let is_read = sheet.outline.is_ok();
+        if is_read {
+            self.adopt(recipe).await?;
+        } else {
+            self.shaped.set(None);
+        }
+        self.importing.forget_table();
         self.cohort.set(Some(sheet));
-        Step::Review.go();
+        if is_read { self.after_reading() } else { Step::Review }.go();
         Ok(())
+    }
+
+    fn after_reading(self) -> Step {
+        if untrack(|| self.importing.is_under_way()) { Step::Train } else { Step::Review }
     }
 
     /// Makes a model the one that Studio works on.
@@ -168,8 +186,13 @@ impl Studio {
         let OpenedModel { summary, .. } = &*self.open_model(file).await?;
         let (card, inputs) = (&summary.card, counted(summary.inputs.len(), "input"));
         let recalibrated = if card.recalibrations.is_empty() { "" } else { ", recalibrated" };
-        let detail = format!("{inputs}, {}{recalibrated}", counted(card.patients, "patient"));
-        self.save(Shelf::Models, Saved::new(&summary.fingerprint, &card.about.title, detail, file))
+        let origin = if card.recipe.is_some() {
+            counted(card.patients, "patient")
+        } else {
+            "imported".into()
+        };
+        let detail = format!("{inputs}, {origin}{recalibrated}");
+        self.save(Shelf::Models, Saved::new(&summary.fingerprint, &card.heading(), detail, file))
             .await;
         host::show_model(Some((&summary.fingerprint, file)));
         Ok(())

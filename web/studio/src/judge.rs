@@ -38,9 +38,6 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
         &counted(labels.len(), "input"),
         vec![paragraph("", labels.join(" · ")), paragraph("quiet", advice)],
     ));
-    (
-        page_title(&summary.card.about.title, source, group("buttons", ways_on)),
-        group("stack", parts),
-    )
+    (page_title(&summary.card.heading(), source, group("buttons", ways_on)), group("stack", parts))
         .into_any()
 }

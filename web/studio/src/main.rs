@@ -4,12 +4,15 @@
 mod answered;
 mod app;
 mod apply;
+mod cohort;
 mod files;
+mod import;
 mod judge;
 mod open;
 mod parts;
 mod publish;
 mod review;
+mod runner;
 mod samples;
 mod state;
 mod store;

@@ -7,6 +7,7 @@ use riskglass_ui::{group, host, page_title, paragraph};
 use wasm_bindgen::JsValue;
 
 use crate::app::Step;
+use crate::import;
 use crate::parts::{action, afresh, card, drop_zone};
 use crate::samples::{SAMPLES, Sample};
 use crate::state::{Studio, studio};
@@ -28,7 +29,7 @@ pub fn page() -> AnyView {
     let samples = card("Or try a sample", vec![list(SAMPLES.map(sample).into()), credit()]);
     (
         page_title("Make a calculator of your own", "From a cohort spreadsheet to a validated model that you can publish. No file leaves this device.".into(), ()),
-        group("stack", vec![drop_zone("Drop a spreadsheet here", kinds, Purpose::Learn), group("halves", vec![samples, stored(studio)])]),
+        group("stack", vec![drop_zone("Drop a spreadsheet here", kinds, Purpose::Learn), group("halves", vec![group("stack", vec![samples, import::invitation()]), stored(studio)])]),
     )
         .into_any()
 }

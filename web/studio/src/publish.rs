@@ -63,8 +63,7 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
     let (studio, is_trained) = (studio(), model.summary.card.recipe.is_some());
     let offer =
         |(product, heading, purpose, ending): (Product, &str, &'static str, &'static str)| {
-            let (model, name) =
-                (model.clone(), file_stem(&model.summary.card.about.title) + ending);
+            let (model, name) = (model.clone(), file_stem(&model.summary.card.heading()) + ending);
             let save = move || {
                 let (model, name) = (model.clone(), name.clone());
                 studio.work.run("Writing", async move {
@@ -96,7 +95,7 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
         }
     };
     (
-        page_title(&format!("Publish: {}", model.summary.card.about.title), privacy.into(), ()),
+        page_title(&format!("Publish: {}", model.summary.card.heading()), privacy.into(), ()),
         group("gallery offers", offers.collect()),
     )
         .into_any()

@@ -5,17 +5,19 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use riskglass_studio_worker::tables::{Outline, Review, Reviewed};
+use riskglass_studio_worker::tables::{Outline, Review, Reviewed, Shape};
 use riskglass_study::Recipe;
 use riskglass_study::recipe::Outcome;
 use riskglass_worker::Summary;
 
 use crate::answered::Answered;
 use crate::apply::Applying;
+use crate::cohort::Exploring;
 use crate::files::File;
+use crate::import::Importing;
 use crate::store::{Saved, Shelf};
 use crate::work::Work;
-use crate::workers::Keeper;
+use crate::workers::{Held, Keeper};
 
 /// More workers than this mostly add memory.
 pub const MAX_WORKERS: usize = 8;
@@ -26,10 +28,14 @@ pub struct Studio {
     pub work: Work,
     /// The table to learn from.
     pub cohort: RwSignal<Option<Arc<Sheet>>>,
+    /// What the recipe's timeline makes of it.
+    pub shaped: RwSignal<Option<Outline>>,
     pub recipe: RwSignal<Recipe>,
     pub review: Answered<Reviewed>,
-    /// The event, and its count, that the user agreed to.
-    pub confirmed: RwSignal<Option<(Outcome, [usize; 2])>>,
+    /// The outcome that the user agreed to.
+    pub confirmed: RwSignal<Option<Outcome>>,
+    pub exploring: Exploring,
+    pub importing: Importing,
     pub workers: RwSignal<usize>,
     pub model: RwSignal<Option<Arc<OpenedModel>>>,
     pub applying: Applying,
@@ -63,7 +69,10 @@ impl Studio {
             keeper: StoredValue::new_local(Rc::default()),
             work: Work::new(),
             cohort: RwSignal::new(None),
+            shaped: RwSignal::new(None),
             recipe: RwSignal::default(),
+            exploring: Exploring::new(),
+            importing: Importing::new(),
             review: Answered::new(),
             confirmed: RwSignal::new(None),
             workers: RwSignal::new(cores()),
@@ -81,12 +90,28 @@ impl Studio {
     }
 
     pub fn outline(self) -> Option<Outline> {
-        self.cohort.get()?.outline.clone().ok()
+        self.shaped.get().or(self.cohort.get()?.outline.clone().ok())
+    }
+
+    /// Takes a whole recipe, which fits the open table once its timeline has shaped that.
+    pub async fn adopt(self, recipe: Recipe) -> Result<(), String> {
+        let shaped =
+            self.keeper().give(Held::Shape, Shape(recipe.timeline.clone()), |_| true).await?;
+        self.review.forget();
+        self.confirmed.set(None);
+        self.exploring.start_over();
+        self.shaped.set(shaped);
+        self.recipe.set(recipe);
+        Ok(())
     }
 
     /// Changes the recipe, and stores it for the next time that a table has these columns.
     pub fn edit(self, change: impl FnOnce(&mut Recipe)) {
         self.recipe.update(change);
+        self.remember();
+    }
+
+    pub fn remember(self) {
         let (Some(sheet), Ok(toml)) =
             (self.cohort.get_untracked(), self.recipe.read_untracked().to_toml())
         else {

@@ -21,6 +21,7 @@ const STOPPED: &str = "a worker stopped, perhaps for lack of memory. Your settin
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Held {
     Cohort,
+    Shape,
     OtherTable,
     Model,
 }
@@ -81,7 +82,10 @@ impl Keeper {
         let message = encode(task)?;
         let answer = decode::<T>(self.line().await?.send(&message).await)?;
         if is_held(&answer) {
-            self.held.borrow_mut().insert(what, message);
+            let mut held = self.held.borrow_mut();
+            // A new table has yet to be given its shape.
+            held.retain(|other, _| (what, *other) != (Held::Cohort, Held::Shape));
+            held.insert(what, message);
         }
         Ok(answer)
     }

@@ -22,6 +22,8 @@ pub struct Summary {
     pub description: String,
     pub members: usize,
     pub combine: Combine,
+    /// Whether a blank is estimated from the other inputs, and not given its fill.
+    pub imputes: bool,
     pub is_calibrated: bool,
     /// If not, its output must be called a score.
     pub gives_risk: bool,
@@ -39,6 +41,7 @@ impl Summary {
             description: model.describe(),
             members: model.members.len(),
             combine: model.combine,
+            imputes: model.imputer.is_some(),
             is_calibrated: model.calibrator.is_some(),
             gives_risk: model.gives_risk(),
             fingerprint: fingerprint(file),

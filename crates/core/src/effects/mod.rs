@@ -6,7 +6,6 @@ mod terms;
 use serde::{Deserialize, Serialize};
 
 use crate::ebm::Term;
-use crate::input::filled;
 use crate::math::{mean, quantile, sorted};
 use crate::{Calculator, Ensemble, Explainer, Input, Kind, Platt, Predictor, Range, Scale};
 
@@ -77,7 +76,7 @@ impl Calculator {
     pub fn breakdown(&self, member: usize, row: &[f64]) -> Breakdown {
         let model = self.model();
         if let Some(ebm) = model.members[member].as_ebm() {
-            let row = filled(&model.inputs, row);
+            let row = model.filled(row);
             let part =
                 |term: &Term| (term.axes.iter().map(|axis| axis.input).collect(), term.score(&row));
             let parts = ebm.terms.iter().map(part).collect();
@@ -89,14 +88,9 @@ impl Calculator {
             };
         }
         let alone = Ensemble::new(&model.members[member..=member], model.combine);
-        let explanation = Explainer::of(
-            &model.inputs,
-            &alone,
-            Platt::IDENTITY,
-            &model.background,
-            Scale::LogOdds,
-        )
-        .explain(row, None);
+        let explanation =
+            Explainer::of(model, &alone, Platt::IDENTITY, &model.background, Scale::LogOdds)
+                .explain(row, None);
         Breakdown {
             are_terms: false,
             base: explanation.base,

@@ -12,9 +12,8 @@ mod sampled;
 use serde::{Deserialize, Serialize};
 
 use crate::ensemble::{BATCH, Background, Games, to_probabilities};
-use crate::input::filled;
 use crate::math::{distinct, mean, sigmoid};
-use crate::{Calculator, Ensemble, Input, Platt};
+use crate::{Calculator, Ensemble, Model, Platt};
 pub use black_box::BlackBox;
 pub use coalitions::Coalitions;
 use sampled::Sample;
@@ -65,7 +64,7 @@ impl Explanation {
 }
 
 pub struct Explainer<'a> {
-    inputs: &'a [Input],
+    model: &'a Model,
     ensemble: &'a Ensemble,
     calibration: Platt,
     scale: Scale,
@@ -79,20 +78,20 @@ impl<'a> Explainer<'a> {
     /// `background` must not be empty. Its blanks are filled as a patient's are.
     pub fn new(calculator: &'a Calculator, background: &[Vec<f64>], scale: Scale) -> Self {
         let model = calculator.model();
-        Self::of(&model.inputs, calculator.ensemble(), model.calibration(), background, scale)
+        Self::of(model, calculator.ensemble(), model.calibration(), background, scale)
     }
 
     pub(crate) fn of(
-        inputs: &'a [Input],
+        model: &'a Model,
         ensemble: &'a Ensemble,
         calibration: Platt,
         background: &[Vec<f64>],
         scale: Scale,
     ) -> Self {
-        let rows: Vec<Vec<f64>> = background.iter().map(|row| filled(inputs, row)).collect();
+        let rows: Vec<Vec<f64>> = background.iter().map(|row| model.filled(row)).collect();
         let batches = rows.chunks(BATCH).map(|rows| ensemble.against(rows)).collect();
         let mut explainer =
-            Self { inputs, ensemble, calibration, scale, batches, outputs: Vec::new() };
+            Self { model, ensemble, calibration, scale, batches, outputs: Vec::new() };
         explainer.outputs = rows.iter().map(|row| explainer.output(ensemble.score(row))).collect();
         explainer
     }
@@ -105,7 +104,7 @@ impl<'a> Explainer<'a> {
 
     /// The same, but each `round` samples other coalitions. See [`Explanation::refine`].
     pub fn explain_round(&self, row: &[f64], samples: Option<usize>, round: usize) -> Explanation {
-        let patient = filled(self.inputs, row);
+        let patient = self.model.filled(row);
         let (base, output) =
             (mean(self.outputs.iter().copied()), self.output(self.ensemble.score(&patient)));
         let exact = |values| Explanation::exact(base, output, values);
@@ -160,7 +159,7 @@ impl<'a> Explainer<'a> {
     /// Shapley values are linear in the game, so each background row is solved alone.
     fn enumerate(&self, each_row: EachRow, players: Vec<Vec<usize>>, output: f64) -> Vec<f64> {
         let (slope, intercept) = (self.calibration.slope as f32, self.calibration.intercept as f32);
-        let (mut totals, mut values) = (vec![0.0; self.inputs.len()], Vec::new());
+        let (mut totals, mut values) = (vec![0.0; self.model.inputs.len()], Vec::new());
         let mut rows = players.into_iter().zip(&self.outputs);
         each_row(&mut |games, row| {
             let Some((mut players, own_output)) = rows.next() else { return };

@@ -55,6 +55,7 @@ pub fn model(inputs: usize, members: Vec<Ebm>, combine: Combine, rng: &mut Rng) 
     let inputs: Vec<Input> =
         (0..inputs).map(|i| Input { fill: Some(0.0), ..Input::number(&format!("x{i}")) }).collect();
     Model {
+        imputer: None,
         joint: Joint::fit(&inputs, cohort.view(), &[0.0; 200]),
         inputs,
         members: members.into_iter().map(Predictor::Ebm).collect(),

@@ -45,7 +45,7 @@ pub struct Fitted {
 }
 
 impl Sample<'_> {
-    fn weight(&self, row: usize) -> f64 {
+    pub fn weight(&self, row: usize) -> f64 {
         self.weights.map_or(1.0, |weights| weights[row])
     }
 }

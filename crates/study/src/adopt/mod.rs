@@ -14,7 +14,7 @@ use riskglass_table::{ColumnKind, Events, RowReader, Table, TableError};
 
 use crate::assemble::Parts;
 use crate::candidates::{annotate, blank_impossible, likely_code};
-use crate::cohort::known_outcomes;
+use crate::outcomes::known_outcomes;
 use crate::prepare::describe;
 use crate::roles::Roles;
 use crate::{External, MIN_EVENTS, StudyError, examples, prevalence, require_events};
@@ -47,7 +47,7 @@ pub fn import(
         riskglass_import::read(files, &options.context(table)?)?;
     let outcomes = options.outcomes(table, event, &mut warnings)?;
     let combine = options.combine.unwrap_or_default();
-    let mut parts = Parts { inputs, members, combine, calibrator: None };
+    let mut parts = Parts { inputs, imputer: None, members, combine, calibrator: None };
 
     let mut rows = read_rows(table, &parts.inputs).map_err(|error| match error {
         TableError::AbsentInputs(names) if !is_real => {
@@ -214,7 +214,7 @@ fn finish(
     }
     let calculator = Calculator::new(model)?;
     let reader = RowReader::new(table, &calculator.model().inputs, &[])?;
-    External::new(&calculator, &reader, again)?.recalibrate("")
+    External::new(&calculator, &reader, again, &[])?.recalibrate("")
 }
 
 fn parting_words(model: &Model) -> Vec<String> {

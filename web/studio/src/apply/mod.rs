@@ -26,6 +26,8 @@ pub struct Applying {
     matched: Answered<Vec<Matched>>,
     wanted: RwSignal<Wanted>,
     outcome: RwSignal<Option<String>>,
+    /// For a model with a horizon. `None` is as in training.
+    time: RwSignal<Option<String>>,
     levels: Answered<Vec<(String, usize, bool)>>,
     /// `None` until the user ticks a level, which leaves the event as in training.
     ticked: RwSignal<Option<Vec<String>>>,
@@ -42,6 +44,7 @@ impl Applying {
             matched: Answered::new(),
             wanted: RwSignal::new(Wanted { range: true, explanation: true }),
             outcome: RwSignal::new(None),
+            time: RwSignal::new(None),
             levels: Answered::new(),
             ticked: RwSignal::new(None),
             observed: Answered::new(),
@@ -78,6 +81,7 @@ impl Applying {
     fn start_over(self) {
         self.mapping.set(Mapping::default());
         self.outcome.set(None);
+        self.time.set(None);
         self.ticked.set(None);
         self.matched.forget();
         self.levels.forget();
@@ -110,6 +114,7 @@ impl Applying {
             mapping: self.mapping.get(),
             outcome,
             positive,
+            time: self.time.get(),
         })
     }
 }
@@ -119,7 +124,7 @@ pub fn page() -> AnyView {
 }
 
 fn body(model: Arc<OpenedModel>) -> AnyView {
-    let (applying, title) = (studio().applying, format!("Use: {}", model.summary.card.about.title));
+    let (applying, title) = (studio().applying, format!("Use: {}", model.summary.card.heading()));
     let purpose = "Score a whole spreadsheet, or validate the model on another cohort and recalibrate it there.";
     let content = afresh(move || {
         let table = applying.table.get();
@@ -138,7 +143,7 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
                         "stack side",
                         vec![
                             score::offer(model.clone(), &sheet.file.name),
-                            validate::choices(&outline.columns),
+                            validate::choices(&model, &outline.columns),
                         ],
                     );
                     parts.extend([

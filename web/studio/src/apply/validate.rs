@@ -9,9 +9,9 @@ use riskglass_ui::{group, paragraph};
 
 use crate::app::Step;
 use crate::parts::{action, afresh, card, event_ticks, named, notes_list, performance};
-use crate::state::{Studio, studio};
+use crate::state::{OpenedModel, Studio, studio};
 
-pub fn choices(columns: &[String]) -> AnyView {
+pub fn choices(model: &OpenedModel, columns: &[String]) -> AnyView {
     let applying = studio().applying;
     let choose = move |column| {
         applying.levels.forget();
@@ -46,9 +46,29 @@ pub fn choices(columns: &[String]) -> AnyView {
     });
     let column =
         choice("Outcome column", named(columns, "None"), move || applying.outcome.get(), choose);
+    let timing =
+        model.summary.card.outcome.as_ref().and_then(|outcome| outcome.timing.as_ref()).map(
+            |timing| {
+                let label = format!(
+                    "Follow-up time, in the unit in which the horizon is {}",
+                    timing.horizon
+                );
+                choice(
+                    &label,
+                    named(columns, &format!("As in training: {}", timing.columns.join(", or "))),
+                    move || applying.time.get(),
+                    move |time| applying.time.set(time),
+                )
+            },
+        );
     card(
         "Validate on this cohort",
-        vec![column, ticks, view! { <div aria-live="polite">{state}</div> }.into_any()],
+        vec![
+            column,
+            ticks,
+            timing.into_any(),
+            view! { <div aria-live="polite">{state}</div> }.into_any(),
+        ],
     )
 }
 
@@ -58,7 +78,7 @@ pub fn results(threshold: f64) -> AnyView {
         let Observed { patients, events, performance: measured, warnings } =
             studio.applying.observed.with(Clone::clone)?;
         let summary = format!(
-            "{} of {} patients had the event: {}, where the model expected {}. If it has seen any of them, these figures flatter it.",
+            "{} of {} patients had the event. The observed risk is {}, where the model expected {}. If it has seen any of them, these figures flatter it.",
             grouped(events),
             grouped(patients),
             precise(measured.measures.observed_risk.estimate),

@@ -17,6 +17,7 @@ use crate::state::{Studio, studio};
 #[derive(Clone, Copy)]
 pub struct Column {
     studio: Studio,
+    index: usize,
     name: StoredValue<String>,
     pub profile: Memo<Option<Profile>>,
     pub notes: Memo<InputNotes>,
@@ -25,6 +26,7 @@ pub struct Column {
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Outcome,
+    Time,
     Patient,
     Excluded,
     LeftOut(Unusable),
@@ -39,7 +41,7 @@ impl Column {
         let notes = Memo::new(move |_| {
             studio.recipe.read().inputs.get(&*name.read_value()).cloned().unwrap_or_default()
         });
-        Self { studio, name, profile: Memo::new(move |_| studio.profile(index)), notes }
+        Self { studio, index, name, profile: Memo::new(move |_| studio.profile(index)), notes }
     }
 
     /// Notes that say nothing are dropped, since any note vouches for a column.
@@ -69,7 +71,12 @@ impl Column {
         });
         match self.profile.read().as_ref().and_then(|profile| profile.unusable) {
             _ if recipe.outcome.column == *name => Role::Outcome,
-            _ if columns.patient.as_ref() == Some(name) => Role::Patient,
+            _ if recipe.outcome.time.contains(name) => Role::Time,
+            _ if columns.patient.as_ref() == Some(name)
+                || self.index == 0 && recipe.timeline.is_some() =>
+            {
+                Role::Patient
+            }
             _ if columns.exclude.contains(name)
                 || !(columns.include.is_empty() || columns.include.contains(name)) =>
             {
@@ -114,7 +121,10 @@ fn row(column: Column, rows: usize) -> AnyView {
         (Memo::new(move |_| column.role()), RwSignal::new(false), column.name.get_value());
     let is_used = move || matches!(role.get(), Role::Leaking | Role::Allowed | Role::Candidate);
     let is_fixed = move || {
-        matches!(role.get(), Role::Outcome | Role::Patient | Role::LeftOut(Unusable::Constant))
+        matches!(
+            role.get(),
+            Role::Outcome | Role::Time | Role::Patient | Role::LeftOut(Unusable::Constant)
+        )
     };
     let shown = move |text: fn(&Profile, usize) -> String| {
         move || column.profile.read().as_ref().map(|profile| text(profile, rows))
@@ -180,11 +190,12 @@ fn status(column: Column, role: Role) -> Option<AnyView> {
     let Profile { problem, likely_code, .. } = column.profile.get()?;
     let (class, text, remedy) = match (role, problem, likely_code) {
         (Role::Outcome, ..) => ("role", "the outcome".into(), None),
+        (Role::Time, ..) => ("role", "the follow-up time, which is never an input".into(), None),
         (Role::Patient, ..) => ("role", "names the patient".into(), None),
         (Role::Excluded, ..) => return None,
         (_, Some(problem), _) => ("message refused", problem, None),
         (Role::LeftOut(reason), ..) => ("quiet", format!("left out: {reason}"), None),
-        (Role::Leaking, ..) => ("message refused", "it nearly gives the outcome away".into(), None),
+        (Role::Leaking, ..) => ("message refused", "a guard has stopped on it".into(), None),
         (Role::Allowed, ..) => ("message", "you allowed it past the guards".into(), None),
         (Role::Candidate, _, code) => {
             let code = code?.to_string();

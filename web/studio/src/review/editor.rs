@@ -22,13 +22,6 @@ pub fn editor(column: Column) -> AnyView {
             *notes = InputNotes { label, help, missing, kind: Some(kind), ..InputNotes::default() };
         })
     };
-    let codes = |text: &str| {
-        text.split([',', ';'])
-            .map(str::trim)
-            .filter(|code| !code.is_empty())
-            .map(String::from)
-            .collect()
-    };
     let fields = vec![
         words(
             column,
@@ -48,7 +41,7 @@ pub fn editor(column: Column) -> AnyView {
         text("Codes that mean missing").example("-99, not done").bind(
             move || column.notes.read().missing.join(", "),
             move |text| {
-                column.edit(|notes| notes.missing = codes(text));
+                column.edit(|notes| notes.missing = super::codes(text));
                 Ok(())
             },
         ),
@@ -144,15 +137,8 @@ fn of_category(column: Column) -> AnyView {
 }
 
 fn level_name(column: Column, level: String) -> AnyView {
-    let (field, key) = (text(&format!("Name for “{level}”")), level_key(&level));
-    let stated = move || {
-        let notes = column.notes.read();
-        let all = notes.labels.iter().chain(notes.levels.iter().map(|[name, label]| (name, label)));
-        all.into_iter()
-            .find(|(name, _)| level_key(name) == key)
-            .map(|(_, label)| label.clone())
-            .unwrap_or_default()
-    };
+    let (field, name) = (text(&format!("Name for “{level}”")), level.clone());
+    let stated = move || column.notes.read().label_of(&name).cloned().unwrap_or_default();
     field.bind(stated, move |label| {
         column.edit(|notes| {
             notes.labels.retain(|name, _| level_key(name) != level_key(&level));

@@ -2,18 +2,21 @@
 
 use leptos::prelude::*;
 use riskglass_core::number::{counted, grouped, sentence};
-use riskglass_study::Leak;
 use riskglass_study::review::Checked;
+use riskglass_study::{Leak, given_away};
 use riskglass_ui::controls::button;
 use riskglass_ui::{group, paragraph};
 
 use super::set_listed;
 use crate::app::Step;
-use crate::parts::{action, afresh, notes_list};
+use crate::parts::{action, afresh, link, notes_list};
 use crate::state::{Studio, studio};
 
 pub fn guards() -> AnyView {
     let studio = studio();
+    if untrack(|| studio.importing.is_under_way()) {
+        return link("button primary", "Back to the import", &Step::Train.href());
+    }
     let checked = Memo::new(move |_| studio.checked());
     let findings = afresh(move || {
         Some(match checked.get() {
@@ -24,16 +27,16 @@ pub fn guards() -> AnyView {
             Some(Ok(checked)) => findings(studio, checked),
         })
     });
-    let label = Signal::derive(move || match studio.tally() {
-        Some([events, rows]) => {
-            format!("Confirm {} of {}, and go on", grouped(events), grouped(rows))
+    let label = Signal::derive(move || {
+        match studio.checked().and_then(Result::ok).map(|checked| checked.tally) {
+            Some([events, rows]) => {
+                format!("Confirm {} of {}, and go on", grouped(events), grouped(rows))
+            }
+            None => "Confirm, and go on".into(),
         }
-        None => "Confirm, and go on".into(),
     });
     let confirm = move || {
-        studio
-            .confirmed
-            .set(studio.tally().map(|tally| (studio.recipe.read().outcome.clone(), tally)));
+        studio.confirmed.set(Some(studio.recipe.read().outcome.clone()));
         studio.work.clear_messages();
         Step::Train.go();
     };
@@ -41,6 +44,7 @@ pub fn guards() -> AnyView {
         <section class="card stack guards" aria-label="Guards" aria-busy=move || studio.review.is_awaited().to_string()>
             <h2>"Guards"</h2>
             <div aria-live="polite">{findings}</div>
+            {link("quiet", "Explore the cohort first: filters, baseline table, blanks, selection and survival", &Step::Cohort.href())}
             {action("primary", label, move || studio.passes_guards(), confirm)}
         </section>
     }
@@ -49,7 +53,7 @@ pub fn guards() -> AnyView {
 
 fn findings(
     studio: Studio,
-    Checked { candidates, size, caution, warnings, leaks }: Checked,
+    Checked { candidates, size, caution, warnings, leaks, .. }: Checked,
 ) -> AnyView {
     let mut parts = vec![paragraph("", size)];
     parts.extend(
@@ -87,7 +91,7 @@ fn leak_list(studio: Studio, leaks: Vec<Leak>) -> AnyView {
     };
     view! {
         <div class="leaks stack">
-            <p><strong>"These nearly give the outcome away."</strong>" Allow one only if it is truly known at the moment of prediction."</p>
+            <p><strong>{format!("These nearly give {} away.", given_away(&leaks))}</strong>" Allow one only if it is truly known at the moment of prediction."</p>
             <ul aria-label="Columns that give the outcome away">{leaks.iter().map(item).collect_view()}</ul>
             {(leaks.len() > 1).then(|| exclude("Exclude them all", leaks.iter().map(|leak| leak.column.clone()).collect()))}
         </div>

@@ -4,6 +4,7 @@ mod column;
 mod editor;
 mod guards;
 mod outcome;
+mod timeline;
 
 use leptos::prelude::*;
 use riskglass_studio_worker::tables::Purpose;
@@ -15,6 +16,7 @@ use riskglass_ui::{group, page_title, paragraph, while_true};
 use crate::app::Step;
 use crate::parts::{afresh, card, describe, not_yet, reading};
 use crate::state::{Studio, studio};
+pub use outcome::event;
 
 pub fn page() -> AnyView {
     let studio = studio();
@@ -26,7 +28,7 @@ pub fn page() -> AnyView {
                 Step::Open,
             ));
         };
-        let body = sheet.outline.clone().ok().map(|outline| {
+        let body = studio.outline().map(|outline| {
             let body = move || {
                 let side =
                     group("stack side", vec![outcome::outcome(&outline.columns), guards::guards()]);
@@ -52,7 +54,9 @@ pub fn page() -> AnyView {
         });
         let reset = move || {
             if window().confirm_with_message("Clear every setting for this table?") == Ok(true) {
-                studio.edit(|recipe| *recipe = Recipe::default());
+                studio.work.run("Clearing", async move {
+                    studio.adopt(Recipe::default()).await.map(|()| studio.remember())
+                });
             }
         };
         let title = page_title(
@@ -60,7 +64,15 @@ pub fn page() -> AnyView {
             describe(&sheet),
             button("link", "Clear the settings", reset),
         );
-        Some((title, untrack(|| reading(&sheet, Purpose::Learn)), body).into_any())
+        Some(
+            (
+                title,
+                untrack(|| reading(&sheet, Purpose::Learn)),
+                sheet.outline.clone().ok().map(|file| untrack(|| timeline::panel(&file.columns))),
+                body,
+            )
+                .into_any(),
+        )
     })
 }
 
@@ -80,13 +92,19 @@ impl Studio {
     }
 
     pub fn is_confirmed(self) -> bool {
-        self.tally().is_some_and(|tally| {
-            self.confirmed.get() == Some((self.recipe.read().outcome.clone(), tally))
-        })
+        self.confirmed.read().as_ref() == Some(&self.recipe.read().outcome)
     }
 }
 
-fn set_listed(names: &mut Vec<String>, name: &str, is_listed: bool) {
+pub fn set_listed(names: &mut Vec<String>, name: &str, is_listed: bool) {
     names.retain(|other| other != name);
     names.extend(is_listed.then(|| name.into()));
+}
+
+fn codes(text: &str) -> Vec<String> {
+    text.split([',', ';'])
+        .map(str::trim)
+        .filter(|code| !code.is_empty())
+        .map(String::from)
+        .collect()
 }

@@ -2,10 +2,12 @@
 
 use leptos::prelude::*;
 use riskglass_core::input::level_key;
+use riskglass_core::number::Readings;
+use riskglass_study::Recipe;
 use riskglass_study::recipe::Outcome;
 use riskglass_study::review::MAX_LISTED_LEVELS;
-use riskglass_ui::fields::choice;
-use riskglass_ui::paragraph;
+use riskglass_ui::fields::{choice, text};
+use riskglass_ui::{group, paragraph, while_true};
 
 use crate::parts::{afresh, card, event_ticks, named};
 use crate::state::{Studio, studio};
@@ -24,18 +26,10 @@ impl Studio {
     fn is_event(self, level: &str) -> bool {
         self.recipe.read().outcome.positive.iter().any(|event| level_key(event) == level_key(level))
     }
-
-    /// The rows with the event, and all those with an outcome.
-    pub fn tally(self) -> Option<[usize; 2]> {
-        let levels =
-            self.outcome_levels().filter(|_| !self.recipe.read().outcome.positive.is_empty())?;
-        let events =
-            levels.iter().filter(|(level, _)| self.is_event(level)).map(|(_, rows)| rows).sum();
-        Some([events, levels.iter().map(|(_, rows)| rows).sum()])
-    }
 }
 
-pub fn outcome(columns: &[String]) -> AnyView {
+/// The outcome's column, and its levels to tick.
+pub fn event(columns: &[String], label: &str, none: &str) -> AnyView {
     let (studio, names) = (studio(), columns.to_vec());
     let choose = move |column: Option<String>| {
         let profile = names
@@ -44,7 +38,8 @@ pub fn outcome(columns: &[String]) -> AnyView {
             .and_then(|index| studio.profile(index));
         let positive = profile.map(|profile| profile.evident_event).unwrap_or_default();
         studio.edit(|recipe| {
-            recipe.outcome = Outcome { column: column.unwrap_or_default(), positive }
+            recipe.outcome =
+                Outcome { column: column.unwrap_or_default(), positive, ..recipe.outcome.clone() }
         });
     };
     let chosen =
@@ -70,18 +65,74 @@ pub fn outcome(columns: &[String]) -> AnyView {
             levels => event_ticks(levels, move |level| studio.is_event(level), set_event),
         })
     });
+    (choice(label, named(columns, none), chosen, choose), ticks).into_any()
+}
+
+pub fn outcome(columns: &[String]) -> AnyView {
+    let studio = studio();
     let patient = choice(
         "Patient id, if a patient can have several rows",
         named(columns, "None"),
         move || studio.recipe.read().columns.patient.clone(),
         move |patient| studio.edit(|recipe| recipe.columns.patient = patient),
     );
-    card(
-        "Outcome",
-        vec![
-            choice("Column to predict", named(columns, "Choose…"), chosen, choose),
-            ticks,
-            patient,
-        ],
-    )
+    card("Outcome", vec![event(columns, "Column to predict", "Choose…"), timing(columns), patient])
+}
+
+fn timing(columns: &[String]) -> AnyView {
+    let (studio, names) = (studio(), columns.to_vec());
+    let time = move |place: usize| studio.recipe.read().outcome.time.get(place).cloned();
+    let set_time = move |place: usize, column: Option<String>| {
+        studio.edit(|Recipe { outcome, .. }| {
+            outcome.time.truncate(place);
+            outcome.time.extend(column);
+            outcome.horizon = outcome.horizon.filter(|_| !outcome.time.is_empty());
+        })
+    };
+    let details = move || {
+        let horizon = text("Horizon").example("365").bind(
+            move || {
+                studio
+                    .recipe
+                    .read()
+                    .outcome
+                    .horizon
+                    .map(|horizon| horizon.to_string())
+                    .unwrap_or_default()
+            },
+            move |text| {
+                let horizon = Readings::of(text)
+                    .and_then(|both| both.point.or(both.comma))
+                    .filter(|&horizon| horizon > 0.0);
+                let horizon = (!text.is_empty())
+                    .then(|| horizon.ok_or("Enter a positive number."))
+                    .transpose()?;
+                studio.edit(|recipe| recipe.outcome.horizon = horizon);
+                Ok(())
+            },
+        );
+        let units = ["", "hours", "days", "weeks", "months", "years"].map(|unit| {
+            (unit.to_owned(), if unit.is_empty() { "Not stated" } else { unit }.into())
+        });
+        let unit = choice(
+            "Unit of time",
+            units.into(),
+            move || studio.recipe.read().outcome.time_unit.clone(),
+            move |unit| studio.edit(|recipe| recipe.outcome.time_unit = unit),
+        );
+        let second = choice(
+            "Where that is blank, use",
+            named(&names, "Nothing"),
+            move || time(1),
+            move |column| set_time(1, column),
+        );
+        (second, group("form pair", vec![horizon, unit])).into_any()
+    };
+    let first = choice(
+        "Follow-up time, if the outcome is one in time",
+        named(columns, "None"),
+        move || time(0),
+        move |column| set_time(0, column),
+    );
+    (first, while_true(move || time(0).is_some(), details)).into_any()
 }

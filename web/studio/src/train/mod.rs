@@ -1,20 +1,16 @@
 //! The third step: the calculator's wording, the training settings, and the run.
 
-mod settings;
-mod wording;
+pub mod settings;
+pub mod wording;
 
 use leptos::prelude::*;
 use riskglass_core::number::counted;
-use riskglass_studio_worker::training::{Prepare, RunJob};
-use riskglass_study::StudyError;
-use riskglass_study::jobs::{Job, Runner};
 use riskglass_ui::{group, live, page_title};
 
 use crate::app::Step;
 use crate::parts::{action, afresh, card, describe, not_yet};
+use crate::runner::Runner;
 use crate::state::{Studio, studio};
-use crate::work::Work;
-use crate::workers::Pool;
 
 pub fn page() -> AnyView {
     let studio = studio();
@@ -53,35 +49,10 @@ pub fn page() -> AnyView {
     })
 }
 
-struct Workers {
-    pool: Pool,
-    work: Work,
-}
-
-impl Runner for Workers {
-    async fn run<J: Job>(&self, job: J) -> Result<J::Output, StudyError> {
-        let output = self.pool.ask(RunJob(job.into())).await.map_err(StudyError::Runner)?;
-        rmp_serde::from_slice(&output).map_err(|error| StudyError::Runner(error.to_string()))
-    }
-
-    fn advance(&self, effort: usize) {
-        self.work.advance(effort);
-    }
-}
-
 async fn train(studio: Studio) -> Result<(), String> {
-    let (recipe, keeper, work) = (studio.recipe.get_untracked(), studio.keeper(), studio.work);
-    work.measure(1);
-    let (bench, candidates) = keeper.ask(Prepare(recipe.clone())).await?;
-    work.measure(riskglass_study::effort(&recipe, candidates));
-    let workers = Workers { pool: keeper.pool(studio.workers.get_untracked(), bench).await?, work };
-    let training = async {
-        riskglass_study::train(&recipe, candidates, &workers)
-            .await
-            .map_err(|error| error.to_string())
-    };
-    let model = workers.pool.during(training).await?;
-    work.settle();
+    let recipe = studio.recipe.get_untracked();
+    let (runner, names) = Runner::start(studio, &recipe, riskglass_study::effort).await?;
+    let model = runner.finish(riskglass_study::train(&recipe, names.len(), &runner)).await?;
     studio.keep_model(&model.to_bytes().map_err(|error| error.to_string())?).await?;
     Step::Judge.go();
     Ok(())

@@ -21,7 +21,12 @@ pub fn form() -> AnyView {
         ThresholdRule::Specificity(0.9),
     ];
     let combine_name = |combine| {
-        if combine == Combine::Max { "Calibrated maximum" } else { "Calibrated mean" }.into()
+        match combine {
+            None => "The usual for this outcome",
+            Some(Combine::Max) => "Calibrated maximum",
+            Some(Combine::Mean) => "Calibrated mean",
+        }
+        .into()
     };
     let fields = vec![
         whole(
@@ -36,9 +41,13 @@ pub fn form() -> AnyView {
             |recipe| recipe.ensemble.members,
             |recipe, count| recipe.ensemble.members = count as usize,
         ),
-        menu(studio, "Combine them by", &[Combine::Max, Combine::Mean], combine_name, |recipe| {
-            &mut recipe.ensemble.combine
-        }),
+        menu(
+            studio,
+            "Combine them by",
+            &[None, Some(Combine::Max), Some(Combine::Mean)],
+            combine_name,
+            |recipe| &mut recipe.ensemble.combine,
+        ),
         menu(studio, "Validation", &validations, Validation::describe, |recipe| {
             &mut recipe.validation
         }),
@@ -54,7 +63,7 @@ pub fn form() -> AnyView {
     group("form", fields)
 }
 
-fn whole(
+pub fn whole(
     studio: Studio,
     label: &str,
     get: fn(&Recipe) -> usize,
@@ -73,7 +82,7 @@ fn whole(
 }
 
 /// The `usual` options, and the recipe's own if it is none of them.
-fn menu<T: Copy + PartialEq + Send + Sync + 'static>(
+pub fn menu<T: Copy + PartialEq + Send + Sync + 'static>(
     studio: Studio,
     label: &str,
     usual: &[T],

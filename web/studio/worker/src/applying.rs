@@ -180,6 +180,8 @@ pub struct Validate {
     pub mapping: Mapping,
     pub outcome: String,
     pub positive: Vec<String>,
+    /// For a model with a horizon, if not in the columns that it was trained with.
+    pub time: Option<String>,
 }
 
 impl Validate {
@@ -187,7 +189,7 @@ impl Validate {
         let (calculator, reader) = (desk.calculator()?, desk.reader(&self.mapping)?);
         let outcomes =
             outcomes_for(calculator.model(), reader.table(), &self.outcome, &self.positive)?;
-        Ok(External::new(calculator, &reader, outcomes)?)
+        Ok(External::new(calculator, &reader, outcomes, self.time.as_slice())?)
     }
 }
 

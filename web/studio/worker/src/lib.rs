@@ -2,6 +2,8 @@
 //! shares long jobs. A message is a [`Request`] in MessagePack, and its answer a `Result`.
 
 pub mod applying;
+pub mod exploring;
+pub mod importing;
 pub mod publishing;
 pub mod tables;
 pub mod training;
@@ -17,8 +19,10 @@ use serde::{Deserialize, Serialize};
 use applying::{
     AnswerRows, MatchInputs, OutcomeLevels, ReadRows, Recalibrate, Validate, WriteScores,
 };
+use exploring::{Explore, WriteTable};
+use importing::Import;
 use publishing::{OpenModel, Publish};
-use tables::{OpenTable, ReadRecipe, Review};
+use tables::{FindLayout, OpenTable, ReadRecipe, Review, Shape};
 use training::{Prepare, RunJob, SetBench};
 
 /// Why a request failed, in words for the user.
@@ -27,7 +31,9 @@ pub type Problem = Box<dyn std::error::Error>;
 /// All that a worker holds. It is in memory only.
 #[derive(Default)]
 pub struct Desk {
-    /// The table to learn from.
+    /// The table to learn from, as it was read.
+    file: Option<Table>,
+    /// The same with a row per patient, if it is one of timed measurements.
     cohort: Option<Table>,
     /// Its columns as last reviewed, each beside what its profile came from.
     profiles: Vec<((InputNotes, bool), Profile)>,
@@ -38,8 +44,12 @@ pub struct Desk {
 }
 
 impl Desk {
+    fn file(&self) -> Result<&Table, Problem> {
+        Ok(self.file.as_ref().ok_or("open a table first")?)
+    }
+
     fn cohort(&self) -> Result<&Table, Problem> {
-        Ok(self.cohort.as_ref().ok_or("no table is open")?)
+        self.cohort.as_ref().map_or_else(|| self.file(), Ok)
     }
 
     fn calculator(&self) -> Result<&Calculator, Problem> {
@@ -79,6 +89,11 @@ macro_rules! tasks {
 
 tasks!(
     OpenTable,
+    FindLayout,
+    Shape,
+    Explore,
+    WriteTable,
+    Import,
     ReadRecipe,
     Review,
     Prepare,

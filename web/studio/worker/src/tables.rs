@@ -1,7 +1,9 @@
 //! Opening a table, and reviewing it against a recipe.
 
 use riskglass_study::Recipe;
+use riskglass_study::recipe::Timeline;
 use riskglass_study::review::{self, Checked, Profile};
+use riskglass_study::timeline::{self, Layout};
 use riskglass_table::{Table, TableError};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -38,6 +40,18 @@ pub struct Outline {
     pub warnings: Vec<String>,
 }
 
+impl Outline {
+    fn of(table: &Table) -> Self {
+        let warnings = table.warnings().iter().cloned().chain(table.flow().remarks()).collect();
+        Self {
+            columns: table.names().into(),
+            rows: table.row_count(),
+            sheets: table.sheets().cloned(),
+            warnings,
+        }
+    }
+}
+
 impl Task for OpenTable {
     type Answer = Opening;
 
@@ -46,14 +60,11 @@ impl Task for OpenTable {
             Err(TableError::UnclearSheet(sheets)) => return Ok(Opening::WhichSheet(sheets)),
             table => table?,
         };
-        let outline = Outline {
-            columns: table.names().into(),
-            rows: table.row_count(),
-            sheets: table.sheets().cloned(),
-            warnings: table.warnings().into(),
-        };
+        let outline = Outline::of(&table);
         match self.purpose {
-            Purpose::Learn => (desk.cohort, desk.profiles) = (Some(table), Vec::new()),
+            Purpose::Learn => {
+                (desk.file, desk.cohort, desk.profiles) = (Some(table), None, Vec::new())
+            }
             Purpose::Apply => desk.other = Some(table),
         }
         Ok(Opening::Opened(outline))
@@ -68,8 +79,35 @@ impl Task for ReadRecipe {
     type Answer = Recipe;
 
     fn run(self, desk: &mut Desk) -> Result<Recipe, Problem> {
-        let table = desk.cohort().map_err(|_| "open the table that this recipe is for first")?;
-        Ok(review::respelled(Recipe::from_toml(&riskglass_table::decode(&self.0))?, table)?)
+        let recipe = Recipe::from_toml(&riskglass_table::decode(&self.0))?;
+        let table = timeline::table_for(desk.file()?, &recipe)?;
+        Ok(review::respelled(recipe, &table)?)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FindLayout(pub Timeline);
+
+impl Task for FindLayout {
+    type Answer = Layout;
+
+    fn run(self, desk: &mut Desk) -> Result<Layout, Problem> {
+        Ok(timeline::layout(desk.file()?, &self.0))
+    }
+}
+
+/// Makes a row per patient from timed measurements, or goes back to the table as it was read.
+#[derive(Serialize, Deserialize)]
+pub struct Shape(pub Option<Timeline>);
+
+impl Task for Shape {
+    type Answer = Option<Outline>;
+
+    fn run(self, desk: &mut Desk) -> Result<Option<Outline>, Problem> {
+        let file = desk.file()?;
+        (desk.cohort, desk.profiles) =
+            (self.0.map(|timeline| timeline::widen(file, &timeline)).transpose()?, Vec::new());
+        Ok(desk.cohort.as_ref().map(Outline::of))
     }
 }
 

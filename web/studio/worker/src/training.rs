@@ -12,12 +12,12 @@ use crate::{Desk, Problem, Task};
 pub struct Prepare(pub Recipe);
 
 impl Task for Prepare {
-    /// With the number of candidates.
-    type Answer = (SetBench, usize);
+    /// With the candidates' names.
+    type Answer = (SetBench, Vec<String>);
 
     fn run(self, desk: &mut Desk) -> Result<Self::Answer, Problem> {
         let cohort = Cohort::new(desk.cohort()?, &self.0)?;
-        Ok((SetBench(rmp_serde::to_vec_named(&(&cohort, self.0))?.into()), cohort.inputs.len()))
+        Ok((SetBench(rmp_serde::to_vec_named(&(&cohort, self.0))?.into()), cohort.names()))
     }
 }
 

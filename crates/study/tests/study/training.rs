@@ -1,51 +1,9 @@
-#![cfg(test)]
-
 use riskglass_core::math::{mean, sigmoid};
-use riskglass_core::random::{Rng, RngExt, normal, seeded};
+use riskglass_core::random::{RngExt, normal, seeded};
 use riskglass_core::{Calculator, Input, Kind, Model};
-use riskglass_study::jobs::Workbench;
 use riskglass_study::{Cohort, Recipe, StudyError};
-use riskglass_table::Table;
 
-/// A table whose last column, `y`, is the outcome.
-fn table(
-    header: &str,
-    rows: usize,
-    seed: u64,
-    row: impl Fn(usize, &mut Rng) -> (String, f64),
-) -> Table {
-    let rng = &mut seeded(seed, 0);
-    let line = |index| {
-        let (cells, log_odds) = row(index, rng);
-        format!("{cells},{}\n", u8::from(rng.random_bool(sigmoid(log_odds))))
-    };
-    Table::read(format!("{header},y\n{}", (0..rows).map(line).collect::<String>()).as_bytes())
-        .unwrap()
-}
-
-fn signal(rows: usize) -> Table {
-    table("strong,weak,noise", rows, 0, |_, rng| {
-        let [strong, weak, noise] = [(); 3].map(|()| normal(rng));
-        (format!("{strong},{weak},{noise}"), 1.5 * strong + 0.7 * weak - 1.0)
-    })
-}
-
-/// A small ensemble, with `more` at the top of its recipe.
-fn recipe(more: &str) -> Result<Recipe, StudyError> {
-    Recipe::from_toml(&format!("outcome.column = 'y'\nensemble.members = 6\n{more}"))
-}
-
-fn train(cohort: Cohort, recipe: &Recipe) -> Result<Model, StudyError> {
-    let (candidates, bench) = (cohort.inputs.len(), Workbench::new(cohort, recipe.clone()));
-    futures::executor::block_on(riskglass_study::train(recipe, candidates, &bench))
-}
-
-fn run(table: &Table, more: &str) -> (Model, Vec<String>) {
-    let recipe = recipe(more).unwrap();
-    let cohort = Cohort::new(table, &recipe).unwrap();
-    let warnings = cohort.warnings();
-    (train(cohort, &recipe).unwrap(), warnings)
-}
+use crate::support::{recipe, run, signal, table, train};
 
 fn input<'a>(model: &'a Model, name: &str) -> &'a Input {
     model.inputs.iter().find(|input| input.name == name).unwrap()

@@ -1,0 +1,101 @@
+//! Prints tables, and saves them with their charts.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use riskglass_report::cohort::Finding;
+use riskglass_table::{Sheet, Table, csv_file, workbook};
+
+use crate::files::{Destination, has_extension};
+
+#[derive(clap::Args)]
+pub struct Saving {
+    /// A folder for each table as CSV and each chart as SVG, or a workbook for the tables
+    #[arg(long, value_name = "DIR|FILE.xlsx")]
+    save: Option<PathBuf>,
+}
+
+impl Saving {
+    pub fn save(&self, findings: &[Finding], sources: &[&Path]) -> Result<()> {
+        let Some(path) = &self.save else { return Ok(()) };
+        let write = |path: &Path, bytes: &[u8]| Destination::new(path, sources)?.write_bytes(bytes);
+        if has_extension(path, "xlsx") {
+            return write(
+                path,
+                &workbook(
+                    findings
+                        .iter()
+                        .map(|it| Sheet::of_text(it.title, &it.table.headings, &it.table.rows)),
+                )?,
+            );
+        }
+        std::fs::create_dir_all(path)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        for finding in findings {
+            let name = |extension: &str| path.join(format!("{}.{extension}", finding.file_stem()));
+            write(&name("csv"), &csv_file(&finding.table.headings, &finding.table.rows))?;
+            finding.svg().iter().try_for_each(|svg| write(&name("svg"), svg.as_bytes()))?;
+        }
+        Ok(())
+    }
+}
+
+/// The tables that are for reading, in columns.
+pub fn text(findings: &[Finding]) -> String {
+    let one = |Finding { title, note, table, .. }: &Finding| {
+        let rows = || [&table.headings].into_iter().chain(&table.rows);
+        let widths: Vec<usize> = (0..table.headings.len())
+            .map(|column| rows().map(|row| row[column].chars().count()).max().unwrap_or(0))
+            .collect();
+        let line = |row: &Vec<String>| {
+            let cell = |(column, (cell, &width)): (usize, (&String, &usize))| {
+                if column == 0 { format!("{cell:<width$}") } else { format!("  {cell:>width$}") }
+            };
+            row.iter().zip(&widths).enumerate().map(cell).collect::<String>().trim_end().to_owned()
+                + "\n"
+        };
+        format!("{title}\n{}{note}", rows().map(line).collect::<String>()).trim_end().to_owned()
+    };
+    findings
+        .iter()
+        .filter(|finding| finding.is_for_reading)
+        .map(one)
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}
+
+/// Prints `json` if there is any, and otherwise the tables.
+pub fn print(findings: &[Finding], json: Option<serde_json::Value>) -> Result<()> {
+    Ok(writeln!(
+        std::io::stdout(),
+        "{}",
+        json.map_or_else(|| text(findings), |json| format!("{json:#}"))
+    )?)
+}
+
+#[derive(clap::Args)]
+pub struct TableOutput {
+    /// Write a file instead: a workbook if its name ends in .xlsx, and otherwise CSV
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl TableOutput {
+    pub fn write(&self, table: &Table, sources: &[&Path]) -> Result<()> {
+        let rows = table.to_rows();
+        let Some(path) = &self.output else {
+            let lines = [table.names()]
+                .into_iter()
+                .chain(rows.iter().map(Vec::as_slice))
+                .flat_map(riskglass_table::csv_line);
+            return Ok(std::io::stdout().write_all(&lines.collect::<Vec<_>>())?);
+        };
+        let bytes = if has_extension(path, "xlsx") {
+            workbook([Sheet::of_text("Table", table.names(), &rows)])?
+        } else {
+            csv_file(table.names(), &rows)
+        };
+        Destination::new(path, sources)?.write_bytes(&bytes)
+    }
+}

@@ -1,0 +1,72 @@
+use riskglass_charts::survival::{Curves, INKS};
+use riskglass_charts::{Drawing, Table};
+use riskglass_core::binning::roundest;
+use riskglass_core::number::grouped;
+use riskglass_stats::survival::KaplanMeier;
+use riskglass_study::explore::survival::Survival;
+
+use super::{Finding, p_value};
+
+/// With no `times`, the table has some round ones across the follow-up.
+pub fn survival(Survival { time, groups, log_rank, .. }: &Survival, times: &[f64]) -> Vec<Finding> {
+    let test = log_rank.map(|it| {
+        format!(
+            "Log-rank chi-square {:.5} on {} df, p {}. ",
+            it.chi_square,
+            it.freedom,
+            p_value(Some(it.p))
+        )
+    });
+    let end = groups
+        .iter()
+        .filter_map(|(_, curve)| curve.0.last())
+        .map(|moment| moment.time)
+        .fold(0.0, f64::max);
+    let times = if times.is_empty() {
+        [0.1, 0.25, 0.5, 0.75]
+            .map(|share| roundest((share - 0.06) * end, (share + 0.06) * end))
+            .into()
+    } else {
+        times.to_vec()
+    };
+    let row = |(name, curve): &(String, KaplanMeier), &time: &f64| {
+        let shares = curve
+            .survival(time)
+            .map(|it| [it.estimate, it.low, it.high].map(|share| format!("{share:.6}")));
+        let events = curve
+            .0
+            .iter()
+            .take_while(|moment| moment.time <= time)
+            .map(|moment| moment.events)
+            .sum();
+        let start = [name.clone(), time.to_string(), grouped(curve.at_risk(time)), grouped(events)];
+        start
+            .into_iter()
+            .chain(shares.unwrap_or(["past follow-up".into(), String::new(), String::new()]))
+            .collect()
+    };
+    let rows = groups.iter().flat_map(|group| times.iter().map(|time| row(group, time))).collect();
+    let table =
+        Table::new(&["Group", "Time", "At risk", "Events so far", "Survival", "Low", "High"], rows);
+
+    let curves = Curves { time: time.clone(), groups: groups.clone() };
+    let chart = match groups.len() <= INKS.len() {
+        true => Finding::chart(
+            "Kaplan-Meier",
+            "An upright mark is a censoring. The bands are Greenwood’s, on the log-log scale.",
+            curves,
+        ),
+        false => Finding {
+            is_for_reading: false,
+            ..Finding::table("Kaplan-Meier", "There are too many groups to draw.", curves.table())
+        },
+    };
+    vec![
+        chart,
+        Finding::table(
+            "Survival",
+            test.unwrap_or_default() + "Low and High bound the 95% interval.",
+            table,
+        ),
+    ]
+}

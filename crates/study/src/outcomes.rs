@@ -1,0 +1,143 @@
+//! What happened to each patient: an event or none, which may be by a horizon.
+
+use riskglass_core::card::{Flow, Outcome, Timing};
+use riskglass_core::number::grouped;
+use riskglass_stats::survival::{FollowUp, censoring_weights};
+use riskglass_table::{Events, Table};
+
+use crate::{StudyError, recipe, require_events};
+
+pub(crate) const NO_TIME: &str = "with no follow-up time";
+
+/// For rows that all have an outcome.
+pub(crate) struct Outcomes {
+    /// False for someone who was censored before the horizon.
+    pub events: Vec<bool>,
+    /// 0 for them. All 1 with no horizon.
+    pub weights: Vec<f64>,
+    pub follow_up: Option<Vec<FollowUp>>,
+    pub outcome: Outcome,
+}
+
+pub(crate) fn blank_in(column: &str) -> String {
+    format!("in which “{column}” is blank")
+}
+
+/// Each row's time, from the first of `columns` in which it has one.
+pub(crate) fn times(table: &Table, columns: &[String]) -> Result<Vec<f64>, StudyError> {
+    let mut times = vec![f64::NAN; table.row_count()];
+    for name in columns {
+        let column = table.find(name)?;
+        for (row, time) in table.numbers(column)?.into_iter().enumerate() {
+            if times[row].is_nan() && time < 0.0 {
+                return Err(table
+                    .error_at(
+                        row,
+                        column,
+                        format!("{time} is not possible; a follow-up time cannot be negative"),
+                    )
+                    .into());
+            }
+            times[row] = if times[row].is_nan() { time } else { times[row] };
+        }
+    }
+    Ok(times)
+}
+
+/// The rows whose outcome is known, and those outcomes.
+pub(crate) fn known_outcomes(
+    outcomes: Events,
+    warnings: &mut Vec<String>,
+) -> (Vec<usize>, Vec<bool>, Outcome) {
+    let Events { column, positive, missing, by_row } = outcomes;
+    let (known, events): (Vec<usize>, Vec<bool>) =
+        by_row.iter().enumerate().filter_map(|(row, event)| Some((row, (*event)?))).unzip();
+    warnings.extend(remark(blank_in(&column), by_row.len() - known.len()));
+    let outcome = Outcome {
+        column,
+        positive,
+        missing,
+        events: events.iter().filter(|&&event| event).count(),
+        timing: None,
+    };
+    (known, events, outcome)
+}
+
+fn remark(reason: String, rows: usize) -> Option<String> {
+    Flow { rows, left_out: vec![(reason, rows)] }.remarks().next().filter(|_| rows > 0)
+}
+
+/// To follow the name of a way of measuring.
+pub(crate) fn weighting(outcome: &Outcome, weights: &[f64]) -> String {
+    let worth = grouped(weights.iter().sum::<f64>().round() as usize);
+    outcome
+        .timing
+        .iter()
+        .map(|_| format!(", weighted for censoring (worth {worth} patients)"))
+        .collect()
+}
+
+impl Outcomes {
+    /// Every row of `table` has an outcome, and a time if there is one.
+    pub fn new(table: &Table, stated: &recipe::Outcome) -> Result<Self, StudyError> {
+        let timing = match stated.horizon {
+            None if !stated.time.is_empty() => {
+                return Err(StudyError::Recipe("an outcome in time needs a horizon".into()));
+            }
+            horizon => horizon.map(|horizon| (&stated.time[..], horizon)),
+        };
+        Ok(Self::where_known(table, table.events(&stated.column, &stated.positive)?, timing)?.1)
+    }
+
+    /// `timing` is the time's columns and the horizon. Returns the rows too, and any warnings.
+    pub fn where_known(
+        table: &Table,
+        events: Events,
+        timing: Option<(&[String], f64)>,
+    ) -> Result<(Vec<usize>, Self, Vec<String>), StudyError> {
+        let mut warnings = Vec::new();
+        let (rows, events, mut outcome) = known_outcomes(events, &mut warnings);
+        let Some((columns, horizon)) = timing else {
+            return Ok((
+                rows,
+                Self { weights: vec![1.0; events.len()], events, follow_up: None, outcome },
+                warnings,
+            ));
+        };
+        let (times, count) = (times(table, columns)?, rows.len());
+        let timed = rows.into_iter().zip(events).filter(|&(row, _)| !times[row].is_nan());
+        let (rows, follow_up): (Vec<usize>, Vec<FollowUp>) =
+            timed.map(|(row, event)| (row, FollowUp { time: times[row], event })).unzip();
+        warnings.extend(remark(NO_TIME.into(), count - rows.len()));
+        let longest = follow_up.iter().map(|patient| patient.time).fold(0.0, f64::max);
+        if horizon > longest {
+            return Err(StudyError::Recipe(format!(
+                "the horizon, {horizon}, is beyond the longest follow-up, {longest}"
+            )));
+        }
+        let with = |status: Option<bool>| {
+            follow_up.iter().filter(|patient| patient.by(horizon) == status).count()
+        };
+        (outcome.events, outcome.timing) = (
+            with(Some(true)),
+            Some(Timing { columns: columns.into(), horizon, censored: with(None) }),
+        );
+        let events = follow_up.iter().map(|patient| patient.by(horizon) == Some(true)).collect();
+        Ok((
+            rows,
+            Self {
+                events,
+                weights: censoring_weights(&follow_up, horizon),
+                follow_up: Some(follow_up),
+                outcome,
+            },
+            warnings,
+        ))
+    }
+
+    /// Refuses fewer than `needed` who are known to have had the event, or known not to.
+    pub fn require(&self, needed: usize) -> Result<(), StudyError> {
+        let known = self.events.iter().zip(&self.weights).filter(|(_, weight)| **weight > 0.0);
+        require_events(&known.map(|(&event, _)| event).collect::<Vec<_>>(), needed)
+    }
+}

@@ -1,0 +1,110 @@
+//! What a recipe says of one column.
+
+use std::collections::BTreeMap;
+
+use riskglass_core::input::level_key;
+use riskglass_core::units::Conversion;
+use serde::{Deserialize, Serialize};
+
+use super::{Monotone, is_default, texts};
+use crate::StudyError;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct InputNotes {
+    pub label: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub help: String,
+    /// Overrules what the cells look like.
+    pub kind: Option<InputKind>,
+    /// Codes that mean a blank, such as `-99`.
+    #[serde(deserialize_with = "texts", skip_serializing_if = "is_default")]
+    pub missing: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub unit: String,
+    pub possible: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub whole: bool,
+    pub monotone: Option<Monotone>,
+    /// The SI unit, where `unit` is the conventional one.
+    pub si: Option<SecondUnit>,
+    /// The conventional unit, where `unit` is the SI one.
+    pub conventional: Option<SecondUnit>,
+    /// Each level's name and label, in the order to offer them. Makes the input a category.
+    #[serde(skip_serializing_if = "is_default")]
+    pub levels: Vec<[String; 2]>,
+    /// Labels for some of the levels, by name. Makes the input a category.
+    #[serde(skip_serializing_if = "is_default")]
+    pub labels: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum InputKind {
+    Number,
+    Category,
+}
+
+/// A value in this unit is the table's × `factor` + `offset`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SecondUnit {
+    pub unit: String,
+    pub factor: f64,
+    #[serde(default)]
+    pub offset: f64,
+}
+
+impl InputNotes {
+    pub(super) fn check(&self, name: &str) -> Result<(), StudyError> {
+        if self.possible.is_some_and(|[low, high]| !(low < high && (high - low).is_finite())) {
+            return Err(StudyError::Recipe(format!(
+                "the possible range of “{name}” must be two numbers, lowest first"
+            )));
+        }
+        let is_sound = |to: Conversion| {
+            to.factor > 0.0
+                && (to.factor + to.offset).is_finite()
+                && to.unit != self.unit
+                && !self.unit.is_empty()
+        };
+        if !self.conversion().is_none_or(is_sound)
+            || (self.si.is_some() && self.conventional.is_some())
+        {
+            return Err(StudyError::Recipe(format!(
+                "“{name}” needs a unit, and one other unit with a positive factor"
+            )));
+        }
+        if self.describes_number() && self.describes_category() {
+            return Err(StudyError::Recipe(format!(
+                "“{name}” is a category, so it cannot have a unit, a range or a direction"
+            )));
+        }
+        Ok(())
+    }
+
+    /// The label that it gives a level, in any spelling.
+    pub fn label_of(&self, level: &str) -> Option<&String> {
+        let mut all =
+            self.labels.iter().chain(self.levels.iter().map(|[name, label]| (name, label)));
+        all.find(|(name, _)| level_key(name) == level_key(level)).map(|(_, label)| label)
+    }
+
+    pub(crate) fn conversion(&self) -> Option<Conversion> {
+        let SecondUnit { unit, factor, offset } =
+            self.si.as_ref().or(self.conventional.as_ref())?.clone();
+        Some(Conversion { unit, factor, offset, is_si: self.si.is_some() })
+    }
+
+    pub(crate) fn describes_category(&self) -> bool {
+        self.kind == Some(InputKind::Category) || !self.levels.is_empty() || !self.labels.is_empty()
+    }
+
+    pub(crate) fn describes_number(&self) -> bool {
+        self.kind == Some(InputKind::Number)
+            || !self.unit.is_empty()
+            || self.possible.is_some()
+            || self.whole
+            || self.monotone.is_some()
+    }
+}

@@ -1,0 +1,212 @@
+//! A recipe states a whole pipeline. Whatever it leaves out is as in the `calculator` recipe.
+
+mod inputs;
+mod steps;
+mod timeline;
+
+use std::collections::BTreeMap;
+
+use riskglass_core::Combine;
+use riskglass_core::card::About;
+use riskglass_core::model::MAX_MEMBERS;
+pub use riskglass_learn::ebm::Monotone;
+use riskglass_learn::ebm::{OutOfRange, Settings};
+pub use riskglass_stats::ThresholdRule;
+use serde::{Deserialize, Serialize};
+
+use crate::StudyError;
+pub use crate::validation::Validation;
+pub use inputs::{InputKind, InputNotes, SecondUnit};
+pub use steps::{Filling, Missing, Selection, Selector};
+pub use timeline::{Aki, CreatinineUnit, Summary, Timeline};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Recipe {
+    pub seed: u32,
+    /// Conditions that a row must meet, such as `age >= 18`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub filters: Vec<String>,
+    pub threshold: ThresholdRule,
+    pub validation: Validation,
+    pub about: About,
+    /// For a table of timed measurements. Everything else is about the table that it makes.
+    pub timeline: Option<Timeline>,
+    pub outcome: Outcome,
+    pub columns: Columns,
+    #[serde(skip_serializing_if = "is_default")]
+    pub missing: Missing,
+    pub selection: Selection,
+    pub ensemble: Members,
+    /// The base EBM's settings, around which the members' vary.
+    pub ebm: Settings,
+    /// By column name.
+    pub inputs: BTreeMap<String, InputNotes>,
+    pub examples: Vec<ExamplePatient>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Outcome {
+    pub column: String,
+    /// The levels that are the event. May be empty where that is evident.
+    #[serde(deserialize_with = "texts")]
+    pub positive: Vec<String>,
+    /// For an outcome in time. A patient's follow-up is in the first of these that is not blank.
+    #[serde(deserialize_with = "texts", skip_serializing_if = "is_default")]
+    pub time: Vec<String>,
+    /// In the time's own unit.
+    pub horizon: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub time_unit: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Columns {
+    /// The candidates. Empty means every column but the outcome.
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    /// Columns to use though they look like identifiers, or seem to give the outcome away.
+    pub allow: Vec<String>,
+    /// Names each row's patient. It is never an input.
+    pub patient: Option<String>,
+    /// Candidates by which performance is broken down. By default, any named age, sex or gender.
+    pub subgroups: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Members {
+    pub members: usize,
+    /// The standard deviation of the log of the factor applied to each varied setting.
+    pub jitter: f64,
+    /// Keeps only this many members, those with the best trial scores.
+    pub keep: Option<usize>,
+    /// See [`Recipe::combine`].
+    pub combine: Option<Combine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExamplePatient {
+    pub name: String,
+    pub values: BTreeMap<String, toml::Value>,
+}
+
+impl Default for Members {
+    fn default() -> Self {
+        Self { members: 100, jitter: 0.3, keep: None, combine: None }
+    }
+}
+
+impl Recipe {
+    /// The built-in recipe of that name.
+    pub fn named(name: &str) -> Option<Self> {
+        (name == "calculator").then(Self::default)
+    }
+
+    pub fn from_toml(text: &str) -> Result<Self, StudyError> {
+        let mut recipe: Self = toml::from_str(text)?;
+        if recipe.outcome.column.is_empty() && recipe.aki().is_some() {
+            recipe.predict_aki();
+        }
+        recipe.check()?;
+        Ok(recipe)
+    }
+
+    /// Unless it is stated, the maximum, or for an outcome in time the mean. Weights for censoring
+    /// make the members differ widely, and their maximum then flattens every effect.
+    pub fn combine(&self) -> Combine {
+        self.ensemble.combine.unwrap_or(if self.outcome.horizon.is_some() {
+            Combine::Mean
+        } else {
+            Combine::Max
+        })
+    }
+
+    pub fn aki(&self) -> Option<&Aki> {
+        self.timeline.as_ref()?.aki.as_ref()
+    }
+
+    /// Makes the timeline's label the outcome.
+    pub fn predict_aki(&mut self) {
+        self.outcome = Outcome {
+            column: Aki::COLUMN.into(),
+            positive: vec!["1".into()],
+            ..Outcome::default()
+        };
+        if self.about.title.is_empty() {
+            self.about.title = "Acute kidney injury".into();
+        }
+    }
+
+    /// Completes "the risk …", for an outcome in time.
+    pub(crate) fn horizon_in_words(&self) -> Option<String> {
+        const DAYS_IN_A_YEAR: f64 = 365.25;
+        let Outcome { time, horizon, time_unit, column, .. } = &self.outcome;
+        let Some(horizon) = *horizon else {
+            let end = self.aki().filter(|_| column.eq_ignore_ascii_case(Aki::COLUMN))?.horizon?;
+            return Some(format!("from hour {} to {end}", self.timeline.as_ref()?.window[1]));
+        };
+        let years = (horizon / DAYS_IN_A_YEAR).round();
+        Some(match time_unit.as_str() {
+            "" => format!("by “{}” = {horizon}", time.first()?),
+            "days" if years > 0.0 && (horizon - years * DAYS_IN_A_YEAR).abs() < 1.0 => {
+                format!("within {}", riskglass_core::number::counted(years as usize, "year"))
+            }
+            unit => format!(
+                "within {horizon} {}",
+                if horizon == 1.0 { unit.trim_end_matches('s') } else { unit }
+            ),
+        })
+    }
+
+    pub fn to_toml(&self) -> Result<String, StudyError> {
+        toml::to_string(self).map_err(|error| StudyError::Recipe(error.to_string()))
+    }
+
+    pub fn check(&self) -> Result<(), StudyError> {
+        let members = self.ensemble.members as f64;
+        OutOfRange::check(&[
+            ("ensemble.members", members, 1.0, MAX_MEMBERS as f64),
+            ("ensemble.jitter", self.ensemble.jitter, 0.0, 1.0),
+            ("ensemble.keep", self.ensemble.keep.map_or(members, |keep| keep as f64), 1.0, members),
+        ])?;
+        self.ebm.check()?;
+        self.selection.check()?;
+        self.missing.check()?;
+        self.timeline.iter().try_for_each(Timeline::check)?;
+        if self.outcome.horizon.is_some_and(|horizon| {
+            !(horizon > 0.0 && horizon.is_finite()) || self.outcome.time.is_empty()
+        }) {
+            return Err(StudyError::Recipe(
+                "a horizon must be a positive number, and needs a time column".into(),
+            ));
+        }
+        self.validation.check()?;
+        if let ThresholdRule::Sensitivity(value)
+        | ThresholdRule::Specificity(value)
+        | ThresholdRule::Fixed(value) = self.threshold
+        {
+            OutOfRange::check(&[("threshold", value, 0.0, 1.0)])?;
+        }
+        self.inputs.iter().try_for_each(|(name, notes)| notes.check(name))
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// People write `[-99]` as readily as `["-99"]`, and one item without its brackets.
+fn texts<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Ok(match toml::Value::deserialize(deserializer)? {
+        toml::Value::Array(items) => items.iter().map(as_text).collect(),
+        one => vec![as_text(&one)],
+    })
+}
+
+pub(crate) fn as_text(value: &toml::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), Into::into)
+}

@@ -1,0 +1,235 @@
+//! Reads timed measurements, in any order, from a table with a row for each or a column for each.
+
+use riskglass_core::input::level_key;
+use riskglass_core::model::MAX_INPUTS;
+use riskglass_core::number::counted;
+use riskglass_table::{Levels, Table};
+use serde::{Deserialize, Serialize};
+
+use crate::outcomes::blank_in;
+use crate::recipe::Timeline;
+use crate::{StudyError, filters};
+
+const PATIENT: [&str; 8] =
+    ["stayid", "icustayid", "recordid", "patientid", "patient", "subjectid", "encounterid", "id"];
+const TIME: [&str; 7] = ["charttime", "time", "datetime", "timestamp", "hour", "hours", "date"];
+const MEASURE: [&str; 5] = ["parameter", "measure", "variable", "item", "test"];
+const VALUE: [&str; 3] = ["value", "valuenum", "result"];
+
+pub(super) struct Records<'a> {
+    pub patient_column: String,
+    pub measures: Vec<Measure>,
+    /// In the order of their first rows.
+    pub patients: Vec<Patient<'a>>,
+    /// Whether the table has a column for each measure, and most of its rows are an hour apart.
+    pub is_hourly: bool,
+    pub warnings: Vec<String>,
+}
+
+pub(super) struct Measure {
+    pub name: String,
+    pub is_number: bool,
+}
+
+pub(super) struct Patient<'a> {
+    pub name: String,
+    /// The hours of their rows, ascending.
+    pub times: Vec<f64>,
+    /// By measure, and then by ascending time.
+    pub series: Vec<Vec<Measurement<'a>>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Measurement<'a> {
+    pub time: f64,
+    pub text: &'a str,
+    /// NaN for words.
+    pub number: f64,
+    /// Where it is in the file, for a message.
+    pub line: u64,
+}
+
+/// A timeline with the names that it left empty filled in, as far as they can be, and the measures.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    pub timeline: Timeline,
+    pub measures: Vec<String>,
+}
+
+/// `stated`, or else the first of `names` that is a `usual` one, whatever its case and punctuation.
+pub(super) fn or_usual(stated: &str, usual: &[&str], names: &[String]) -> String {
+    let key =
+        |name: &String| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+    let found = usual.iter().find_map(|usual| names.iter().find(|name| key(name) == *usual));
+    if stated.is_empty() { found.cloned().unwrap_or_default() } else { stated.into() }
+}
+
+pub fn layout(table: &Table, stated: &Timeline) -> Layout {
+    let mut timeline = stated.clone();
+    let Timeline { patient, time, measure, value, .. } = &mut timeline;
+    for (name, usual) in
+        [(patient, &PATIENT[..]), (time, &TIME), (measure, &MEASURE), (value, &VALUE)]
+    {
+        *name = or_usual(name, usual, table.names());
+    }
+    if stated.measure.is_empty()
+        && stated.value.is_empty()
+        && (timeline.measure.is_empty() || timeline.value.is_empty())
+    {
+        (timeline.measure, timeline.value) = Default::default();
+    }
+    let is_key = |name: &&String| {
+        [&timeline.patient, &timeline.time].iter().any(|key| key.eq_ignore_ascii_case(name))
+    };
+    let measures: Vec<String> = match table.find(&timeline.measure) {
+        Ok(column) => table.names_in(column).names,
+        Err(_) => table.names().iter().filter(|name| !is_key(name)).cloned().collect(),
+    };
+    timeline.aki = timeline.aki.map(|aki| super::aki::with_usual_names(aki, &measures));
+    Layout { timeline, measures }
+}
+
+impl<'a> Records<'a> {
+    pub fn read(file: &'a Table, timeline: &Timeline) -> Result<Self, StudyError> {
+        let Layout { timeline, measures } = layout(file, timeline);
+        if measures.len() > MAX_INPUTS {
+            return Err(StudyError::TooMany {
+                what: "measures".into(),
+                count: measures.len(),
+                limit: MAX_INPUTS,
+            });
+        }
+        let find = |name: &str, role: &str| match name {
+            "" => Err(StudyError::Recipe(format!("name the column that holds the {role}"))),
+            name => Ok(file.find(name)?),
+        };
+        let (patient, time) = (find(&timeline.patient, "patient")?, find(&timeline.time, "time")?);
+        let is_long = !(timeline.measure.is_empty() && timeline.value.is_empty());
+        let kinds = is_long
+            .then(|| find(&timeline.measure, "measure"))
+            .transpose()?
+            .map(|column| file.names_in(column).codes);
+        let values: Vec<usize> = if is_long {
+            vec![find(&timeline.value, "value")?]
+        } else {
+            measures.iter().map(|name| file.find(name)).collect::<Result<_, _>>()?
+        };
+
+        let mut table = file.clone();
+        values.iter().for_each(|&column| table.set_missing(column, &timeline.missing));
+        let (Levels { names, codes }, hours) = (table.levels(patient), table.hours(time)?);
+        let mut patients: Vec<Patient> = names
+            .into_iter()
+            .map(|name| Patient {
+                name,
+                times: Vec::new(),
+                series: vec![Vec::new(); measures.len()],
+            })
+            .collect();
+        let mut first_rows = vec![usize::MAX; patients.len()];
+        let numbers: Vec<_> = values.iter().map(|&column| table.mixed_numbers(column)).collect();
+        for row in 0..table.row_count() {
+            let owner = codes[row]
+                .ok_or_else(|| table.error_at(row, patient, "every row must name its patient"))?;
+            let Some(time) = hours.by_row[row] else { continue };
+            first_rows[owner] = first_rows[owner].min(row);
+            patients[owner].times.push(time);
+            for (place, (&column, numbers)) in values.iter().zip(&numbers).enumerate() {
+                if let (Some(measure), Some(number)) =
+                    (kinds.as_ref().map_or(Some(place), |kinds| kinds[row]), &numbers[row])
+                {
+                    let number = number.clone().unwrap_or(f64::NAN);
+                    patients[owner].series[measure].push(Measurement {
+                        time,
+                        text: file.cell(row, column),
+                        number,
+                        line: table.line(row),
+                    });
+                }
+            }
+        }
+        let mut patients: Vec<(usize, Patient)> = first_rows
+            .into_iter()
+            .zip(patients)
+            .filter(|(_, patient)| !patient.times.is_empty())
+            .collect();
+        patients.sort_by_key(|&(first_row, _)| first_row);
+
+        // These rows were passed over above, and are counted here.
+        table.set_aside(&blank_in(&timeline.measure), |row| {
+            kinds.as_ref().is_some_and(|kinds| kinds[row].is_none())
+        });
+        filters::without_blanks(&mut table, &timeline.time)?;
+        let mut records = Self {
+            patient_column: file.names()[patient].clone(),
+            measures: measures.into_iter().map(|name| Measure { name, is_number: true }).collect(),
+            patients: patients.into_iter().map(|(_, patient)| patient).collect(),
+            is_hourly: false,
+            warnings: table.flow().remarks().collect(),
+        };
+        records.put_in_order(hours.are_dates);
+        records.settle_kinds()?;
+        let gaps = || records.patients.iter().flat_map(|patient| patient.times.windows(2));
+        records.is_hourly = !is_long
+            && 2 * gaps().filter(|pair| (pair[1] - pair[0] - 1.0).abs() < 1e-6).count()
+                > gaps().count();
+        Ok(records)
+    }
+
+    /// Sorts by time, counts an exact repeat once, and starts dates at each patient's first.
+    fn put_in_order(&mut self, are_dates: bool) {
+        let mut repeats = 0;
+        for Patient { times, series, .. } in &mut self.patients {
+            times.sort_by(f64::total_cmp);
+            times.dedup();
+            let start = if are_dates { times[0] } else { 0.0 };
+            // To the second, which removes the noise of subtracting dates.
+            let since_start = |time: &mut f64| *time = ((*time - start) * 3600.0).round() / 3600.0;
+            times.iter_mut().for_each(since_start);
+            for own in series {
+                own.iter_mut().for_each(|it| since_start(&mut it.time));
+                own.sort_by(|a, b| {
+                    a.time
+                        .total_cmp(&b.time)
+                        .then(a.number.total_cmp(&b.number))
+                        .then(a.text.cmp(b.text))
+                });
+                repeats += own.len();
+                own.dedup_by(|a, b| {
+                    a.time == b.time
+                        && (a.number == b.number || level_key(a.text) == level_key(b.text))
+                });
+                repeats -= own.len();
+            }
+        }
+        self.warnings.extend((repeats > 0).then(|| {
+            format!(
+                "counted once {} with the same patient, time and value as another",
+                counted(repeats, "measurement")
+            )
+        }));
+        self.warnings.extend(are_dates.then(|| "hours count from each patient’s first row".into()));
+    }
+
+    /// A measure that is mostly numbers must be all numbers.
+    fn settle_kinds(&mut self) -> Result<(), StudyError> {
+        for (index, measure) in self.measures.iter_mut().enumerate() {
+            let all = || self.patients.iter().flat_map(|patient| &patient.series[index]);
+            let words = || all().filter(|it| it.number.is_nan());
+            measure.is_number = 2 * words().count() < all().count().max(1);
+            if let Some(word) = words().min_by_key(|it| it.line).filter(|_| measure.is_number) {
+                return Err(measure.error(word, "is not a number, or could be read in two ways"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Measure {
+    pub fn error(&self, measurement: &Measurement, problem: &str) -> StudyError {
+        StudyError::Recipe(format!(
+            "row {}, “{}”: “{}” {problem}",
+            measurement.line, self.name, measurement.text
+        ))
+    }
+}

@@ -1,0 +1,7 @@
+#![cfg(test)]
+
+mod censoring;
+mod imputing;
+mod selecting;
+mod support;
+mod training;

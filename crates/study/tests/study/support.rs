@@ -1,0 +1,46 @@
+use riskglass_core::Model;
+use riskglass_core::math::sigmoid;
+use riskglass_core::random::{Rng, RngExt, normal, seeded};
+use riskglass_study::jobs::Workbench;
+use riskglass_study::{Cohort, Recipe, StudyError};
+use riskglass_table::Table;
+
+/// A table whose last column, `y`, is the outcome.
+pub fn table(
+    header: &str,
+    rows: usize,
+    seed: u64,
+    row: impl Fn(usize, &mut Rng) -> (String, f64),
+) -> Table {
+    let rng = &mut seeded(seed, 0);
+    let line = |index| {
+        let (cells, log_odds) = row(index, rng);
+        format!("{cells},{}\n", u8::from(rng.random_bool(sigmoid(log_odds))))
+    };
+    Table::read(format!("{header},y\n{}", (0..rows).map(line).collect::<String>()).as_bytes())
+        .unwrap()
+}
+
+pub fn signal(rows: usize) -> Table {
+    table("strong,weak,noise", rows, 0, |_, rng| {
+        let [strong, weak, noise] = [(); 3].map(|()| normal(rng));
+        (format!("{strong},{weak},{noise}"), 1.5 * strong + 0.7 * weak - 1.0)
+    })
+}
+
+/// A small ensemble, with `more` at the top of its recipe.
+pub fn recipe(more: &str) -> Result<Recipe, StudyError> {
+    Recipe::from_toml(&format!("outcome.column = 'y'\nensemble.members = 6\n{more}"))
+}
+
+pub fn train(cohort: Cohort, recipe: &Recipe) -> Result<Model, StudyError> {
+    let (candidates, bench) = (cohort.inputs.len(), Workbench::new(cohort, recipe.clone()));
+    futures::executor::block_on(riskglass_study::train(recipe, candidates, &bench))
+}
+
+pub fn run(table: &Table, more: &str) -> (Model, Vec<String>) {
+    let recipe = recipe(more).unwrap();
+    let cohort = Cohort::new(table, &recipe).unwrap();
+    let warnings = cohort.warnings();
+    (train(cohort, &recipe).unwrap(), warnings)
+}

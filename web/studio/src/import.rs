@@ -1,0 +1,307 @@
+//! In the place of training: another library's model, or a typed formula.
+
+use leptos::prelude::*;
+use riskglass_core::Combine;
+use riskglass_core::number::grouped;
+use riskglass_studio_worker::importing::Import;
+use riskglass_studio_worker::tables::Purpose;
+use riskglass_study::ImportOptions;
+use riskglass_ui::controls::button;
+use riskglass_ui::fields::{choice, text, tick};
+use riskglass_ui::{disclosure, group, page_title, paragraph, while_true};
+use serde_bytes::ByteBuf;
+
+use crate::app::Step;
+use crate::files::File;
+use crate::parts::{action, afresh, card, describe, drop_zone, link, named};
+use crate::review;
+use crate::state::{Studio, studio};
+use crate::train::wording;
+
+const FORMULA: &str = "\nlog-odds = -6.2 + 0.045 * age + 0.8 * ln(crea) + 0.6 * (sex = F)\ntypical age = 62 (30 to 88)\ntypical crea = 1.1 (0.5 to 4)\ntypical sex = F (45%), M (55%)";
+
+#[derive(Clone, Copy)]
+pub struct Importing {
+    files: RwSignal<Vec<File>>,
+    /// `None` until the user asks to type one.
+    formula: RwSignal<Option<String>>,
+    uses_table: RwSignal<bool>,
+    /// Its outcome and wording are the recipe's.
+    options: RwSignal<ImportOptions>,
+}
+
+impl Importing {
+    pub fn new() -> Self {
+        Self {
+            files: RwSignal::default(),
+            formula: RwSignal::new(None),
+            uses_table: RwSignal::new(true),
+            options: RwSignal::default(),
+        }
+    }
+
+    pub fn is_under_way(self) -> bool {
+        !self.files.read().is_empty() || self.formula.read().is_some()
+    }
+
+    /// A file of the same name is replaced.
+    pub fn add(self, file: File) {
+        self.files.update(|files| {
+            files.retain(|other| other.name != file.name);
+            files.push(file);
+        });
+    }
+
+    /// Drops what was said of the last table.
+    pub fn forget_table(self) {
+        self.uses_table.set(true);
+        self.options.update(|options| {
+            *options = ImportOptions { combine: options.combine, ..ImportOptions::default() }
+        });
+    }
+
+    fn models(self) -> Vec<(String, ByteBuf)> {
+        let formula = self
+            .formula
+            .get()
+            .filter(|text| !text.is_empty())
+            .map(|text| ("The formula".into(), ByteBuf::from(text)));
+        self.files
+            .read()
+            .iter()
+            .map(|file| (file.name.clone(), ByteBuf::from(&*file.bytes)))
+            .chain(formula)
+            .collect()
+    }
+}
+
+/// For the first step.
+pub fn invitation() -> AnyView {
+    let formula = studio().importing.formula;
+    let start = move || {
+        formula.write().get_or_insert_default();
+        Step::Train.go();
+    };
+    let words = "Drop a model from XGBoost, LightGBM, interpret or scikit-learn (as ONNX) above, with its training table.";
+    card(
+        "Or bring a model",
+        vec![
+            paragraph("", words),
+            group("buttons", vec![button("", "Type a published formula", start)]),
+        ],
+    )
+}
+
+pub fn page() -> AnyView {
+    let (studio, importing) = (studio(), studio().importing);
+    let stop = move || {
+        importing.files.set(Vec::new());
+        importing.formula.set(None);
+        Step::Open.go();
+    };
+    let start =
+        action("primary", "Import", || true, move || studio.work.run("Importing", import(studio)));
+    let left = group(
+        "stack",
+        vec![card("Model", models(importing)), card("Wording", vec![wording::form()])],
+    );
+    let right = card("Its table", vec![afresh(move || Some(table(studio))), start]);
+    let title = page_title(
+        "Import a model",
+        "It keeps its own risks, and gains a calculator and explanations.".into(),
+        button("link", "Leave the import", stop),
+    );
+    (title, group("halves importing", vec![left, right])).into_any()
+}
+
+fn models(Importing { files, formula, options, .. }: Importing) -> Vec<AnyView> {
+    let entry = move |File { name, bytes }: File| {
+        let (label, size) = (name.clone(), format!("{} KB", grouped(bytes.len().div_ceil(1000))));
+        view! {
+            <li aria-label=label.clone()>
+                <div><strong>{label.clone()}</strong><p class="quiet">{size}</p></div>
+                {button("", "Remove", move || files.write().retain(|file| file.name != name))}
+            </li>
+        }
+    };
+    let list = afresh(move || {
+        (!files.read().is_empty()).then(|| view! { <ul class="entries">{files.get().into_iter().map(entry).collect_view()}</ul> }.into_any())
+    });
+    let typed = move || {
+        let set = move |text: &str| {
+            formula.set(Some(text.into()));
+            Ok(())
+        };
+        let note = paragraph("quiet", "With a table, the typical values are optional.");
+        group(
+            "stack formula",
+            vec![
+                text("Formula")
+                    .example(FORMULA)
+                    .lines(7)
+                    .bind(move || formula.get().unwrap_or_default(), set),
+                note,
+            ],
+        )
+    };
+    let ways = [
+        (None, "Choose…"),
+        (Some(Combine::Mean), "Their mean"),
+        (Some(Combine::Max), "Their maximum"),
+    ]
+    .map(|(way, name)| (way, name.into()));
+    let combine = move || {
+        choice(
+            "Combine them by",
+            ways.to_vec(),
+            move || options.read().combine,
+            move |way| options.write().combine = way,
+        )
+    };
+    let are_several = move || files.read().len() + usize::from(formula.read().is_some()) > 1;
+    vec![
+        list,
+        while_true(move || formula.read().is_some(), typed),
+        while_true(are_several, combine),
+    ]
+}
+
+fn table(studio: Studio) -> AnyView {
+    let (Some(sheet), Some(outline)) = (studio.cohort.get(), studio.outline()) else {
+        return drop_zone(
+            "Drop the training table here",
+            "It supplies typical values, ranges and correlations.",
+            Purpose::Learn,
+        );
+    };
+    let Importing { uses_table, options, .. } = studio.importing;
+    let flag = move |label: &'static str, part: fn(&mut ImportOptions) -> &mut bool| {
+        tick(label, move || *part(&mut options.get()), move |is| *part(&mut options.write()) = is)
+    };
+    let details = move || {
+        let measuring = move || {
+            (
+                flag("The model was fitted without these patients", |it| &mut it.held_out),
+                flag("Recalibrate it on them", |it| &mut it.recalibrate),
+            )
+                .into_any()
+        };
+        let check = choice(
+            "Column of the library’s own risks, to check against",
+            named(&outline.columns, "None"),
+            move || options.read().check.clone(),
+            move |check| options.write().check = check,
+        );
+        let more = move || {
+            group(
+                "stack",
+                vec![
+                    order(options),
+                    codes(options),
+                    flag("Keep XGBoost’s trees past its best iteration", |it| &mut it.all_trees),
+                ],
+            )
+        };
+        let parts = vec![
+            review::event(&outline.columns, "Outcome, to measure the model on", "None"),
+            while_true(move || !studio.recipe.read().outcome.column.is_empty(), measuring),
+            check,
+            disclosure(
+                "If the file lacks names or levels",
+                "If the file lacks names or levels".into(),
+                more,
+            ),
+            group("buttons", vec![link("button", "Set labels and units", &Step::Review.href())]),
+        ];
+        group("stack", parts)
+    };
+    untrack(|| {
+        (
+            tick(
+                format!("Use {}", describe(&sheet)),
+                move || uses_table.get(),
+                move |is| uses_table.set(is),
+            ),
+            while_true(move || uses_table.get(), details),
+        )
+            .into_any()
+    })
+}
+
+fn list(text: &str) -> Vec<String> {
+    let separator = if text.contains(';') { ';' } else { ',' };
+    text.split(separator).map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect()
+}
+
+fn order(options: RwSignal<ImportOptions>) -> AnyView {
+    text("The columns, in the order of fitting").example("age; sex; crea").bind(
+        move || options.read().columns.join("; "),
+        move |text| {
+            options.write().columns = list(text);
+            Ok(())
+        },
+    )
+}
+
+fn codes(options: RwSignal<ImportOptions>) -> AnyView {
+    text("Levels in the order of their codes, a column to a line")
+        .example("ward = ICU; medical; surgical")
+        .lines(2)
+        .bind(
+            move || {
+                options
+                    .read()
+                    .codes
+                    .iter()
+                    .map(|(column, levels)| format!("{column} = {}", levels.join("; ")))
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            },
+            move |text| {
+                let line = |line: &str| {
+                    line.split_once('=')
+                        .map(|(column, levels)| (column.trim().into(), list(levels)))
+                };
+                options.write().codes = text
+                    .lines()
+                    .map(line)
+                    .collect::<Option<_>>()
+                    .ok_or("Write each line as column = level; level.")?;
+                Ok(())
+            },
+        )
+}
+
+async fn import(studio: Studio) -> Result<(), String> {
+    let task = untrack(|| {
+        let (importing, recipe) = (studio.importing, studio.recipe.get());
+        let uses_table = importing.uses_table.get() && studio.outline().is_some();
+        let mut options = if uses_table {
+            importing.options.get()
+        } else {
+            ImportOptions { combine: importing.options.read().combine, ..ImportOptions::default() }
+        };
+        if uses_table && !recipe.outcome.time.is_empty() {
+            return Err(
+                "an imported model cannot be measured on an outcome in time; set the follow-up time to None under Review",
+            );
+        }
+        if uses_table && !recipe.outcome.column.is_empty() {
+            (options.outcome, options.positive) =
+                (Some(recipe.outcome.column.clone()), recipe.outcome.positive.clone());
+        } else {
+            (options.held_out, options.recalibrate) = (false, false);
+        }
+        options.recipe = if uses_table {
+            recipe
+        } else {
+            riskglass_study::Recipe { about: recipe.about, ..Default::default() }
+        };
+        Ok(Import { files: importing.models(), uses_table, options })
+    })?;
+    let (file, notes) = studio.keeper().ask(task).await?;
+    studio.keep_model(&file).await?;
+    notes.into_iter().for_each(|note| studio.work.note(note));
+    Step::Judge.go();
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! What there is to know of the cohort before a model is fitted.
+
+use riskglass_core::card::Flow;
+use riskglass_study::Recipe;
+use riskglass_study::explore::baseline::{Baseline, baseline};
+use riskglass_study::explore::blanks::{Blanks, impute};
+use riskglass_study::explore::flow;
+use riskglass_study::explore::survival::{Grouping, Survival, survival};
+use riskglass_table::{Sheet, csv_file, workbook};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::{Desk, Problem, Task};
+
+#[derive(Serialize, Deserialize)]
+pub struct Explore(pub Recipe, pub Topic);
+
+#[derive(Serialize, Deserialize)]
+pub enum Topic {
+    Flow,
+    /// With the variables of the multivariable model.
+    Baseline(Vec<String>),
+    Blanks,
+    Survival(Grouping),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Explored {
+    Flow(Flow),
+    Baseline(Baseline),
+    Blanks(Blanks),
+    Survival(Survival),
+}
+
+impl Task for Explore {
+    type Answer = Explored;
+
+    fn run(self, desk: &mut Desk) -> Result<Explored, Problem> {
+        let (Self(recipe, topic), table) = (self, desk.cohort()?);
+        Ok(match topic {
+            Topic::Flow => Explored::Flow(flow(table, &recipe)?),
+            Topic::Baseline(adjust) => Explored::Baseline(baseline(table, &recipe, &adjust)?),
+            Topic::Blanks => Explored::Blanks(impute(table, &recipe)?.0),
+            Topic::Survival(grouping) => Explored::Survival(survival(table, &recipe, &grouping)?),
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct WriteTable {
+    pub contents: Contents,
+    pub as_workbook: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Contents {
+    /// A header, and rows.
+    Given(Vec<String>, Vec<Vec<String>>),
+    /// The cohort, with its blanks filled.
+    Completed(Box<Recipe>),
+    /// The row per patient that the timeline made.
+    Widened,
+    /// Each hour's stages of kidney injury.
+    Stages(Box<riskglass_study::recipe::Timeline>),
+}
+
+impl Task for WriteTable {
+    type Answer = ByteBuf;
+
+    fn run(self, desk: &mut Desk) -> Result<ByteBuf, Problem> {
+        let cells = |table: &riskglass_table::Table| (table.names().to_vec(), table.to_rows());
+        let (header, rows) = match self.contents {
+            Contents::Given(header, rows) => (header, rows),
+            Contents::Completed(recipe) => cells(&impute(desk.cohort()?, &recipe)?.1),
+            Contents::Widened => cells(desk.cohort()?),
+            Contents::Stages(timeline) => {
+                cells(&riskglass_study::timeline::stages(desk.file()?, &timeline)?)
+            }
+        };
+        Ok(if self.as_workbook {
+            workbook([Sheet::of_text("Table", &header, &rows)])?
+        } else {
+            csv_file(&header, &rows)
+        }
+        .into())
+    }
+}
