@@ -1,6 +1,8 @@
 //! The native half of the benchmark. `run.py` calls it on a folder that it has prepared, and
 //! reads one JSON object from it.
 
+mod cohort;
+
 use std::path::Path;
 use std::time::Instant;
 
@@ -22,6 +24,9 @@ fn main() -> Result<()> {
             let budget: Vec<usize> =
                 budget.iter().map(|it| it.parse()).collect::<Result<_, _>>()?;
             imported(&Path::new(folder).join(name), scale, &budget)?
+        }
+        ["cohort", folder, job, settings] => {
+            cohort::time(Path::new(folder), job, &serde_json::from_str(settings)?)?
         }
         ["train", folder, settings, seed] => {
             train(Path::new(folder), &serde_json::from_str(settings)?, seed.parse()?)?

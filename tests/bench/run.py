@@ -1,21 +1,25 @@
-"""Times riskglass beside shap and interpret, on one thread. Run it with `cargo xtask bench`."""
+"""Times riskglass beside its Python peers, on one thread. Run it with `cargo xtask bench`."""
 
 import argparse
 import json
 import pickle
 import statistics
 import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import shap
+from cohort import bench_cohort
 from common import CLI, FOLDER, INPUTS, ROOT, native, report, run, timed
 from imported import bench_interfaces, bench_sampling, bench_trees
 from interpret.glassbox import ExplainableBoostingClassifier
 from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_limits
 
+SUPPORT2 = str(ROOT / "assets" / "data" / "support2.csv")
+OUTCOME = "outcome = { column = 'outcome', positive = ['1'] }"
 PATIENTS = 40
 PATIENTS_FOR_SHAP = 8
 
@@ -42,7 +46,7 @@ TRAININGS = {
 
 def write_tables() -> tuple[pd.DataFrame, pd.DataFrame]:
     """SUPPORT2 with its blanks filled; every fourth row is held out."""
-    cohort = pd.read_csv(ROOT / "assets" / "data" / "support2.csv")
+    cohort = pd.read_csv(SUPPORT2)
     table = cohort[INPUTS].fillna(cohort[INPUTS].mean(numeric_only=True)).round(4)
     table["outcome"] = cohort["hospdead"]
     test = table.iloc[::4]
@@ -138,13 +142,17 @@ def bench_scoring(members: list[Any]) -> None:
     )
 
 
+def peer_ebm(settings: dict[str, Any], seed: int) -> Any:
+    options = {SETTING_NAMES[key]: value for key, value in settings.items()}
+    return ExplainableBoostingClassifier(n_jobs=1, random_state=seed, **options)
+
+
 def bench_training(train: pd.DataFrame, test: pd.DataFrame) -> None:
     for name, (*values, seeds) in TRAININGS.items():
         settings = dict(zip(SETTING_NAMES, values, strict=True))
         results = []
         for seed in range(seeds):
-            options = {SETTING_NAMES[key]: value for key, value in settings.items()}
-            peer = ExplainableBoostingClassifier(n_jobs=1, random_state=seed, **options)
+            peer = peer_ebm(settings, seed)
             seconds, _ = timed(peer.fit, train[INPUTS], train["outcome"])
             loss = log_loss(test["outcome"], peer.predict_proba(test[INPUTS]))
             ours = native("train", json.dumps(settings), str(seed))
@@ -155,11 +163,45 @@ def bench_training(train: pd.DataFrame, test: pd.DataFrame) -> None:
         )
 
 
+def in_studio(table: str, recipe: str, *more: str) -> Any:
+    return json.loads(run("node", "tests/browser/bench-training.js", table, recipe, *more))
+
+
+def bench_studio(train: pd.DataFrame) -> None:
+    for name, (*values, seeds) in list(TRAININGS.items())[:2]:
+        settings = dict(zip(SETTING_NAMES, values, strict=True))
+        stated = "".join(f"ebm.{key} = {value}\n" for key, value in settings.items())
+        results = []
+        for seed in range(seeds):
+            theirs, _ = timed(peer_ebm(settings, seed).fit, train[INPUTS], train["outcome"])
+            recipe = f"{stated}seed = {seed}\nselection.outer_bags = 1\n{OUTCOME}"
+            first, *later = in_studio(str(FOLDER / "train.csv"), recipe, "1", "6")
+            results.append((theirs, statistics.mean(later), first))
+        theirs, ours, first = np.mean(results, axis=0)
+        remark = f"a new worker's first takes {first * 1e3:.0f} ms"
+        report(f"Train {name}, Chromium", theirs, ours, remark)
+    recipe = (ROOT / "assets" / "models" / "support2.toml").read_text()
+    one, two = (in_studio(SUPPORT2, recipe, workers)[0] for workers in "12")
+    report("The shipped recipe, two workers", one, two, "against one worker")
+
+
 def main() -> None:
-    jobs = ["type", "explain", "score", "train", "trees", "sampled", "interfaces"]
+    jobs = [
+        "type",
+        "explain",
+        "score",
+        "train",
+        "trees",
+        "sampled",
+        "interfaces",
+        "studio",
+        "cohort",
+    ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=jobs, action="append")
-    jobs = parser.parse_args().only or jobs
+    parser.add_argument("--cohort", nargs="+", action="append", metavar="FILE OUTCOME [LEFT_OUT]")
+    args = parser.parse_args()
+    jobs = args.only or jobs
     if "type" in jobs:
         bench_typing()
     if jobs == ["type"]:
@@ -183,6 +225,11 @@ def main() -> None:
             bench_sampling()
         if "interfaces" in jobs:
             bench_interfaces(train, test)
+        if "studio" in jobs:
+            bench_studio(train)
+        if "cohort" in jobs:
+            for path, outcome, *left_out in args.cohort or [[SUPPORT2, "hospdead"]]:
+                bench_cohort(Path(path), outcome, left_out)
 
 
 if __name__ == "__main__":

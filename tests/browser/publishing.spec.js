@@ -2,15 +2,11 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
-import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { inflateSync } from "node:zlib";
 import { serve } from "./server.js";
-import { Studio } from "./studio.js";
-import { audit, Calculator, expect, firstRecord, goTo, importedModel, PROGRAM, ROOT, SHIPPED, test } from "./support.js";
-
-const fixture = (name) => readFileSync(join(ROOT, "tests/fixtures", name));
-const heading = (page) => page.getByRole("heading", { level: 1 });
+import { fixture, heading, Studio } from "./studio.js";
+import { audit, Calculator, expect, firstRecord, goTo, importedModel, PROGRAM, SHIPPED, test } from "./support.js";
 
 // Opens a file from disk, with the network off. The page shows rounded figures, so `risks` has
 // those that its worker sent.

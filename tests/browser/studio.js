@@ -1,7 +1,8 @@
 // Studio's controls, for the specs and the benchmark.
 
 import { readFileSync } from "node:fs";
-import { expect, press } from "./support.js";
+import { join } from "node:path";
+import { expect, press, ROOT, test as base } from "./support.js";
 
 export class Studio {
   constructor(page) {
@@ -75,3 +76,7 @@ export class Studio {
     return this.download(this.page.getByRole("region", { name: product }).getByRole("button"));
   }
 }
+
+export const test = base.extend({ studio: async ({ page, site }, use) => use(await Studio.open(page, site)) });
+export const fixture = (name) => readFileSync(join(ROOT, "tests/fixtures", name));
+export const heading = (page) => page.getByRole("heading", { level: 1 });

@@ -1,16 +1,11 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { Studio } from "./studio.js";
-import { audit, expect, firstRecord, goTo, numbersIn, press, ROOT, test as base } from "./support.js";
+import { fixture, heading, Studio, test } from "./studio.js";
+import { audit, expect, firstRecord, goTo, numbersIn, press } from "./support.js";
 
-const test = base.extend({ studio: async ({ page, site }, use) => use(await Studio.open(page, site)) });
-const fixture = (name) => readFileSync(join(ROOT, "tests/fixtures", name));
 const TRAIN = fixture("interpret/train.csv").toString();
 const [HEADER, ...ROWS] = TRAIN.trim().split("\n");
 // Splits at the commas that are outside quotation marks.
 const cellsOf = (line) => line.split(/,(?=(?:[^"]*"[^"]*")*[^"]*$)/);
 const table = (header, row) => [header, ...ROWS.map((line, index) => row(cellsOf(line), index))].join("\n");
-const heading = (page) => page.getByRole("heading", { level: 1 });
 
 async function trained(studio) {
   await studio.give({ "cohort.csv": TRAIN });

@@ -2,8 +2,10 @@
 
 use crate::support::{Folder, Run};
 
-/// Each patient is a name and their measurements: what, when and how much.
-fn long(patients: &[(&str, Vec<(&str, f64, f64)>)]) -> Folder {
+/// What, when and how much.
+type Measurements = Vec<(&'static str, f64, f64)>;
+
+fn long(patients: &[(&str, Measurements)]) -> Folder {
     let rows = patients.iter().flat_map(|(name, own)| {
         own.iter().map(move |(what, hour, value)| format!("{name},{hour},{what},{value}\n"))
     });
@@ -12,12 +14,12 @@ fn long(patients: &[(&str, Vec<(&str, f64, f64)>)]) -> Folder {
     folder
 }
 
-fn creatinine(values: &[(f64, f64)]) -> Vec<(&'static str, f64, f64)> {
+fn creatinine(values: &[(f64, f64)]) -> Measurements {
     values.iter().map(|&(hour, value)| ("creatinine", hour, value)).collect()
 }
 
 /// A patient of 100 kg, with a record every `gap` hours for a day.
-fn urine(per_hour: f64, gap: usize) -> Vec<(&'static str, f64, f64)> {
+fn urine(per_hour: f64, gap: usize) -> Measurements {
     (0..=24)
         .step_by(gap)
         .map(|hour| ("urine", hour as f64, per_hour * gap as f64))

@@ -72,12 +72,16 @@ pub fn blanks(Blanks { rows, columns, patterns, .. }: &Blanks) -> Vec<Finding> {
             format!("Up to {MAX_BARS} of the columns with the most blanks."),
             shares,
         ),
-        Finding::chart("Patterns of blanks", "The commonest patterns. A dark cell is blank.", grid),
+        Finding::chart(
+            "Patterns of blanks",
+            "The commonest patterns. A coloured cell is blank.",
+            grid,
+        ),
     ];
     findings.extend((!changes.items.is_empty()).then(|| {
         Finding::chart(
             "Change in spread",
-            "Filling with a prediction narrows a number’s spread. Matching keeps it.",
+            "Filling with a prediction narrows a number’s spread. Matching narrows it less.",
             changes,
         )
     }));

@@ -8,7 +8,14 @@ use riskglass_study::explore::survival::Survival;
 use super::{Finding, p_value};
 
 /// With no `times`, the table has some round ones across the follow-up.
-pub fn survival(Survival { time, groups, log_rank, .. }: &Survival, times: &[f64]) -> Vec<Finding> {
+pub fn survival(
+    Survival { time, by, groups, log_rank, .. }: &Survival,
+    times: &[f64],
+) -> Vec<Finding> {
+    let named = |(name, curve): &(String, KaplanMeier)| {
+        (by.as_ref().map_or(name.clone(), |by| format!("{by} {name}")), curve.clone())
+    };
+    let groups: &Vec<_> = &groups.iter().map(named).collect();
     let test = log_rank.map(|it| {
         format!(
             "Log-rank chi-square {:.5} on {} df, p {}. ",

@@ -224,7 +224,7 @@ fn number(groups: &[Vec<f64>]) -> Tested {
     (vec![line], p.map(|p| (names[usize::from(groups.len() > 2)], p)))
 }
 
-/// A level with no label gets no line.
+/// A level with no label, or no rows, gets no line.
 fn levels(groups: &[Vec<f64>], labels: Vec<Option<String>>) -> Tested {
     let count = |level: usize| {
         groups
@@ -234,6 +234,7 @@ fn levels(groups: &[Vec<f64>], labels: Vec<Option<String>>) -> Tested {
     };
     let counts: Vec<Vec<usize>> = (0..labels.len()).map(count).collect();
     let line = |(label, counts): (Option<String>, &Vec<usize>)| {
+        counts.iter().find(|&&count| count > 0)?;
         let shares: Vec<f64> = counts
             .iter()
             .zip(groups)

@@ -23,6 +23,8 @@ pub struct Survival {
     pub flow: Flow,
     /// What the time is, for an axis.
     pub time: String,
+    /// The column that makes the groups.
+    pub by: Option<String>,
     /// Each with at least one patient.
     pub groups: Vec<(String, KaplanMeier)>,
     pub log_rank: Option<LogRank>,
@@ -77,6 +79,7 @@ pub fn survival(
     Ok(Survival {
         flow: table.flow(),
         time,
+        by: grouping.column.clone(),
         groups: names.into_iter().zip(curves).collect(),
         log_rank,
         warnings,

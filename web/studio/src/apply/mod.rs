@@ -140,7 +140,7 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
                 parts.push(reading(&sheet, Purpose::Apply));
                 if let Ok(outline) = &sheet.outline {
                     let side = group(
-                        "stack side",
+                        "stack",
                         vec![
                             score::offer(model.clone(), &sheet.file.name),
                             validate::choices(&model, &outline.columns),

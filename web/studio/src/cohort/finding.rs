@@ -40,7 +40,10 @@ fn card(finding: Finding) -> AnyView {
     let name = format!("{stem}.svg");
     let picture = drawing.is_some().then(|| {
         button("link", "SVG", move || {
-            finding.read_value().svg().and_then(|svg| host::save(&name, svg.as_bytes(), "image/svg+xml"));
+            finding
+                .read_value()
+                .svg()
+                .and_then(|svg| host::save(&name, svg.as_bytes(), "image/svg+xml"));
         })
     });
     let is_full = drawing.is_none() || title == "Kaplan-Meier";

@@ -195,7 +195,9 @@ fn status(column: Column, role: Role) -> Option<AnyView> {
         (Role::Excluded, ..) => return None,
         (_, Some(problem), _) => ("message refused", problem, None),
         (Role::LeftOut(reason), ..) => ("quiet", format!("left out: {reason}"), None),
-        (Role::Leaking, ..) => ("message refused", "a guard has stopped on it".into(), None),
+        (Role::Leaking, ..) => {
+            ("message refused", "it would mislead the model; see Guards".into(), None)
+        }
         (Role::Allowed, ..) => ("message", "you allowed it past the guards".into(), None),
         (Role::Candidate, _, code) => {
             let code = code?.to_string();

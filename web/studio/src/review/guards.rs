@@ -91,7 +91,7 @@ fn leak_list(studio: Studio, leaks: Vec<Leak>) -> AnyView {
     };
     view! {
         <div class="leaks stack">
-            <p><strong>{format!("These nearly give {} away.", given_away(&leaks))}</strong>" Allow one only if it is truly known at the moment of prediction."</p>
+            <p><strong>{format!("These nearly give {} away.", given_away(&leaks))}</strong>" Exclude each, unless you are sure that it is known at the moment of prediction and says nothing of follow-up."</p>
             <ul aria-label="Columns that give the outcome away">{leaks.iter().map(item).collect_view()}</ul>
             {(leaks.len() > 1).then(|| exclude("Exclude them all", leaks.iter().map(|leak| leak.column.clone()).collect()))}
         </div>

@@ -31,7 +31,7 @@ pub fn page() -> AnyView {
         let body = studio.outline().map(|outline| {
             let body = move || {
                 let side =
-                    group("stack side", vec![outcome::outcome(&outline.columns), guards::guards()]);
+                    group("stack", vec![outcome::outcome(&outline.columns), guards::guards()]);
                 let advice = paragraph(
                     "quiet",
                     "Untick any that is known only after the moment of prediction.",

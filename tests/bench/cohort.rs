@@ -1,0 +1,77 @@
+//! Our side of cohort.py. Times include binning, and not reading the table.
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+use ndarray::{Array2, Axis};
+use riskglass_core::Input;
+use riskglass_core::math::mean;
+use riskglass_learn::ebm::Sample;
+use riskglass_learn::forest::{Forest, Settings};
+use riskglass_learn::mice::{self, Chain, Method};
+use riskglass_learn::select::{self, Verdict, Vote};
+use riskglass_learn::tree::{self, Binning, Column, MAX_BINS};
+use serde_json::{Value, json};
+
+pub fn time(folder: &Path, job: &str, settings: &Settings) -> Result<Value> {
+    let table = crate::table(folder, if job == "MICE" { "masked.csv" } else { "filled.csv" })?;
+    let events: Vec<bool> = table.events("outcome", &[])?.by_row.into_iter().flatten().collect();
+    let columns: Vec<Vec<f64>> = (0..table.names().len() - 1)
+        .map(|column| table.numbers(column))
+        .collect::<Result<_, _>>()?;
+    let rows =
+        Array2::from_shape_fn((events.len(), columns.len()), |(row, column)| columns[column][row]);
+    let input = |(name, values): (&String, &Vec<f64>)| Input {
+        fill: Some(mean(values.iter().copied().filter(|value| !value.is_nan()))),
+        ..Input::number(name)
+    };
+    let inputs: Vec<Input> = table.names().iter().zip(&columns).map(input).collect();
+    let everyone: Vec<usize> = (0..events.len()).collect();
+    let sample = Sample { rows: &everyone, events: &events, weights: None };
+    let chosen = |vote: &dyn Fn(&[&Column]) -> Vec<Vote>| {
+        let votes = vote(&tree::columns(&inputs, rows.view(), MAX_BINS).iter().collect::<Vec<_>>());
+        votes.iter().map(|vote| vote.verdict == Verdict::Chosen).collect::<Value>()
+    };
+
+    let start = Instant::now();
+    let result: Value = match job {
+        "Forest" => held_out_risks(&inputs, &rows, sample, *settings).into(),
+        "Boruta" => chosen(&|columns| select::boruta(columns, sample, *settings, 50, 0)),
+        "Elimination" => chosen(&|columns| select::eliminate(columns, sample, *settings, 15, 0)),
+        "MICE" => {
+            let settings =
+                mice::Settings { method: Method::Predicting, iterations: 10, predictors: 25 };
+            Chain::run(&inputs, rows.view(), settings, 0)
+                .completed
+                .rows()
+                .into_iter()
+                .map(|row| row.to_vec())
+                .collect()
+        }
+        other => bail!("there is no job “{other}”"),
+    };
+    Ok(json!({ "seconds": start.elapsed().as_secs_f64(), "result": result }))
+}
+
+/// A row's fold is its index modulo 5.
+fn held_out_risks(
+    inputs: &[Input],
+    rows: &Array2<f64>,
+    everyone: Sample,
+    settings: Settings,
+) -> Vec<f64> {
+    let mut risks = vec![0.0; rows.nrows()];
+    for fold in 0..5 {
+        let (held, kept): (Vec<usize>, Vec<usize>) =
+            everyone.rows.iter().partition(|&&row| row % 5 == fold);
+        let bin = |(input, values): (&Input, ndarray::ArrayView1<f64>)| {
+            Binning::fit(input, values.select(Axis(0), &kept).view(), MAX_BINS).column(values)
+        };
+        let columns: Vec<Column> = inputs.iter().zip(rows.columns()).map(bin).collect();
+        let columns: Vec<&Column> = columns.iter().collect();
+        let forest = Forest::fit(&columns, Sample { rows: &kept, ..everyone }, settings, 0);
+        held.into_iter().for_each(|row| risks[row] = forest.risk(&columns, row));
+    }
+    risks
+}
