@@ -255,3 +255,17 @@ for (const [colorScheme, width] of [["light", 1280], ["dark", 320]]) {
     });
   });
 }
+
+test("what version 1 of the store holds still opens", async ({ studio, page }) => {
+  const saved = { key: "old", name: "Earlier model", detail: "", time: 0, file: [...fixture("format1.rgm")] };
+  await page.evaluate(async (saved) => {
+    const opening = indexedDB.open("riskglass", 1);
+    await new Promise((resolve) => (opening.onsuccess = resolve));
+    const transaction = opening.result.transaction("models", "readwrite");
+    transaction.objectStore("models").put({ ...saved, file: new Uint8Array(saved.file) });
+    await new Promise((resolve) => (transaction.oncomplete = resolve));
+  }, saved);
+  await page.reload();
+  await press(studio.item("Earlier model"), "Open");
+  await expect(page.getByRole("img", { name: "ROC curve" })).toBeVisible();
+});

@@ -161,6 +161,18 @@ fn constant_blank_and_separating_columns_are_named_and_give_no_nan() {
     assert!(terms[0]["name"] == "splits" && terms[0]["univariable"].is_null());
     assert_eq!(terms[1]["univariable"], terms[1]["multivariable"]);
     assert_says(&folder.succeed("impute t.csv"), &["dropped “empty”, which is 100.0% blank"]);
+    folder.write(
+        "one.csv",
+        format!(
+            "x,ward\n{}",
+            (0..30)
+                .map(|row| format!("{},{}\n", row % 7, ["east", ""][row % 2]))
+                .collect::<String>()
+        ),
+    );
+    assert!(
+        folder.succeed("impute one.csv").records().iter().all(|record| record["ward"] == "east")
+    );
     folder.refuse("describe t.csv --by same", "no groups to compare");
 }
 

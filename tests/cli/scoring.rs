@@ -118,3 +118,28 @@ fn a_file_of_format_1_opens_whole_and_gives_the_same_results() {
     assert_eq!(model.card.performance.unwrap().subgroups.len(), 3);
     riskglass_study::Recipe::from_toml(&model.card.recipe.unwrap()).unwrap();
 }
+
+#[test]
+fn files_of_format_2_open_whole_and_give_the_same_risks() {
+    let folder = Folder::with(&["tests/fixtures/format2"]);
+    for name in ["trained", "imported"] {
+        let (now, then) = (
+            folder.succeed(&format!("predict {name}.rgm {name}.csv")).records(),
+            records(&folder.text(&format!("{name}.csv"))),
+        );
+        assert_eq!(now.len(), then.len());
+        for (now, then) in now.iter().zip(&then) {
+            for column in ["risk", "risk_low", "risk_high"] {
+                assert_close(&number(now, column).into(), &number(then, column).into(), 1e-9);
+            }
+        }
+    }
+    let model = riskglass_core::Model::from_bytes(&folder.bytes("trained.rgm")).unwrap();
+    assert!(model.imputer.is_some() && model.inputs.iter().any(|input| input.missing == ["-99"]));
+    assert_eq!(
+        (model.card.heading().as_str(), model.card.recalibrations.len()),
+        ("died within 12 months", 1)
+    );
+    assert_eq!(model.card.development.unwrap().flow.left_out.len(), 1);
+    riskglass_study::Recipe::from_toml(&model.card.recipe.unwrap()).unwrap();
+}

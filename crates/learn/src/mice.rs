@@ -108,6 +108,7 @@ impl<'a> Chain<'a> {
         let present = sorted(targets.iter().copied());
         let mut distinct = present.clone();
         distinct.dedup();
+        distinct.get(1)?;
 
         let Some(number) = self.inputs[input].as_number().filter(|_| distinct != [0.0, 1.0]) else {
             let against_rest = |&class: &f64| {

@@ -52,6 +52,11 @@ impl Importing {
         });
     }
 
+    pub fn leave(self) {
+        self.files.set(Vec::new());
+        self.formula.set(None);
+    }
+
     /// Drops what was said of the last table.
     pub fn forget_table(self) {
         self.uses_table.set(true);
@@ -95,8 +100,7 @@ pub fn invitation() -> AnyView {
 pub fn page() -> AnyView {
     let (studio, importing) = (studio(), studio().importing);
     let stop = move || {
-        importing.files.set(Vec::new());
-        importing.formula.set(None);
+        importing.leave();
         Step::Open.go();
     };
     let start =

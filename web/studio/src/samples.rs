@@ -59,6 +59,7 @@ impl Sample {
             .flat_map(|(_, line)| line)
             .copied()
             .collect();
+        studio.importing.leave();
         studio.open_table(File { name: self.name.into(), bytes }, None, Purpose::Learn).await?;
 
         // Two samples have the same columns, and one's settings would misdescribe the other.

@@ -48,7 +48,7 @@ pub struct Line {
     pub level: Option<String>,
     /// By group. `None` where it has no values.
     pub summaries: Vec<Option<Summary>>,
-    /// The last group less the first, where there are two with a known outcome.
+    /// The second group less the first, where there are two.
     pub standardised_difference: Option<f64>,
 }
 
