@@ -48,7 +48,7 @@ test("a sampled explanation is refined while it shows its standard errors", asyn
     window.shown = new Set();
     const keep = () => {
       const rows = [...document.querySelectorAll("tbody tr")].map((row) => row.textContent);
-      const error = rows.find((row) => row.startsWith("v0"))?.match(/± ?([\d.]+)/)?.[1];
+      const error = rows.find((row) => row.startsWith("v0"))?.match(/± ?(\d+\.\d\d)/)?.[1];
       if (error) window.shown.add(Number(error));
     };
     new MutationObserver(keep).observe(document.body, { childList: true, subtree: true, characterData: true });

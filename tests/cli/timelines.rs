@@ -150,6 +150,9 @@ fn a_window_is_summarised_whatever_the_order_of_the_rows() {
         folder.write("bad.csv", folder.text("t.csv").replace(good, bad));
         folder.refuse("widen bad.csv -o out.csv", message);
     }
+    folder.refuse("widen t.csv --window 30,40", "nothing was measured");
+    folder.write("serial.csv", "id,time,hr\na,45365.25,80\na,45365.5,90\n");
+    folder.refuse("widen serial.csv", "dates stored as numbers");
 }
 
 #[test]

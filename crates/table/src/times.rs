@@ -4,6 +4,9 @@ use chrono::Datelike;
 
 use crate::{Table, TableError};
 
+/// A spreadsheet counts dates in days since 1900, and no record starts this many hours in.
+const MIN_SERIAL: f64 = 10_000.0;
+
 pub struct Hours {
     /// `None` for a blank.
     pub by_row: Vec<Option<f64>>,
@@ -64,6 +67,11 @@ impl Table {
             };
             rows.zip(self.mixed_numbers(column)).map(hours).collect::<Result<_, _>>()?
         };
-        Ok(Hours { by_row, are_dates })
+        let hours = Hours { by_row, are_dates };
+        let is_serial = !are_dates && hours.by_row.iter().flatten().all(|&time| time > MIN_SERIAL);
+        match hours.by_row.iter().position(Option::is_some).filter(|_| is_serial) {
+            Some(row) => Err(self.error_at(row, column, "these look like dates stored as numbers; format them as dates, or give hours since admission")),
+            None => Ok(hours),
+        }
     }
 }

@@ -65,6 +65,11 @@ pub fn widen(table: &Table, timeline: &Timeline) -> Result<Table, StudyError> {
             });
         }
     }
+    if rows.iter().all(|row| row[1..].iter().all(String::is_empty)) {
+        return Err(StudyError::Recipe(format!(
+            "nothing was measured from hour {start} to hour {end}"
+        )));
+    }
     let Some(labels) = labels else { return Ok(Table::from_rows(names, rows, records.warnings)) };
 
     names.push(Aki::COLUMN.into());
