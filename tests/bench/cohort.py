@@ -29,7 +29,7 @@ def forest(settings: dict[str, int]) -> Any:
 
 
 def bench_cohort(path: Path, outcome: str, left_out: list[str]) -> None:
-    table = pd.read_csv(path).drop(columns=left_out)
+    table = pd.read_csv(path, na_values="?").drop(columns=left_out)
     events = table.pop(outcome).to_numpy()
     table = pd.get_dummies(table, dtype=float)
     # Both sides get the same numbers: standardised, and for the forests with the median in blanks.
