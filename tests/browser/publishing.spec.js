@@ -1,9 +1,9 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { pathToFileURL } from "node:url";
-import { inflateSync } from "node:zlib";
+import { inflateRawSync, inflateSync } from "node:zlib";
 import { serve } from "./server.js";
 import { fixture, heading, Studio } from "./studio.js";
 import { audit, Calculator, expect, firstRecord, goTo, importedModel, PROGRAM, SHIPPED, test } from "./support.js";
@@ -27,6 +27,14 @@ async function fromDisk(browser, path) {
   });
   await page.goto(pathToFileURL(path).href);
   return { page, requests, faults };
+}
+
+// The files in a zip, by the sizes in their own headers.
+function unzipped(zip) {
+  if (zip.toString("latin1", 0, 4) !== "PK\x03\x04") return [];
+  const start = 30 + zip.readUInt16LE(26) + zip.readUInt16LE(28);
+  const end = start + zip.readUInt32LE(18);
+  return [inflateRawSync(zip.subarray(start, end)), ...unzipped(zip.subarray(end))];
 }
 
 test("an XLSX becomes one HTML file that gives the command line's risk with no network", async ({ page, site, browser, cli }, info) => {
@@ -70,8 +78,7 @@ test("nothing published holds a planted value, and markup in names stays text", 
   for (const [product, name] of Object.entries(names)) writeFileSync(info.outputPath(name), (published[name] = await studio.publish(product)));
 
   // Everything in them, unpacked: the zip's files, each `data:` address, and each model.
-  execFileSync("python3", ["-m", "zipfile", "-e", info.outputPath("site.zip"), info.outputPath("site")]);
-  const zipped = readdirSync(info.outputPath("site")).map((name) => readFileSync(info.outputPath("site", name)));
+  const zipped = unzipped(published["site.zip"]);
   const inlined = (file) => [...file.toString("latin1").matchAll(/;base64,([\w+/=]+)"/g)].map(([, text]) => Buffer.from(text, "base64"));
   const files = [...Object.values(published), ...zipped].flatMap((file) => [file, ...inlined(file)]);
   const models = files.filter((file) => file.toString("latin1", 1, 4) === "RGM").map((file) => inflateSync(file.subarray(6)));
