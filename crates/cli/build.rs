@@ -15,12 +15,13 @@ fn main() {
     println!("cargo::rerun-if-env-changed=RISKGLASS_SITE");
     let [package, out] = ["CARGO_MANIFEST_DIR", "OUT_DIR"]
         .map(|name| PathBuf::from(env::var_os(name).expect("cargo sets it")));
-    let root = package.join("../..");
+    // rust-embed compares paths as text when the folder does not exist yet, so this has no `..`.
+    let root = package.ancestors().nth(2).expect("the package is in crates/");
     let site = match env::var_os("RISKGLASS_SITE") {
         _ if env::var_os("CARGO_FEATURE_SITE").is_none() => out.join("no site"),
         Some(prebuilt) => watched(root.join(prebuilt)),
         None if env::var("PROFILE").is_ok_and(|profile| profile == "debug") => root.join("dist"),
-        None => build(&root, &out),
+        None => build(root, &out),
     };
     println!("cargo::rustc-env=SITE_FOLDER={}", site.display());
 }
