@@ -104,7 +104,7 @@ impl Scoring {
             let (factor, offset) = text.split_once(':').unwrap_or((text, "0"));
             let number = |text| {
                 Readings::of(text)
-                    .and_then(|both| both.point.or(both.comma))
+                    .and_then(Readings::preferring_point)
                     .with_context(|| format!("--convert: “{text}” is not a number"))
             };
             mapping.edit(&input.name).unit =

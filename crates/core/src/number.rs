@@ -27,6 +27,11 @@ impl Readings {
             (point, comma) => point.or(comma),
         }
     }
+
+    /// The value, with a decimal point where the conventions disagree: `1,250` is 1250.
+    pub fn preferring_point(self) -> Option<f64> {
+        self.point.or(self.comma)
+    }
 }
 
 fn read(text: &str, decimal: char, thousands: char) -> Option<f64> {

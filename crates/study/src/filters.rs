@@ -100,7 +100,7 @@ fn apply(table: &mut Table, filter: &str) -> Result<(), StudyError> {
         }
         _ => {
             let limit = Readings::of(value)
-                .and_then(|both| both.point.or(both.comma))
+                .and_then(Readings::preferring_point)
                 .ok_or_else(|| refuse("should end with a number".into()))?;
             let passes = |number: f64| {
                 if number == limit {

@@ -114,7 +114,7 @@ fn of_number(column: Column) -> AnyView {
 
 /// `0 to 120`, `-5–5` or `0-120`.
 fn read_range(text: &str) -> Option<[f64; 2]> {
-    let number = |text: &str| Readings::of(text).and_then(|both| both.point.or(both.comma));
+    let number = |text: &str| Readings::of(text).and_then(Readings::preferring_point);
     let places = ["to", "–", "-"].into_iter().flat_map(|mark| text.match_indices(mark));
     let ends =
         |(at, mark): (usize, &str)| Some([number(&text[..at])?, number(&text[at + mark.len()..])?]);

@@ -102,7 +102,7 @@ fn timing(columns: &[String]) -> AnyView {
             },
             move |text| {
                 let horizon = Readings::of(text)
-                    .and_then(|both| both.point.or(both.comma))
+                    .and_then(Readings::preferring_point)
                     .filter(|&horizon| horizon > 0.0);
                 let horizon = (!text.is_empty())
                     .then(|| horizon.ok_or("Enter a positive number."))

@@ -56,7 +56,7 @@ impl Draft {
             move || get(&self.stated.read()).to_string(),
             move |text| {
                 let number = Readings::of(text)
-                    .and_then(|both| both.point.or(both.comma))
+                    .and_then(Readings::preferring_point)
                     .ok_or("Enter a number of hours.")?;
                 set(&mut self.stated.write(), number);
                 Ok(())
