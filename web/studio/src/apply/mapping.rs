@@ -95,7 +95,7 @@ fn unit(row: Row, input: &Input) -> AnyView {
             move |text| {
                 let mut both = conversion().unwrap_or_default();
                 both[index] = Readings::of(text)
-                    .and_then(|it| it.point.or(it.comma))
+                    .and_then(Readings::preferring_point)
                     .ok_or("Enter a number.")?;
                 row.edit(|source| {
                     source.unit = Some(StatedUnit::Converted { factor: both[0], offset: both[1] })
