@@ -16,7 +16,7 @@ CLI = str(ROOT / "target" / "release" / "riskglass")
 SUPPORT2 = ROOT / "assets" / "data" / "support2.csv"
 INPUTS = [
     *("dzgroup", "scoma", "age", "hday", "crea", "adls", "hrt", "meanbp"),
-    *("alb", "bun", "pafi", "temp", "resp", "bili", "ca"),
+    *("alb", "sod", "pafi", "temp", "resp", "bili", "ca"),
 ]
 
 

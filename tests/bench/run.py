@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
+from accuracy import bench_accuracy
 from cohort import bench_cohort
 from common import FOLDER, INPUTS, SUPPORT2, run
 from ensembles import bench_explaining, bench_scoring, reference_ensemble
@@ -50,6 +51,7 @@ def main() -> None:
             bench(Path(path), outcome, left_out)
 
     jobs: dict[str, Callable[[], object]] = {
+        "accuracy": lambda: on_cohorts(bench_accuracy),
         "explain": lambda: bench_explaining("the reference ensemble", members(), FOLDER),
         "score": lambda: bench_scoring(members(), train),
         "recipe": lambda: bench_recipe(train, test),

@@ -79,7 +79,7 @@ test("what-if gives the command line's risk at another value", async ({ calculat
   const byAge = await tableOfChart(page, "Risk by Age");
   const [, age, shown] = byAge.find(([series]) => series === "This patient");
   expect(shown).toBe(risk({ age }));
-  expect(byAge.find(([series]) => series === "Threshold")[2]).toBe("25.9%");
+  expect(byAge.find(([series]) => series === "Threshold")[2]).toBe("26.7%");
 
   await page.getByLabel("Input to vary").selectOption("Diagnosis");
   const byLevel = await tableOfChart(page, "Risk by Diagnosis");

@@ -1,4 +1,6 @@
-import { CIRRHOSIS, expect, firstRecord, patientTable, pixels, SHIPPED, test } from "./support.js";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { CIRRHOSIS, expect, firstRecord, patientTable, pixels, ROOT, SHIPPED, test } from "./support.js";
 
 test("the range, needle and waterfall are the command line's", async ({ calculator, cli }) => {
   const files = { "p.csv": patientTable({ dzgroup: "Cirrhosis", age: 74, crea: 2.4 }) };
@@ -7,7 +9,10 @@ test("the range, needle and waterfall are the command line's", async ({ calculat
   const percent = (share, digits = 0) => (100 * share).toFixed(digits);
 
   await calculator.enter(CIRRHOSIS);
-  await expect(calculator.result).toContainText(`${percent(row.risk_low)}–${percent(row.risk_high)}%`);
+  const range = (...ends) => `${ends.map((end) => percent(end, end < 0.1 ? 1 : 0)).join("–")}%`;
+  await expect(calculator.result).toContainText(range(row.estimate_low, row.estimate_high));
+  const doubts = calculator.page.getByRole("list", { name: "Where the range comes from" }).getByRole("listitem");
+  await expect(doubts).toHaveText([`Doubt from the blanks alone ${range(row.risk_low, row.risk_high)}`, /size alone \d+–\d+%$/]);
   await expect(calculator.result).toContainText("Too few inputs to classify");
   await expect(calculator.gauge).toHaveAccessibleName(new RegExp(`needle at ${percent(row.risk)}%`));
   const described = await calculator.waterfall.getAttribute("aria-label");
@@ -17,11 +22,14 @@ test("the range, needle and waterfall are the command line's", async ({ calculat
   expect(described).toContain(`This patient ${percent(output, 1)}%`);
 });
 
-test("a complete patient gets one risk and a verdict", async ({ calculator, page }) => {
+test("a complete patient gets a narrow range, and a verdict unless it is too close", async ({ calculator, page }) => {
   await calculator.example(1);
-  await expect(calculator.result).toHaveText(/^\d+%Above the 25.9% threshold$/);
+  await expect(calculator.result).toHaveText(/^\d+–\d+%Above the 26.7% threshold$/);
+  await page.getByLabel("Threshold in percent").fill((await calculator.gauge.getAttribute("aria-label")).match(/needle at (\d+)/)[1]);
+  await expect(calculator.result).toContainText("Too close to call");
+  await page.getByRole("button", { name: "Reset to 26.7%" }).click();
   await calculator.example(2);
-  await expect(calculator.result).toHaveText(/^[\d.]+%Below the 25.9% threshold$/);
+  await expect(calculator.result).toHaveText(/^[\d.]+–[\d.]+%Below the 26.7% threshold$/);
   await page.getByRole("button", { name: "Clear" }).click();
   await expect(calculator.result).toContainText("Nothing entered yet");
   await expect(calculator.field("Age")).toHaveValue("");
@@ -103,7 +111,7 @@ test("the threshold decides the verdict and what is found", async ({ calculator,
   await expect(calculator.result).toContainText("Above the 8.2% threshold");
   await page.getByLabel("Threshold in percent").fill("800");
   await expect(page.getByText("It is still 8.2%.")).toBeVisible();
-  await page.getByRole("button", { name: "Reset to 25.9%" }).click();
+  await page.getByRole("button", { name: "Reset to 26.7%" }).click();
   await expect.poll(found).toBe(atDefault);
 });
 
@@ -130,3 +138,16 @@ for (const ratio of [1, 1.5, 3]) {
     });
   });
 }
+
+test("a model of noise says so and gives no verdict, and an old model says what its range covers", async ({ open, cli, page }) => {
+  const rows = Array.from({ length: 231 }, (_, row) => [row % 7, row % 11, Number(row % 3 === 0)]);
+  cli(["train", "t.csv", "--outcome", "y", "-o", "m.rgm"], { "t.csv": ["a,b,y", ...rows].join("\n") });
+  const calculator = await open(cli.read("m.rgm"));
+  await calculator.enter({ a: "3", b: "5" });
+  await expect(calculator.result).toContainText("No better than guessing");
+  await expect(page.getByText("It gives no verdict.")).toBeVisible();
+  await expect(page.getByText("range covers the blanks only")).toHaveCount(0);
+
+  await open(readFileSync(join(ROOT, "tests/fixtures/format1.rgm")));
+  await expect(page.getByText("range covers the blanks only")).toBeVisible();
+});

@@ -38,7 +38,7 @@ test("in Firefox, a patient gets the command line's range and waterfall", async 
       menu.selectedIndex = 1;
       menu.dispatchEvent(new Event("change", { bubbles: true }));
     });
-    await expect.poll(result).toContain("Above the 25.9% threshold");
+    await expect.poll(result).toContain("Above the 26.7% threshold");
     await expect.poll(async () => (await chart("Waterfall"))[1] === drawn).toBe(false);
     expect(errors).toEqual([]);
   } finally {

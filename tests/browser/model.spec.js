@@ -9,7 +9,7 @@ test.describe("the shipped model", () => {
 
   test("has a card", async ({ page }) => {
     const card = section(page, "Model card");
-    for (const words of ["Seriously ill adults", "Study day 3", "9,105, of whom 2,360", "Knaus", "1989 to 1994"]) {
+    for (const words of ["Seriously ill adults", "Study day 3", "4,301, of whom 1,150", "Knaus", "does not belong to the patient", "1989 to 1991"]) {
       await expect(card).toContainText(words);
     }
     await card.getByText("Recipe", { exact: true }).click();
@@ -20,7 +20,8 @@ test.describe("the shipped model", () => {
     const performance = section(page, "Performance");
     const [auc, low, high] = await fact(performance, "AUC");
     expect(low < auc && auc < high && auc > 0.8).toBe(true);
-    expect((await fact(performance, "Brier with no model"))[0]).toBeCloseTo((2360 * 6745) / 9105 ** 2, 3);
+    expect((await fact(performance, "Brier with no model"))[0]).toBeCloseTo((1150 * 3151) / 4301 ** 2, 3);
+    await expect(performance.getByRole("term").getByText("Calibration slope")).toHaveCount(0);
     for (const title of ["ROC curve", "Precision and recall", "Calibration", "Decision curve", "Risk by outcome"]) {
       expect((await tableOfChart(page, title)).length).toBeGreaterThan(10);
     }
@@ -31,12 +32,12 @@ test.describe("the shipped model", () => {
     const subgroups = await rowsOf(page.getByRole("table", { name: "Subgroups" }));
     for (const prefix of ["Sex:", "Age:"]) {
       const sizes = subgroups.filter(([name]) => name.startsWith(prefix)).map((row) => numbersIn(row[1])[0]);
-      expect(sizes.reduce((sum, size) => sum + size)).toBe(9105);
+      expect(sizes.reduce((sum, size) => sum + size)).toBe(4301);
     }
     const combinations = await rowsOf(page.getByRole("table", { name: "Ways to combine the members" }));
     const predicted = Object.fromEntries(combinations.map((row) => [row[0], numbersIn(row[3])[0]]));
     expect(predicted["Raw maximum"]).toBeGreaterThan(29);
-    for (const name of ["Calibrated maximum", "Mean", "Member 1 alone"]) expect(predicted[name]).toBeCloseTo(25.9, 0);
+    for (const name of ["Calibrated maximum", "Mean", "Member 1 alone"]) expect(predicted[name]).toBeCloseTo(26.7, 0);
   });
 
   test("has one threshold for its measures and the calculator's verdict", async ({ page, calculator }) => {
@@ -45,18 +46,18 @@ test.describe("the shipped model", () => {
     await expect(page.getByLabel("Threshold in percent")).toHaveValue("40");
     const rows = await rowsOf(page.getByRole("table", { name: "Confusion matrix" }));
     const [tp, fp, fn, tn] = rows.flatMap((row) => numbersIn(row.slice(1).join(" ")));
-    expect([tp + fn, fp + tn]).toEqual([2360, 6745]);
+    expect([tp + fn, fp + tn]).toEqual([1150, 3151]);
     const margins = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn);
     for (const [name, value, digits] of [
-      ["Sensitivity", (100 * tp) / 2360, 1],
-      ["Specificity", (100 * tn) / 6745, 1],
+      ["Sensitivity", (100 * tp) / 1150, 1],
+      ["Specificity", (100 * tn) / 3151, 1],
       ["Positive predictive value", (100 * tp) / (tp + fp), 1],
       ["Negative predictive value", (100 * tn) / (tn + fn), 1],
       ["F1", (2 * tp) / (2 * tp + fp + fn), 3],
       ["MCC", (tp * tn - fp * fn) / Math.sqrt(margins), 3],
-      ["Kappa", (2 * (tp * tn - fp * fn)) / ((tp + fp) * 6745 + 2360 * (fn + tn)), 3],
-      ["G-mean", Math.sqrt((tp * tn) / 2360 / 6745), 3],
-      ["Net benefit", (tp - (fp * 0.4) / 0.6) / 9105, 3],
+      ["Kappa", (2 * (tp * tn - fp * fn)) / ((tp + fp) * 3151 + 1150 * (fn + tn)), 3],
+      ["G-mean", Math.sqrt((tp * tn) / 1150 / 3151), 3],
+      ["Net benefit", (tp - (fp * 0.4) / 0.6) / 4301, 3],
     ]) {
       expect((await fact(part, name))[0], name).toBeCloseTo(value, digits);
     }
@@ -79,7 +80,7 @@ test.describe("the shipped model", () => {
     const [mcc, youden, prevalence] = [await after("Best MCC"), await after("Youden"), await after("Prevalence")];
     expect(mcc.mcc).toBeGreaterThan(Math.max(youden.mcc, prevalence.mcc));
     expect(youden.youden).toBeGreaterThanOrEqual(Math.max(mcc.youden, prevalence.youden));
-    await expect(page.getByLabel("Threshold in percent")).toHaveValue("25.9");
+    await expect(page.getByLabel("Threshold in percent")).toHaveValue("26.7");
   });
 
   test("shows what it learnt", async ({ page }) => {

@@ -34,13 +34,21 @@ test("what is set in review reaches the model, which is the command line's", asy
   await expect(age).toContainText("could mean 1250 or 1.25");
   await studio.fill({ "Possible range": "18-110" }, age);
   await studio.choose("As it grows, the risk", "Only rises", age);
+  const lactate = await studio.edit("lactate");
+  await studio.choose("As it grows, the risk", "Falls, then rises (a U)", lactate);
+  await studio.fill({ "Normal range, where the risk is lowest": "0.5 to 2" }, lactate);
+  await lactate.getByLabel("Always keep it in the model").check();
+  const ward = await studio.edit("ward");
+  await ward.getByRole("combobox", { name: "Level with the lowest risk" }).selectOption({ index: 1 });
+  await ward.getByRole("combobox", { name: "Level 2 in order of risk" }).selectOption({ index: 2 });
+  await expect(studio.guards).toContainText(/Riley’s criteria ask for [\d,]+ patients, and there are/);
   const smoker = await studio.edit("smoker");
   await studio.choose("Kind", "Category", smoker);
   await studio.fill({ "Name for “1.0”": "Smokes" }, smoker);
   await studio.train();
 
   const [model, recipe] = [await studio.publish("Model file"), (await studio.publish("Recipe")).toString()];
-  for (const line of ['missing = ["-99"]', "possible = [18.0, 110.0]", 'monotone = "increasing"', 'patient = "who"']) {
+  for (const line of ['missing = ["-99"]', "possible = [18.0, 110.0]", 'monotone = "increasing"', 'patient = "who"', "u_shape = [0.5, 2.0]", 'force = ["lactate"]', "order = ["]) {
     expect(recipe).toContain(line);
   }
   cli(["train", "t.csv", "--recipe", "r.toml", "-o", "m.rgm"], { "t.csv": csv, "r.toml": recipe });
@@ -92,8 +100,8 @@ test("a bad file says why, and what was open stays open", async ({ studio, page 
 
 test("each sample is ready to train, and a dropped file opens", async ({ studio, page }) => {
   for (const [name, tally] of [
-    ["SUPPORT2", "2,360 of 9,105"],
-    ["SUPPORT2, chronic disease", "321 of 3,774"],
+    ["SUPPORT2", "1,150 of 4,301"],
+    ["SUPPORT2, chronic disease", "187 of 1,912"],
     ["Indomethacin trial", "79 of 602"],
   ]) {
     await press(studio.item(name), "Open");

@@ -156,7 +156,8 @@ fn a_closed_pipe_ends_it_quietly() {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
         let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()), "{line}");
+        let warnings = folder.succeed(line).stderr.into_bytes();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), warnings), "{line}");
     }
 }
 

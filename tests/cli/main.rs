@@ -10,6 +10,7 @@ mod importing_formulas;
 mod importing_libraries;
 mod limits;
 mod scoring;
+mod shipped;
 mod support;
 mod support2;
 mod timelines;

@@ -2,7 +2,7 @@ use crate::support::{Folder, assert_close, number, records};
 
 const HEADER: &str = "id,age,dzgroup,crea";
 /// Every other candidate of the shipped model.
-const ABSENT: &str = "--absent sex,num.co,scoma,hday,diabetes,dementia,ca,meanbp,wblc,hrt,resp,temp,pafi,alb,bili,sod,ph,glucose,bun,urine,adls";
+const ABSENT: &str = "--absent sex,num.co,scoma,hday,diabetes,dementia,ca,meanbp,wblc,hrt,resp,temp,pafi,alb,bili,sod,ph,adls";
 
 fn with_patients(rows: &str) -> Folder {
     let folder = Folder::with(&["assets/models/support2.rgm"]);
@@ -16,13 +16,15 @@ fn predict_keeps_the_columns_and_adds_the_result() {
     let run = folder.succeed(&format!("predict support2.rgm p.csv {ABSENT}"));
     assert!(
         run.stdout.starts_with(&format!(
-            "{HEADER},risk,risk_low,risk_high,verdict,filled,notes\n'=1+1,74,"
+            "{HEADER},risk,risk_low,risk_high,verdict,filled,notes,estimate_low,estimate_high,undecided_because\n'=1+1,74,"
         ))
     );
     let [clean, typed] = &run.records()[..] else { panic!("expected two rows") };
     assert_eq!(clean["risk"], typed["risk"]);
     assert!(number(clean, "risk_high") - number(clean, "risk_low") > 0.2);
-    assert_eq!(clean["verdict"], "undecided");
+    assert!(number(clean, "estimate_low") < number(clean, "risk_low"));
+    assert!(number(clean, "estimate_high") > number(clean, "risk_high"));
+    assert_eq!([&clean["verdict"], &clean["undecided_because"]], ["undecided", "too few inputs"]);
     assert_eq!(clean["filled"].split("; ").count(), 12);
     assert_eq!(
         folder.succeed(&format!("predict support2.rgm p.csv --risk-only {ABSENT}")).records()[0]["risk"],
@@ -102,10 +104,9 @@ fn a_file_of_format_1_opens_whole_and_gives_the_same_results() {
         "tests/fixtures/format1.csv",
         "tests/fixtures/interpret/patients.csv",
     ]);
-    let (now, then) = (
-        folder.succeed("predict format1.rgm patients.csv").records(),
-        records(&folder.text("format1.csv")),
-    );
+    let run = folder.succeed("predict format1.rgm patients.csv");
+    assert!(run.stderr.contains("range covers the blanks only"), "{}", run.stderr);
+    let (now, then) = (run.records(), records(&folder.text("format1.csv")));
     assert_eq!(now.len(), then.len());
     for (now, then) in now.iter().zip(&then) {
         for column in ["risk", "risk_low", "risk_high"] {
@@ -142,4 +143,17 @@ fn files_of_format_2_open_whole_and_give_the_same_risks() {
     );
     assert_eq!(model.card.development.unwrap().flow.left_out.len(), 1);
     riskglass_study::Recipe::from_toml(&model.card.recipe.unwrap()).unwrap();
+}
+
+#[test]
+fn a_file_of_format_4_gives_the_same_ranges() {
+    let folder = Folder::with(&["tests/fixtures/format4"]);
+    let now = folder.succeed("predict trained.rgm trained.csv").records();
+    let then = records(&folder.text("trained.csv"));
+    assert_eq!(now.len(), then.len());
+    for (now, then) in now.iter().zip(&then) {
+        for column in ["risk", "risk_low", "risk_high", "estimate_low", "estimate_high"] {
+            assert_close(&number(now, column).into(), &number(then, column).into(), 1e-9);
+        }
+    }
 }

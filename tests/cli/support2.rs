@@ -7,7 +7,7 @@ use riskglass_table::{RowReader, Table};
 
 use crate::support::{Folder, assert_close};
 
-fn rows(calculator: &Calculator, bytes: &[u8]) -> Vec<Vec<f64>> {
+pub fn rows(calculator: &Calculator, bytes: &[u8]) -> Vec<Vec<f64>> {
     let table = Table::read(bytes).unwrap();
     let reader = RowReader::new(&table, &calculator.model().inputs, &[]).unwrap();
     (0..table.row_count()).map(|row| reader.read(row).values).collect()
@@ -31,7 +31,7 @@ fn trained_on_three_quarters_it_predicts_the_rest_and_its_ranges_hold() {
         ["auc", "mean_risk", "observed_risk", "calibration_slope"]
             .map(|name| (name, estimate(name)))
     );
-    assert!(estimate("auc") >= 0.835);
+    assert!(estimate("auc") >= 0.85);
     assert_close(&measures["mean_risk"]["estimate"], &measures["observed_risk"]["estimate"], 0.015);
     assert!((0.9..=1.15).contains(&estimate("calibration_slope")));
 

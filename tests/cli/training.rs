@@ -51,3 +51,20 @@ fn a_run_that_cannot_succeed_says_why_and_writes_nothing() {
         folder.refuse(line, message);
     }
 }
+
+#[test]
+fn a_model_of_noise_is_called_no_better_than_guessing_wherever_it_is_used() {
+    let folder = Folder::with(&[]);
+    let line =
+        |row: usize| format!("{},{},{}\n", row % 7, row % 11, u8::from(row.is_multiple_of(3)));
+    folder.write("noise.csv", format!("a,b,y\n{}", (0..231).map(line).collect::<String>()));
+    let summary = folder.succeed("train noise.csv --outcome y -o m.rgm").stdout;
+    assert!(!summary.contains("Calibration slope"), "{summary}");
+    let predicted = folder.succeed("predict m.rgm noise.csv");
+    assert!(predicted.records().iter().all(|record| record["verdict"] == "undecided"));
+    let validated = folder.succeed("validate m.rgm noise.csv --outcome y").stderr;
+    folder.succeed("report m.rgm -o report.html");
+    for text in [summary, predicted.stderr, validated, folder.text("report.html")] {
+        assert!(text.contains("no better than guessing"), "{text}");
+    }
+}

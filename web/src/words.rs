@@ -1,9 +1,10 @@
 //! Phrases and figures that several pages use.
 
-use riskglass_core::Assessment;
 pub use riskglass_core::card::{NOT_A_DEVICE, PURPOSE};
+use riskglass_core::model::BLANKS_ONLY;
 pub use riskglass_core::number::{capitalised, precise, sentence};
 use riskglass_core::number::{grouped, percent_range};
+use riskglass_core::{Assessment, Range};
 use riskglass_worker::Summary;
 
 /// What the model's output may be called.
@@ -15,7 +16,8 @@ pub fn output(model: &Summary) -> &'static str {
 pub fn cautions(model: &Summary) -> impl Iterator<Item = String> {
     let score = (!model.gives_risk)
         .then(|| "This score is not calibrated, and overstates the risk.".into());
-    score.into_iter().chain(model.card.cautions.iter().cloned())
+    let blanks_only = (!model.has_uncertainty).then(|| BLANKS_ONLY.into());
+    score.into_iter().chain(model.card.all_cautions()).chain(blanks_only)
 }
 
 /// Who the model is for, in one line.
@@ -47,9 +49,14 @@ fn cohort(source: &str, patients: usize) -> String {
     format!("{source}{}{} patients", if source.is_empty() { "" } else { ", " }, grouped(patients))
 }
 
-/// `41%`, or `22–63%` where blanks leave a range.
+/// The range from every doubt that the model records.
 pub fn headline(assessment: Assessment, threshold: f64) -> String {
-    match percent_range(assessment.range, Some(threshold)) {
+    range(assessment.estimate, threshold)
+}
+
+/// `22–63%`, or `41%` where the ends are the same.
+pub fn range(range: Range, threshold: f64) -> String {
+    match percent_range(range, Some(threshold)) {
         [low, high] if low == high => format!("{low}%"),
         [low, high] => format!("{low}–{high}%"),
     }

@@ -34,8 +34,8 @@ pub fn scene(frame: Frame, assessment: Option<Assessment>, threshold: f64) -> Sc
 
     let mut scene = Scene::new(frame.width, centre.1 + 24.0);
     scene.add(sector(0.0, 1.0), Ink::Grid);
-    if let Some(Assessment { range, .. }) = assessment {
-        scene.add(sector(range.low, range.high), Ink::Accent);
+    if let Some(Assessment { estimate, .. }) = assessment {
+        scene.add(sector(estimate.low, estimate.high), Ink::Accent);
     }
     for tenth in 1..10 {
         scene.tint(

@@ -20,17 +20,20 @@ pub fn with_interval(estimate: Estimate, show: fn(f64) -> String) -> String {
     }
 }
 
-/// The measures that need no threshold, by name.
-pub fn headline(measures: &Measures) -> Vec<(&'static str, String)> {
-    let all = [
+/// The measures that need no threshold, by name. A model that was calibrated on these same patients
+/// has no slope or intercept worth giving.
+pub fn headline(measures: &Measures, is_calibrated_here: bool) -> Vec<(&'static str, String)> {
+    let mut all = vec![
         ("AUC", measures.auc),
         ("Average precision", measures.average_precision),
         ("Brier score", measures.brier),
         ("Brier with no model", measures.no_model_brier),
-        ("Calibration slope", measures.calibration_slope),
-        ("Calibration intercept", measures.calibration_intercept),
     ];
-    all.map(|(name, estimate)| (name, with_interval(estimate, three_places))).into()
+    if !is_calibrated_here {
+        all.push(("Calibration slope", measures.calibration_slope));
+        all.push(("Calibration intercept", measures.calibration_intercept));
+    }
+    all.into_iter().map(|(name, estimate)| (name, with_interval(estimate, three_places))).collect()
 }
 
 /// `heading` says what the groups are.
@@ -53,6 +56,15 @@ pub fn groups(heading: &str, groups: &[Group]) -> Table {
     let headings =
         [heading, "Patients", "Observed", "Predicted", "AUC", "Brier", "Slope", "Intercept"];
     Table::new(&headings, groups.iter().map(row).collect())
+}
+
+/// As [`groups`], without the slopes and intercepts that calibration on these patients has fixed.
+pub fn groups_calibrated_here(heading: &str, all: &[Group]) -> Table {
+    let mut table = groups(heading, all);
+    let kept = table.headings.len() - 2;
+    table.headings.truncate(kept);
+    table.rows.iter_mut().for_each(|row| row.truncate(kept));
+    table
 }
 
 pub fn inputs(inputs: &[Input], are_imputed: bool) -> Table {

@@ -27,6 +27,9 @@ pub struct Plan {
     /// Columns to use though they look like identifiers, or seem to give the outcome away
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     allow: Vec<String>,
+    /// Columns that the selection must keep as inputs
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    force: Vec<String>,
     /// The column that names each row's patient, so that splits keep a patient's rows together
     #[arg(long, value_name = "COL")]
     patient: Option<String>,
@@ -108,6 +111,7 @@ impl Plan {
         recipe.filters.extend_from_slice(&self.filters);
         recipe.columns.exclude.extend_from_slice(&self.exclude);
         recipe.columns.allow.extend_from_slice(&self.allow);
+        recipe.columns.force.extend_from_slice(&self.force);
         recipe.columns.patient = self.patient.clone().or(recipe.columns.patient);
         recipe.seed = self.seed.unwrap_or(recipe.seed);
         Ok(recipe)

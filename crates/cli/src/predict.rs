@@ -13,7 +13,7 @@ use crate::scoring::Scoring;
 pub struct Args {
     #[command(flatten)]
     scoring: Scoring,
-    /// Skip the range that blanks leave open, and the verdict, which needs it. Much faster
+    /// Skip the ranges, and the verdict, which needs them. Much faster
     #[arg(long)]
     risk_only: bool,
     /// Add each input's Shapley value
@@ -35,6 +35,8 @@ pub fn run(Args { scoring, risk_only, explain, output }: Args) -> Result<()> {
     let wanted = Wanted { range: !risk_only, explanation: explain };
     let (header, warnings) = wanted.header(rows.reader.table(), calculator.model());
     crate::warn(&warnings);
+    let model = calculator.model();
+    crate::warn(&if risk_only { model.card.all_cautions() } else { model.cautions() });
 
     let added = |Block { reader, rows, .. }: &Block| {
         let mut answers =

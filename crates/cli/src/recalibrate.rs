@@ -34,7 +34,7 @@ pub fn run(Args { scoring, outcomes, source, output }: Args) -> Result<()> {
         std::io::stdout(),
         "Before, on {}\n{}\n",
         summary::cohort(before.patients, Some(before.events)),
-        summary::measures(&before.performance.measures, calculator.model().threshold)
+        summary::measures(&before.performance.measures, calculator.model().threshold, false)
     )?;
     summary::print(&model, &output, &bytes)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use riskglass_core::Model;
-use riskglass_core::card::{Contest, Estimate, Measures, Trial};
+use riskglass_core::card::{CALIBRATED_HERE, CapCost, Contest, Estimate, Measures, Trial};
 use riskglass_core::file::fingerprint;
 use riskglass_core::math::{quantile, sorted};
 use riskglass_core::number::grouped;
@@ -34,15 +34,17 @@ pub fn print(model: &Model, path: &Path, file: &[u8]) -> Result<()> {
     )];
     let tuned = card.development.iter().flat_map(|development| &development.tuned);
     parts[0].extend(tuned.map(|tuned| format!("\nTuned, {tuned}")));
+    parts.extend(card.development.as_ref().and_then(|it| it.cap).map(CapCost::describe));
     if !card.trials.is_empty() {
         parts.push(trials(&card.trials));
     }
     if let Some(performance) = &card.performance {
-        parts.push(format!(
-            "From {}\n{}",
-            performance.method,
-            measures(&performance.measures, model.threshold)
-        ));
+        let is_calibrated_here = model.calibrator.is_some();
+        let measured = measures(&performance.measures, model.threshold, is_calibrated_here);
+        parts.push(format!("From {}\n{measured}", performance.method));
+        if is_calibrated_here {
+            parts.push(CALIBRATED_HERE.into());
+        }
         parts.extend(performance.members.map(|members| {
             format!(
                 "Over the splits, mean ± SD\n{}\n{}",
@@ -51,6 +53,7 @@ pub fn print(model: &Model, path: &Path, file: &[u8]) -> Result<()> {
             )
         }));
     }
+    parts.extend(card.guessing_caution());
     Ok(writeln!(std::io::stdout(), "{}", parts.join("\n\n"))?)
 }
 
@@ -59,25 +62,36 @@ pub fn cohort(patients: usize, events: Option<usize>) -> String {
     format!("{} patients{}", grouped(patients), with_event.unwrap_or_default())
 }
 
-pub fn measures(measures: &Measures, threshold: f64) -> String {
+/// A model that was calibrated on these same patients has no slope or intercept worth giving.
+pub fn measures(measures: &Measures, threshold: f64, is_calibrated_here: bool) -> String {
     let line = |(name, Estimate { estimate, low, high }): (&str, Estimate)| match estimate.is_nan()
     {
         true => format!("  {name:<22} not determined by these data\n"),
         false => format!("  {name:<22}{estimate:>7.3}  (95% CI {low:.3} to {high:.3})\n"),
     };
-    let lines = [
+    let mut lines = vec![
         ("AUC", measures.auc),
         ("Average precision", measures.average_precision),
         ("Brier score", measures.brier),
         ("  with no model", measures.no_model_brier),
-        ("Calibration slope", measures.calibration_slope),
-        ("Calibration intercept", measures.calibration_intercept),
+    ];
+    if !is_calibrated_here {
+        lines.extend([
+            ("Calibration slope", measures.calibration_slope),
+            ("Calibration intercept", measures.calibration_intercept),
+        ]);
+    }
+    lines.extend([
         ("Mean risk", measures.mean_risk),
         ("Observed risk", measures.observed_risk),
         ("Sensitivity", measures.sensitivity),
         ("Specificity", measures.specificity),
-    ];
-    format!("{}  {:<22}{threshold:>7.3}", lines.map(line).concat(), "at the threshold")
+    ]);
+    format!(
+        "{}  {:<22}{threshold:>7.3}",
+        lines.into_iter().map(line).collect::<String>(),
+        "at the threshold"
+    )
 }
 
 fn contest(name: &str, Contest { ensemble, members, beaten }: Contest) -> String {

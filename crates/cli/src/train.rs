@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use riskglass_core::card::Unusable;
+use riskglass_core::card::{Reversal, Unusable};
 use riskglass_study::{Cohort, Recipe, effort, train};
 
 use crate::files::{Destination, about};
@@ -55,6 +55,8 @@ pub fn run(Args { chosen, keep_patients, output }: Args) -> Result<()> {
     let model = futures::executor::block_on(train(&recipe, candidates, &threads))?;
     drop(threads);
     crate::warn(&model.card.cautions[usize::from(told.is_some())..]);
+    let reversals = model.card.development.iter().flat_map(|it| &it.reversals);
+    crate::warn(&reversals.map(Reversal::describe).collect::<Vec<_>>());
     summary::print(&model, &output, &destination.write(&model)?)
 }
 
@@ -66,6 +68,7 @@ pub fn cohort(plan: &Plan, recipe: &Recipe) -> Result<Cohort> {
         crate::tell("hint: --allow keeps a column that only looks like one");
     }
     crate::tell(&cohort.size_summary());
+    crate::tell(&cohort.evidence().describe());
     crate::warn(cohort.caution().as_slice());
     Ok(cohort)
 }

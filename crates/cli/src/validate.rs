@@ -22,6 +22,9 @@ pub fn run(args: Args) -> Result<()> {
     crate::warn(&observed.warnings);
 
     let (measures, threshold) = (observed.performance.measures, calculator.model().threshold);
+    if !measures.beats_guessing() {
+        crate::warn(&["on this cohort the model is no better than guessing: the interval of its AUC reaches 0.5".into()]);
+    }
     let text = if args.json {
         let mut json = serde_json::to_value(measures)?;
         json["patients"] = observed.patients.into();
@@ -30,7 +33,7 @@ pub fn run(args: Args) -> Result<()> {
         format!("{json:#}")
     } else {
         let heading = summary::cohort(observed.patients, Some(observed.events));
-        format!("{heading}\n{}", summary::measures(&measures, threshold))
+        format!("{heading}\n{}", summary::measures(&measures, threshold, false))
     };
     Ok(writeln!(std::io::stdout(), "{text}")?)
 }

@@ -33,8 +33,12 @@ pub fn quantile_groups(sorted: &[f64], max_groups: usize) -> Vec<&[f64]> {
 
 /// Cuts between the [`quantile_groups`], each at a round number that no patient holds.
 pub fn quantile_cuts(sorted: &[f64], max_bins: usize) -> Vec<f64> {
-    let cut = |pair: &[&[f64]]| cut_between(pair[0][pair[0].len() - 1], pair[1][0]);
-    quantile_groups(sorted, max_bins).windows(2).map(cut).collect()
+    cuts_between(&quantile_groups(sorted, max_bins))
+}
+
+pub fn cuts_between(groups: &[&[f64]]) -> Vec<f64> {
+    let cut = |[below, above]: &[&[f64]; 2]| cut_between(below[below.len() - 1], above[0]);
+    groups.array_windows().map(cut).collect()
 }
 
 /// A round number that stands for a group of sorted values (not empty), and need be none of them.

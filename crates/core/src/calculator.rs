@@ -3,18 +3,18 @@
 use std::sync::OnceLock;
 
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 
+use crate::assessment::TAIL;
 use crate::joint::Sampler;
-use crate::math::{quantile, sigmoid, sorted};
-use crate::{Ensemble, Explainer, Model, ModelError, Range, Scale};
+use crate::math::{mean, quantile, sigmoid, sorted};
+use crate::{Assessment, Ensemble, Explainer, Model, ModelError, Range, Scale};
 
 /// Completions of a patient's blanks behind each range.
 const DRAWS: usize = 500;
 /// Completions where they are to be split into groups.
 const WIDE_DRAWS: usize = 2000;
-/// The share of completions left out at each end of the range.
-const TAIL: f64 = 0.05;
+/// Completions over which the error from the cohort's size is averaged.
+const ERROR_DRAWS: usize = 16;
 
 pub struct Calculator {
     model: Model,
@@ -31,37 +31,16 @@ pub(crate) struct Completions {
     pub scores: Vec<f64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Assessment {
-    /// With typical values for the blanks. It lies outside `range` when what was entered makes
-    /// typical values unlikely.
-    pub risk: f64,
-    /// Holds the risk for 90% of the values that the blanks might take. Just `risk` with no blanks.
-    pub range: Range,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
-    Above,
-    Below,
-    /// The range lies on both sides of the threshold.
-    Undecided,
-}
-
-impl Verdict {
-    /// As the command line and the npm package give it.
-    pub fn word(self) -> &'static str {
-        ["above", "below", "undecided"][self as usize]
-    }
-}
-
-impl Assessment {
-    pub fn verdict(&self, threshold: f64) -> Verdict {
-        match self.range {
-            range if range.low >= threshold => Verdict::Above,
-            range if range.high < threshold => Verdict::Below,
-            _ => Verdict::Undecided,
-        }
+impl Completions {
+    /// `row`, completed in each way.
+    fn rows(&self, row: &[f64]) -> impl Iterator<Item = Vec<f64>> {
+        self.values.rows().into_iter().map(|values| {
+            let mut row = row.to_vec();
+            for (&input, &value) in self.blanks.iter().zip(values) {
+                row[input] = value;
+            }
+            row
+        })
     }
 }
 
@@ -114,12 +93,23 @@ impl Calculator {
 
     /// For a row whose [`Self::score`] is known.
     pub fn assess_scored(&self, row: &[f64], score: f64) -> Assessment {
-        let risk = self.model.calibration().risk(score);
-        let range = match row.iter().any(|value| value.is_nan()) {
-            true => self.range_of(self.complete(row, &self.sampler).scores),
-            false => Range { low: risk, high: risk },
+        let (calibration, uncertainty) =
+            (self.model.calibration(), self.model.uncertainty.as_ref());
+        let (scores, variance) = if row.iter().any(|value| value.is_nan()) {
+            let completions = self.complete(row, &self.sampler);
+            let variance = uncertainty.map(|uncertainty| {
+                mean(completions.rows(row).take(ERROR_DRAWS).map(|row| uncertainty.variance(&row)))
+            });
+            (completions.scores, variance)
+        } else {
+            (vec![score], uncertainty.map(|uncertainty| uncertainty.variance(row)))
         };
-        Assessment { risk, range }
+        Assessment::new(
+            calibration.log_odds(score),
+            &sorted(scores.into_iter().map(|score| calibration.log_odds(score))),
+            variance.map(f64::sqrt),
+            self.model.card.beats_guessing(),
+        )
     }
 
     /// Each member's own risk, with typical values for the blanks.

@@ -2,6 +2,8 @@
 //!
 //! log-odds = intercept + Σ terms, where a term is a table of scores over the bins of its inputs.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::predictor::is_log_odds;
@@ -17,9 +19,9 @@ pub struct Ebm {
 pub struct Term {
     /// One per input of the term, each on a different input.
     pub axes: Vec<Axis>,
-    /// Log-odds, with the last axis varying fastest.
+    /// Log-odds, with the last axis varying fastest. Members that have the same term can share them.
     #[serde(with = "crate::file::scores")]
-    pub scores: Vec<f64>,
+    pub scores: Arc<[f64]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,6 +107,18 @@ impl Term {
             && cells() == Some(self.scores.len())
             && self.scores.iter().all(|&score| is_log_odds(score))
     }
+}
+
+/// The terms that two or more members all end in.
+pub(crate) fn shared_terms<'a>(members: &[&'a Ebm]) -> &'a [Term] {
+    let [first, others @ ..] = members else { return &[] };
+    let is_same = |(a, b): &(&Term, &Term)| {
+        a.axes == b.axes && (Arc::ptr_eq(&a.scores, &b.scores) || a.scores == b.scores)
+    };
+    let in_common = |other: &&Ebm| {
+        first.terms.iter().rev().zip(other.terms.iter().rev()).take_while(is_same).count()
+    };
+    &first.terms[first.terms.len() - others.iter().map(in_common).min().unwrap_or(0)..]
 }
 
 impl Ebm {

@@ -1,15 +1,18 @@
 //! The `.rgm` file: a signature, the format number (two bytes, little-endian), then the model as
-//! MessagePack with named fields, compressed with zlib, whose checksum reveals damage.
+//! MessagePack with named fields, compressed with zlib, whose checksum reveals damage. From format
+//! 4, the terms that all members share are taken out of them, and follow the model once.
 
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-use crate::{Model, ModelError};
+use crate::ebm::{Axis, Ebm, Term, shared_terms};
+use crate::{Model, ModelError, Predictor};
 
 const SIGNATURE: &[u8] = b"\x89RGM";
-pub const FORMAT: u16 = 3;
+pub const FORMAT: u16 = 4;
+const FIRST_WITH_SHARED_TERMS: u16 = 4;
 const MAX_UNPACKED_MB: usize = 512;
 /// Twice what any valid model needs. Decoding recurses, so more could overflow the call stack.
 const MAX_NESTING: usize = 32;
@@ -30,7 +33,9 @@ pub fn is_model(bytes: &[u8]) -> bool {
 
 impl Model {
     pub fn to_bytes(&self) -> Result<Vec<u8>, ModelError> {
-        let unpacked = rmp_serde::to_vec_named(self)
+        let mut model = self.clone();
+        let shared = take_shared_terms(&mut model.members);
+        let unpacked = rmp_serde::to_vec_named(&(model, shared))
             .map_err(|error| ModelError::Invalid(error.to_string()))?;
         if unpacked.len() > MAX_UNPACKED_MB << 20 {
             return Err(ModelError::TooLarge(MAX_UNPACKED_MB));
@@ -46,7 +51,8 @@ impl Model {
         let cut_short = || ModelError::Damaged("it is cut short".into());
         let rest = bytes.strip_prefix(SIGNATURE).ok_or(ModelError::NotAModel)?;
         let (format, packed) = rest.split_first_chunk().ok_or_else(cut_short)?;
-        match u16::from_le_bytes(*format) {
+        let format = u16::from_le_bytes(*format);
+        match format {
             1..=FORMAT => {}
             0 => return Err(ModelError::NotAModel),
             found => return Err(ModelError::Newer { found, supported: FORMAT }),
@@ -61,13 +67,51 @@ impl Model {
             })?;
         let mut decoder = rmp_serde::Deserializer::from_read_ref(&unpacked[..]);
         decoder.set_max_depth(MAX_NESTING);
-        Self::deserialize(&mut decoder).map_err(|error| ModelError::Damaged(error.to_string()))
+        let decoded = if format < FIRST_WITH_SHARED_TERMS {
+            Self::deserialize(&mut decoder).map(|model| (model, Vec::new()))
+        } else {
+            Deserialize::deserialize(&mut decoder)
+        };
+        let (mut model, shared): (Self, Vec<Term>) =
+            decoded.map_err(|error| ModelError::Damaged(error.to_string()))?;
+        give_shared_terms(&mut model.members, &shared)?;
+        Ok(model)
     }
+}
+
+fn take_shared_terms(members: &mut [Predictor]) -> Vec<Term> {
+    let ebms: Option<Vec<&Ebm>> = members.iter().map(Predictor::as_ebm).collect();
+    let shared = shared_terms(&ebms.unwrap_or_default()).to_vec();
+    for member in members {
+        if let Predictor::Ebm(ebm) = member {
+            ebm.terms.truncate(ebm.terms.len() - shared.len());
+        }
+    }
+    shared
+}
+
+fn give_shared_terms(members: &mut [Predictor], shared: &[Term]) -> Result<(), ModelError> {
+    // A small file must not be able to ask for any amount of memory or time.
+    let axis_size = |axis: &Axis| size_of::<Axis>() + size_of_val(axis.bins.cuts());
+    let size = |term: &Term| {
+        size_of::<Term>() + term.scores.len() + term.axes.iter().map(axis_size).sum::<usize>()
+    };
+    if shared.iter().map(size).sum::<usize>().saturating_mul(members.len()) > MAX_UNPACKED_MB << 20
+    {
+        return Err(ModelError::TooLarge(MAX_UNPACKED_MB));
+    }
+    for member in members {
+        if let Predictor::Ebm(ebm) = member {
+            ebm.terms.extend_from_slice(shared);
+        }
+    }
+    Ok(())
 }
 
 /// Stores a term's scores without loss, in the smaller of two forms.
 pub(crate) mod scores {
     use std::borrow::Cow;
+    use std::sync::Arc;
 
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -91,7 +135,7 @@ pub(crate) mod scores {
         steps.map_or(Stored::Exact(scores.into()), Stored::Steps).serialize(serializer)
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<f64>, D::Error> {
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[f64]>, D::Error> {
         let mut score = 0.0;
         let next = |step: i32| {
             score += f64::from(step) * SCORE_STEP;
@@ -99,7 +143,7 @@ pub(crate) mod scores {
         };
         Ok(match Stored::deserialize(deserializer)? {
             Stored::Steps(steps) => steps.into_iter().map(next).collect(),
-            Stored::Exact(scores) => scores.into_owned(),
+            Stored::Exact(scores) => scores.into(),
         })
     }
 }

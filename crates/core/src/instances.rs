@@ -136,7 +136,7 @@ impl Kernel {
     #[inline(never)]
     fn apply(self, measures: &mut [f32]) {
         dispatch!(Level::new(), simd => {
-            for lanes in measures.chunks_exact_mut(LANES) {
+            for lanes in measures.as_chunks_mut::<LANES>().0 {
                 let measure = f32x8::from_slice(simd, lanes);
                 let value = match self {
                     Self::Radial(gamma) => exp(simd, measure * -gamma as f32),

@@ -99,17 +99,19 @@ fn positive_definite(matrix: Array2<f64>) -> Array2<f64> {
 }
 
 /// One input's link to its normal.
-struct Latent {
+pub struct Latent {
     values: Vec<f64>,
+    /// The steps by ascending value, which is not the order of a category's.
+    by_value: Vec<usize>,
     /// Where the normal passes from one step to the next.
     edges: Vec<f64>,
     /// The normal's mean within each step.
     means: Vec<f64>,
-    reliability: f64,
+    pub reliability: f64,
 }
 
 impl Latent {
-    fn new(steps: &[Step]) -> Self {
+    pub fn new(steps: &[Step]) -> Self {
         let mut below = 0.0;
         let edge = |step: &Step| {
             below += step.share;
@@ -128,20 +130,23 @@ impl Latent {
             .collect();
         let reliability =
             means.iter().zip(steps).map(|(mean, step)| step.share * mean * mean).sum();
-        Self { values: steps.iter().map(|step| step.value).collect(), edges, means, reliability }
+        let values: Vec<f64> = steps.iter().map(|step| step.value).collect();
+        Self { by_value: ascending(&values), values, edges, means, reliability }
     }
 
     /// The normal plus noise of variance 1/λ - 1. `None` for a blank or an input that never varies.
-    fn measure(&self, value: f64) -> Option<f64> {
+    pub fn measure(&self, value: f64) -> Option<f64> {
         if value.is_nan() || self.edges.is_empty() {
             return None;
         }
         let distance = |step: &usize| (self.values[*step] - value).abs();
-        let nearest = (0..self.values.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        let above = self.by_value.partition_point(|&step| self.values[step] < value);
+        let neighbours = self.by_value[above.saturating_sub(1)..].iter().copied().take(2);
+        let nearest = neighbours.min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
         Some(self.means[nearest] / self.reliability)
     }
 
-    fn value(&self, normal: f64) -> f64 {
+    pub fn value(&self, normal: f64) -> f64 {
         self.values[self.edges.partition_point(|&edge| edge < normal)]
     }
 }

@@ -12,7 +12,7 @@ pub(crate) type Vectors<S> = [f32x8<S>; BLOCK / LANES];
 #[inline(always)]
 pub(crate) fn load<S: Simd>(simd: S, block: &Block) -> Vectors<S> {
     let mut vectors = [f32x8::splat(simd, 0.0); BLOCK / LANES];
-    for (vector, lanes) in vectors.iter_mut().zip(block.chunks_exact(LANES)) {
+    for (vector, lanes) in vectors.iter_mut().zip(block.as_chunks::<LANES>().0) {
         *vector = f32x8::from_slice(simd, lanes);
     }
     vectors
@@ -20,7 +20,7 @@ pub(crate) fn load<S: Simd>(simd: S, block: &Block) -> Vectors<S> {
 
 #[inline(always)]
 pub(crate) fn store<S: Simd>(vectors: Vectors<S>, block: &mut Block) {
-    for (vector, lanes) in vectors.iter().zip(block.chunks_exact_mut(LANES)) {
+    for (vector, lanes) in vectors.iter().zip(block.as_chunks_mut::<LANES>().0) {
         vector.store_slice(lanes);
     }
 }

@@ -3,6 +3,7 @@
 //! A [`Model`] is what a model file holds. A [`Calculator`] is a model made ready to answer.
 //! A patient is a row: one `f64` per input, holding a number, a level's index, or [`BLANK`].
 
+pub mod assessment;
 pub mod background;
 pub mod binning;
 pub mod calculator;
@@ -28,10 +29,12 @@ pub mod predictor;
 pub mod random;
 pub mod stack;
 pub mod trees;
+pub mod uncertainty;
 pub mod units;
 pub mod what_if;
 
-pub use calculator::{Assessment, Calculator, Verdict};
+pub use assessment::{Assessment, Reason, Verdict};
+pub use calculator::Calculator;
 pub use card::Card;
 pub use ensemble::{Combine, Ensemble};
 pub use explain::{Explainer, Explanation, Scale};

@@ -2,6 +2,9 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
+/// 90% of a normal distribution lies within this many standard deviations of its mean.
+pub const Z_90: f64 = 1.644_853_626_951_472_2;
+
 pub fn sigmoid(log_odds: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-log_odds))
 }
@@ -12,6 +15,10 @@ pub fn logit(probability: f64) -> f64 {
 
 pub fn normal_density(z: f64) -> f64 {
     libm::exp(-0.5 * z * z) / (2.0 * PI).sqrt()
+}
+
+pub fn normal_cdf(z: f64) -> f64 {
+    0.5 * libm::erfc(-z / SQRT_2)
 }
 
 pub fn normal_quantile(probability: f64) -> f64 {
@@ -59,4 +66,19 @@ pub fn by_magnitude(values: &[f64]) -> Vec<usize> {
 /// The value that has `share` of the others below it. `sorted` must not be empty.
 pub fn quantile(sorted: &[f64], share: f64) -> f64 {
     sorted[((share * sorted.len() as f64) as usize).min(sorted.len() - 1)]
+}
+
+/// The indexes of the two neighbouring `knots` (ascending, not empty) around `value`, and its share
+/// of the way between them. Beyond the outer knots the share stops at 0 or 1, unless it `extrapolates`.
+pub fn locate(knots: &[f64], value: f64, extrapolates: bool) -> ([usize; 2], f64) {
+    // Far enough for any real value, and small enough that nothing overflows.
+    const MAX_REACH: f64 = 1e6;
+    if knots.len() == 1 {
+        return ([0, 0], 0.0);
+    }
+    let above = knots.partition_point(|&knot| knot <= value).clamp(1, knots.len() - 1);
+    let [low, high, value] = [knots[above - 1], knots[above], value].map(|x| x / 2.0);
+    let share = (value - low) / (high - low).max(f64::MIN_POSITIVE);
+    let reach = if extrapolates { MAX_REACH } else { 0.0 };
+    ([above - 1, above], share.clamp(-reach, 1.0 + reach))
 }

@@ -10,11 +10,14 @@ use crate::joint::{Joint, Step};
 use crate::math::sigmoid;
 use crate::number::counted;
 use crate::predictor::is_log_odds;
+use crate::uncertainty::Uncertainty;
 use crate::{Card, Combine, Input, Kind, Predictor, Range};
 
 pub const MAX_INPUTS: usize = 1000;
 pub const MAX_MEMBERS: usize = 1000;
 pub const MAX_BACKGROUND_ROWS: usize = 10_000;
+/// Said of a model that records no [`Uncertainty`].
+pub const BLANKS_ONLY: &str = "This model’s range covers the blanks only. It leaves out the doubt that comes from the size of its cohort.";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Model {
@@ -31,6 +34,9 @@ pub struct Model {
     /// Synthetic rows with no blanks, which explanations compare a patient with.
     pub background: Vec<Vec<f64>>,
     pub joint: Joint,
+    /// With none, a patient's range covers the blanks only.
+    #[serde(default)]
+    pub uncertainty: Option<Uncertainty>,
     pub card: Card,
 }
 
@@ -91,6 +97,15 @@ impl Model {
         self.calibrator.is_some() || self.combine == Combine::Mean || self.members.len() == 1
     }
 
+    /// All that must be said beside a result that has a range.
+    pub fn cautions(&self) -> Vec<String> {
+        let mut cautions = self.card.all_cautions();
+        if self.uncertainty.is_none() {
+            cautions.push(BLANKS_ONLY.into());
+        }
+        cautions
+    }
+
     /// What kind of model it is: "the mean of 2 random forests and 1 neural network".
     pub fn describe(&self) -> String {
         let mut counts: Vec<(&str, usize)> = Vec::new();
@@ -125,6 +140,9 @@ impl Model {
 
         let imputes = self.imputer.iter().all(|imputer| imputer.fits(&self.inputs));
         require(imputes, || "its imputer does not fit its inputs".into())?;
+
+        let errors_fit = self.uncertainty.iter().all(|it| it.fits(self.inputs.len()));
+        require(errors_fit, || "its uncertainty does not fit its inputs".into())?;
 
         let is_complete = |row: &Vec<f64>| {
             row.len() == self.inputs.len()

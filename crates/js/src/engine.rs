@@ -3,7 +3,7 @@
 use riskglass_core::file::fingerprint;
 use riskglass_core::input::Refusal;
 use riskglass_core::model::MAX_BACKGROUND_ROWS;
-use riskglass_core::{BLANK, Calculator, Explainer, Input, Kind, Level, Range, Scale};
+use riskglass_core::{BLANK, Calculator, Explainer, Input, Kind, Level, Range, Reason, Scale};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -23,7 +23,7 @@ struct Facts<'a> {
     fingerprint: &'a str,
     threshold: f64,
     gives_risk: bool,
-    cautions: &'a [String],
+    cautions: Vec<String>,
     inputs: Vec<InputFacts<'a>>,
 }
 
@@ -39,7 +39,10 @@ struct Prediction<'a> {
     risk: f64,
     low: f64,
     high: f64,
+    estimate_low: f64,
+    estimate_high: f64,
     verdict: &'static str,
+    undecided_because: Option<&'static str>,
     filled: Vec<&'a str>,
     notes: Vec<String>,
 }
@@ -59,7 +62,7 @@ impl Engine {
             fingerprint: &self.fingerprint,
             threshold: model.threshold,
             gives_risk: model.gives_risk(),
-            cautions: &model.card.cautions,
+            cautions: model.cautions(),
             inputs: model.inputs.iter().map(input_facts).collect(),
         })
     }
@@ -79,6 +82,7 @@ impl Engine {
 
     pub fn predict(&self, row: &[f64]) -> Result<JsValue, JsError> {
         let assessment = self.calculator.assess(row);
+        let verdict = assessment.verdict(self.calculator.model().threshold);
         let cells = || self.inputs().iter().zip(row);
         let note = |(input, &value): (&Input, &f64)| {
             input.caution(value).map(|caution| format!("{}: {value} is {caution}", input.name))
@@ -87,7 +91,10 @@ impl Engine {
             risk: assessment.risk,
             low: assessment.range.low,
             high: assessment.range.high,
-            verdict: assessment.verdict(self.calculator.model().threshold).word(),
+            estimate_low: assessment.estimate.low,
+            estimate_high: assessment.estimate.high,
+            verdict: verdict.word(),
+            undecided_because: verdict.reason().map(Reason::words),
             filled: cells()
                 .filter(|(_, value)| value.is_nan())
                 .map(|(input, _)| &*input.name)

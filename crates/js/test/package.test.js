@@ -65,6 +65,20 @@ for (const file of ["xgb_categories.json", "forest.onnx", "logistic.onnx", "mlp.
   });
 }
 
+test("the ranges and the verdict are the command line's", () => {
+  const fixture = (name) => join(ROOT, "tests/fixtures/format4", name);
+  const [names, ...lines] = readFileSync(fixture("trained.csv"), "utf8").trim().split("\n").map((line) => line.split(","));
+  const model = new Model(readFileSync(fixture("trained.rgm")));
+  const verdicts = lines.map((cells) => {
+    const row = Object.fromEntries(names.map((name, index) => [name, cells[index]]));
+    const result = model.predict(row);
+    for (const key of ["estimate_low", "estimate_high"]) near(result[key], Number(row[key]), 1e-9);
+    return [result.verdict, result.undecided_because];
+  });
+  assert.deepEqual(verdicts, [["below", null], ["above", null], ["undecided", "too few inputs"]]);
+  assert.match(new Model(imported("logistic.onnx")).about.cautions.join(), /covers the blanks only/);
+});
+
 test("in Chromium, it predicts and explains a model and a function", async () => {
   const file = "xgb_categories.json";
   const site = await serve();

@@ -48,8 +48,12 @@ export interface Prediction {
   /** The range that holds the risk for 90% of the values that the blanks might take. */
   low: number;
   high: number;
+  /** The 90% range from the blanks and the cohort's size together, as far as the model knows it. */
+  estimate_low: number;
+  estimate_high: number;
   /** Where that whole range lies, against the model's threshold. */
   verdict: "above" | "below" | "undecided";
+  undecided_because: "too few inputs" | "too close to call" | "no better than guessing" | null;
   /** The inputs that were blank. */
   filled: string[];
   /** Remarks on values outside the training range. */

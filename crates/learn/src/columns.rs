@@ -79,6 +79,13 @@ impl IndexMut<usize> for Columns {
     }
 }
 
+/// A column of `values`, with zeros to the end of its last chunk.
+pub(crate) fn padded(values: impl Iterator<Item = f64>) -> Vec<f32> {
+    let mut column: Vec<f32> = values.map(|value| value as f32).collect();
+    column.resize(column.len().next_multiple_of(CHUNK), 0.0);
+    column
+}
+
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f64 {
     dispatch!(Level::new(), simd => dot_in(simd, a, b))
 }
@@ -108,7 +115,7 @@ fn add_in<S: Simd, const N: usize>(simd: S, totals: &mut [f32], terms: [Term; N]
                 *sum += load(simd, values, part) * factor;
             }
         }
-        for (sum, lanes) in sums.iter().zip(totals.chunks_exact_mut(LANES)) {
+        for (sum, lanes) in sums.iter().zip(totals.as_chunks_mut::<LANES>().0) {
             sum.store_slice(lanes);
         }
     }

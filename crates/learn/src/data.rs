@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use ndarray::{Array2, ArrayView2, Axis};
 use riskglass_core::Input;
 
-use crate::Failure;
 use crate::design::Design;
-use crate::ebm::Monotone;
+use crate::{Constraint, Failure};
+
 use crate::tree::Binned;
 
 /// Rows with no blanks, of both outcomes. Each shared form is made once, when first asked for.
@@ -19,7 +19,7 @@ pub struct Data {
     /// Positive. A row of weight 2 counts as two patients.
     pub weights: Vec<f64>,
     /// By input. Only the EBM heeds it.
-    pub monotone: Vec<Option<Monotone>>,
+    pub constraints: Vec<Option<Constraint>>,
     everyone: Vec<usize>,
     design: OnceLock<Design>,
     binned: OnceLock<Binned>,
@@ -55,7 +55,7 @@ impl Data {
             rows: rows.select(Axis(0), &kept).as_standard_layout().into_owned(),
             events,
             weights: kept.iter().map(|&row| sample.weight(row)).collect(),
-            monotone: vec![None; inputs.len()],
+            constraints: vec![None; inputs.len()],
             everyone: (0..kept.len()).collect(),
             design: OnceLock::new(),
             binned: OnceLock::new(),
@@ -69,7 +69,7 @@ impl Data {
 
     /// Other rows of the same inputs.
     pub fn like(&self, rows: ArrayView2<f64>, sample: Sample) -> Result<Self, Failure> {
-        Ok(Self { monotone: self.monotone.clone(), ..Self::new(&self.inputs, rows, sample)? })
+        Ok(Self { constraints: self.constraints.clone(), ..Self::new(&self.inputs, rows, sample)? })
     }
 
     /// Every row.

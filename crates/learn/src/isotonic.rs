@@ -61,7 +61,7 @@ pub fn fit(scored: &[Scored]) -> Predictor {
     let mut scores: Vec<f64> = pools.iter().map(log_odds).collect();
     scores.resize(pools.len().max(1), 0.0);
     let axes = vec![Axis { input: 0, bins: Bins::Cuts(cuts), blank_bin: false }];
-    Predictor::Ebm(Ebm { intercept: 0.0, terms: vec![Term { axes, scores }] })
+    Predictor::Ebm(Ebm { intercept: 0.0, terms: vec![Term { axes, scores: scores.into() }] })
 }
 
 /// Joins neighbours until each has a higher risk than the last.

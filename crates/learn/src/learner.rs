@@ -76,6 +76,18 @@ learners! {
 }
 
 impl Learner {
+    pub fn is_regression(&self) -> bool {
+        matches!(
+            self,
+            Self::Logistic(_) | Self::Ridge(_) | Self::Lasso(_) | Self::BoostedLogistic(_)
+        )
+    }
+
+    /// Whether its log-odds is a straight line in every number.
+    pub fn is_linear(&self) -> bool {
+        self.is_regression() || matches!(self, Self::LinearSvm(_))
+    }
+
     /// Whether its predictor holds training rows.
     pub fn keeps_patients(&self) -> bool {
         matches!(self, Self::Neighbours(_) | Self::PolynomialSvm(_) | Self::RadialSvm(_))

@@ -2,7 +2,10 @@
 
 mod batch;
 pub mod bayes;
+pub mod blanks;
+mod cholesky;
 mod columns;
+mod constraint;
 mod data;
 mod design;
 pub mod ebm;
@@ -17,10 +20,12 @@ pub mod network;
 pub mod platt;
 pub mod resample;
 pub mod select;
+pub mod smooth;
 pub mod svm;
 pub mod tree;
 pub mod trees;
 
+pub use constraint::Constraint;
 pub use data::{Data, Sample};
 pub use design::Design;
 pub use interface::{Failure, Learn, Learnt, OutOfRange};

@@ -104,6 +104,7 @@ fn opening(facts: &Facts) -> Markup {
                     "From " (performance.method) ", its AUC was " (inline(performance.measures.auc))
                     ", and its Brier score " (inline(performance.measures.brier)) ". "
                 }
+                @if let Some(failure) = card.guessing_caution() { strong { (failure) } " " }
                 (todo("background, setting and conclusion"))
             }
         }))
@@ -148,7 +149,7 @@ fn discussion(facts: &Facts) -> Markup {
         (item("25", "Interpretation", html! { p { (todo("what the results mean beside earlier work, fairness included")) } }))
         (item("26", "Limitations", html! {
             ul {
-                @for limit in card.cautions.iter().chain(&card.about.limits) { li { (limit) } }
+                @for limit in facts.model.cautions().iter().chain(&card.about.limits) { li { (limit) } }
                 @if card.recalibrations.is_empty() { li { "The model file records no evaluation on a second cohort." } }
                 li { "The inputs’ contributions describe the model. They are not causes." }
             }
@@ -157,7 +158,8 @@ fn discussion(facts: &Facts) -> Markup {
         (item("27", "Use in care", html! {
             p {
                 "Poor or absent inputs (27a): the calculator refuses text, and values outside a stated possible range. It cautions on "
-                "values outside the training range. With blanks it gives the 90% range of risk that they leave open, and a verdict "
+                "values outside the training range. It gives the 90% range of risk that the blanks leave open"
+                @if facts.model.uncertainty.is_some() { ", together with the size of the cohort" } ", and a verdict "
                 "only when all of that range is on one side of the threshold."
             }
             p { (todo("the expertise that users need (27b), and the next steps of research (27c)")) }

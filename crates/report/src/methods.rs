@@ -40,8 +40,7 @@ pub(crate) fn data(facts: &Facts) -> Markup {
             p {
                 (facts.cohort()) ". "
                 @if let Some(Development { evidence, .. }) = &card.development {
-                    "With " (counted(evidence.parameters, "candidate parameter")) ", that is "
-                    (format!("{:.1}", evidence.per_parameter())) " patients with the rarer outcome for each. "
+                    (evidence.describe()) " "
                 }
                 (todo("how the size was arrived at, and why it is enough"))
             }
@@ -51,8 +50,9 @@ pub(crate) fn data(facts: &Facts) -> Markup {
                 p {
                     "Rows with no outcome were left out. "
                     @if missing.max_column_share < 1.0 { "So were candidates that were over " (precise(missing.max_column_share)) " blank. " }
-                    "Blanks were filled by " (recipe.filling()) ", without the outcome. That was learnt again in each validation "
-                    "split, and the calculator fills blanks in the same way. Item 9 has the counts."
+                    "In training, each blank was drawn at random given the rest of its row, without the outcome. Held-out "
+                    "patients’ blanks were filled as the calculator fills them, by " (recipe.filling()) ". Both were learnt "
+                    "again in each validation split. Item 9 has the counts."
                 }
             } @else {
                 p { (todo("how blanks were handled in training")) }
@@ -169,7 +169,7 @@ fn imbalance(recipe: &Recipe) -> String {
 
 fn training(recipe: &Recipe) -> Markup {
     let choice = recipe.choice().ok().flatten();
-    let directions = recipe.inputs.iter().filter_map(|(name, notes)| Some((name, notes.monotone?)));
+
     html! {
         p {
             "Use of the data (12a): the model was fitted on every patient, and evaluated by " (recipe.validation.describe())
@@ -180,9 +180,17 @@ fn training(recipe: &Recipe) -> Markup {
         p {
             "Predictors (12b): "
             @if choice.is_some() { "trees and EBMs cut numbers between quantile bins; other learners took them standardised, with an indicator for each level. " }
-            @else { "numbers were cut into at most " (recipe.ebm.max_bins) " quantile bins, with no other transformation. " }
-            @for (name, direction) in directions {
-                "The risk may only " (if direction == Monotone::Increasing { "rise" } else { "fall" }) " as “" (name) "” grows. "
+            @else { "each number had a penalised smooth curve, which boosting refined on at most " (recipe.ebm.max_bins) " quantile bins. " }
+            @for (name, notes) in &recipe.inputs {
+                @if let Some(direction) = notes.monotone {
+                    "The risk may only " (if direction == Monotone::Increasing { "rise" } else { "fall" }) " as “" (name) "” grows. "
+                }
+                @if let Some([low, high]) = notes.u_shape {
+                    "The risk is U-shaped in “" (name) "”, and lowest between " (low) " and " (high) ". "
+                }
+                @if !notes.order.is_empty() {
+                    "The risk never falls along these levels of “" (name) "”: " (notes.order.join(", ")) ". "
+                }
             }
         }
         p {
@@ -192,6 +200,7 @@ fn training(recipe: &Recipe) -> Markup {
                 "up to " (recipe.selection.inputs) " candidates were kept, by these methods: "
                 (recipe.selection.methods.iter().map(|method| method.name()).collect::<Vec<_>>().join("; ")) ". "
             }
+            @if !recipe.columns.force.is_empty() { "Forced in by the author: " (recipe.columns.force.join(", ")) ". " }
             @match &choice { Some(choice) => (contender(choice)), None => (ensemble(recipe)) }
             @if choice.as_ref().map_or(!recipe.ensemble.tune.is_empty(), |it| it.model.is_stack() || !it.model.tune.is_empty()) {
                 "Tuning by AUC and stacking used " (recipe.search.folds) "-fold cross-validation inside each training set, drawn " (counted(recipe.search.repeats, "time")) " for tuning. "
@@ -204,11 +213,12 @@ fn training(recipe: &Recipe) -> Markup {
 fn ensemble(recipe: &Recipe) -> Markup {
     let ensemble = &recipe.ensemble;
     html! {
-        "Then " (counted(ensemble.members, "Explainable Boosting Machine")) " with about " (counted(recipe.ebm.pairs, "pair"))
-        " each and randomly varied settings were fitted, with early stopping. "
+        "Then " (counted(ensemble.members, "Explainable Boosting Machine")) " with randomly varied settings were boosted "
+        "from one penalised additive fit, with early stopping. Up to " (counted(recipe.ebm.pairs, "pair")) " were added where held-out rows supported them. "
         @if !ensemble.tune.is_empty() { "Their base settings were first tuned over " (in_a_line(&ensemble.tune)) ". " }
         @if let Some(keep) = ensemble.keep { "The best " (keep) " on an inner split were kept. " }
-        "Their " (if recipe.combine() == Combine::Max { "maximum" } else { "mean" }) " was calibrated by Platt scaling on held-out scores. "
+        "Their " (if recipe.combine() == Combine::Max { "maximum" } else { "mean" }) " was calibrated by Platt scaling on held-out scores, "
+        "with the slope drawn towards 1. "
     }
 }
 

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use riskglass_charts::tables::{self, with_interval};
 use riskglass_charts::{Table, curves};
-use riskglass_core::card::{Group, Performance, Recalibration};
+use riskglass_core::card::{CALIBRATED_HERE, Group, Performance, Recalibration};
 use riskglass_core::joint::Step;
 use riskglass_core::number::{counted, grouped, precise, significant};
 use riskglass_core::{Input, Model};
@@ -32,6 +32,10 @@ pub(crate) fn all(facts: &Facts) -> Markup {
             }
         }))
         (item("21", "Model development", html! { p { (facts.origin()) }
+            @if let Some(development) = &card.development {
+                @if let Some(cap) = development.cap { p { (cap.describe()) } }
+                @for reversal in &development.reversals { p { (reversal.describe()) } }
+            }
             @for tuned in card.development.iter().flat_map(|it| &it.tuned) { p { "The search on every patient chose, for " (tuned) "." } } }))
         (item("22", "Model specification", html! {
             p { "The model file with fingerprint " (facts.fingerprint) " is the whole model. " (todo("where it and its calculator can be had")) }
@@ -87,7 +91,7 @@ fn performance(model: &Model, performance: &Performance) -> Markup {
         ("Sensitivity at the threshold", measures.sensitivity),
         ("Specificity at the threshold", measures.specificity),
     ];
-    let all = tables::headline(measures)
+    let all = tables::headline(measures, model.calibrator.is_some())
         .into_iter()
         .chain(shares.map(|(name, share)| (name, with_interval(share, precise))));
     let row = |(name, text): (&str, String)| {
@@ -97,9 +101,11 @@ fn performance(model: &Model, performance: &Performance) -> Markup {
     html! {
         p {
             "From " (performance.method) " (23a). "
+            @if let Some(failure) = model.card.guessing_caution() { strong { (failure) } " " }
             @if !performance.held_out { "The model may have seen these patients, so expect it to do worse on others." }
         }
         (table(Table::new(&["Measure", "Estimate", "95% interval"], all.map(row).collect())))
+        @if model.calibrator.is_some() { p { (CALIBRATED_HERE) } }
         div.charts {
             (figure("ROC curve", &curves::roc(&curve, threshold)))
             (figure("Calibration", &curves::calibration(&performance.calibration)))
@@ -114,7 +120,7 @@ fn performance(model: &Model, performance: &Performance) -> Markup {
 fn recalibration(model: &Model, update: &Recalibration) -> Markup {
     let before =
         Group { name: "On that cohort".into(), patients: update.patients, measures: update.before };
-    let replaced = update.replaced.iter().map(|(method, measures)| Group {
+    let replaced = update.replaced.as_ref().map(|(method, measures)| Group {
         name: format!("From {method}"),
         patients: model.card.patients,
         measures: *measures,
@@ -125,6 +131,7 @@ fn recalibration(model: &Model, update: &Recalibration) -> Markup {
             @if !update.source.is_empty() { " of " (update.source) }
             ", of whom " (grouped(update.events)) " had the outcome. Item 23 has its present performance."
         }
-        (table(tables::groups("Before that", &replaced.chain([before]).collect::<Vec<_>>())))
+        (table(tables::groups("Before that", &[before])))
+        @if let Some(replaced) = replaced { (table(tables::groups_calibrated_here("As first measured", &[replaced]))) }
     }
 }

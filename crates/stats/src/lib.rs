@@ -11,6 +11,7 @@ mod measures;
 mod ranking;
 pub mod regression;
 pub mod resampled;
+pub mod sample_size;
 pub mod survival;
 pub mod tails;
 

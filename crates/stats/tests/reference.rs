@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 use riskglass_stats::resampled::{Anova, corrected_t};
+use riskglass_stats::sample_size::{patients_needed, r_squared_of_auc};
 use riskglass_stats::{Confusion, Curve, Prediction, measures, performance, proportion};
 use serde_json::Value;
 
@@ -119,4 +120,20 @@ fn tests_between_models_match() {
     (0..3).for_each(|part| assert_close("anova", got[part], &case["anova"][part]));
     assert_eq!(Anova::of(&[&aucs[0]]), None);
     assert_eq!([0.0, 0.25].map(|same| corrected_t(&[same; 5], 0.25).unwrap().p), [1.0, 0.0]);
+}
+
+/// The figures are from the examples in the manual of R's pmsampsize, and from Riley et al., BMJ 2020.
+#[test]
+fn sample_sizes_match_published_examples() {
+    // They state Cox and Snell's R², which is Nagelkerke's times its greatest possible value.
+    let needed = |parameters: usize, prevalence: f64, cox_snell: f64| {
+        let likelihood =
+            libm::pow(prevalence, prevalence) * libm::pow(1.0 - prevalence, 1.0 - prevalence);
+        patients_needed(parameters, prevalence, cox_snell / (1.0 - likelihood * likelihood))
+    };
+    assert_eq!(needed(24, 0.174, 0.288), 662);
+    assert_eq!(needed(30, 0.05, 0.05), 5249);
+    assert_eq!(needed(1, 0.174, 0.288), 221);
+    // pmsampsize simulates this one, so it has a little noise.
+    assert!((r_squared_of_auc(0.89, 0.174) - 0.481).abs() < 0.005);
 }

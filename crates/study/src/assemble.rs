@@ -55,6 +55,7 @@ impl Parts {
             threshold,
             background,
             joint,
+            uncertainty: None,
             card,
         };
         model.check()?;

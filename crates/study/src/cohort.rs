@@ -1,11 +1,12 @@
 //! The patients and candidate inputs that a recipe takes from a table.
 
 use ndarray::{Array2, ArrayView1, ShapeBuilder};
-use riskglass_core::card::{Candidate, Development, Evidence, Flow, LeftOut, Outcome};
-use riskglass_core::math::sorted;
+use riskglass_core::card::{Candidate, Development, Evidence, Flow, LeftOut, Outcome, SampleSize};
+use riskglass_core::math::{distinct, mean, sorted};
 use riskglass_core::number::{counted, grouped, precise};
 use riskglass_core::{Input, Kind};
-use riskglass_learn::ebm::Monotone;
+use riskglass_learn::Constraint;
+use riskglass_stats::sample_size::{MODEST_R_SQUARED, patients_needed, r_squared_of_auc};
 use riskglass_stats::survival::{FollowUp, censoring_weights};
 use riskglass_table::Table;
 use serde::{Deserialize, Serialize};
@@ -15,10 +16,6 @@ use crate::clusters::Clusters;
 use crate::outcomes::{self, Outcomes};
 use crate::roles::Roles;
 use crate::{Leak, MIN_EVENTS, Recipe, StudyError, examples, filters, leaks, require_events};
-
-/// A cohort with fewer of its rarer outcome than this, in all or per parameter, is small.
-pub(crate) const ENOUGH_EVENTS: usize = 100;
-const ENOUGH_PER_PARAMETER: f64 = 10.0;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Cohort {
@@ -36,7 +33,10 @@ pub struct Cohort {
     /// The inputs by which performance is broken down.
     pub subgroups: Vec<usize>,
     /// By input.
-    pub(crate) monotone: Vec<Option<Monotone>>,
+    pub(crate) constraints: Vec<Option<Constraint>>,
+    /// The inputs that every selection keeps.
+    pub(crate) forced: Vec<usize>,
+    expected_auc: Option<f64>,
     pub(crate) clusters: Clusters,
     pub left_out: Vec<LeftOut>,
     warnings: Vec<String>,
@@ -58,7 +58,7 @@ impl Cohort {
         outcomes.require(MIN_EVENTS)?;
 
         let (roles, vouched_for) = (Roles::new(table, recipe)?, Roles::vouched_for(table, recipe));
-        let (mut inputs, mut monotone, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut inputs, mut constraints, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
         let mut values = Vec::with_capacity(table.row_count() * roles.candidates.len());
         for &column in &roles.candidates {
             let (kind, notes) = (table.kind(column), roles.notes_on(column));
@@ -68,9 +68,9 @@ impl Cohort {
                 Some(reason) => left_out.push(LeftOut { column: input.name, reason }),
                 None => {
                     warnings.extend(likely_code(&input, &present).map(|(code, count)| format!("“{}” is {code} in {}; if that means missing, list it among the column’s codes", input.name, counted(count, "row"))));
+                    constraints.push(notes.constraint(&input)?);
                     inputs.push(input);
                     values.extend(kept);
-                    monotone.push(notes.monotone);
                 }
             }
         }
@@ -78,6 +78,7 @@ impl Cohort {
         let rows = Array2::from_shape_vec((events.len(), inputs.len()).f(), values).ok();
         let rows = rows.filter(|_| !inputs.is_empty()).ok_or(StudyError::NoInputs)?;
         let subgroups = subgroups(&inputs, recipe.columns.subgroups.as_deref())?;
+        let forced = forced(table, recipe, &inputs, &rows)?;
         let patients = roles.patient.map(|column| patient_codes(table, column)).transpose()?;
         let clusters = Clusters::new(&rows, &events, &weights, patients);
         require_events(&clusters.known_events(), MIN_EVENTS)?;
@@ -97,7 +98,9 @@ impl Cohort {
             follow_up,
             weights,
             subgroups,
-            monotone,
+            constraints,
+            forced,
+            expected_auc: recipe.expected_auc,
             clusters,
             left_out,
             warnings,
@@ -143,17 +146,23 @@ impl Cohort {
         recipe.validation.describe() + &outcomes::weighting(&self.outcome, &self.weights)
     }
 
-    fn evidence(&self) -> Evidence {
+    pub fn evidence(&self) -> Evidence {
         let known = self.clusters.known_events();
         let events = known.iter().filter(|&&event| event).count();
         let parameters = |input: &Input| match &input.kind {
             Kind::Number(_) => 1,
             Kind::Category(category) => category.levels.len() - 1,
         };
-        Evidence {
-            rarer: events.min(known.len() - events),
-            parameters: self.inputs.iter().map(parameters).sum(),
-        }
+        let (parameters, prevalence) =
+            (self.inputs.iter().map(parameters).sum(), self.prevalence());
+        let r_squared =
+            self.expected_auc.map_or(MODEST_R_SQUARED, |auc| r_squared_of_auc(auc, prevalence));
+        let size = SampleSize {
+            had: known.len(),
+            needed: patients_needed(parameters, prevalence, r_squared),
+            expected_auc: self.expected_auc,
+        };
+        Evidence { rarer: events.min(known.len() - events), parameters, size: Some(size) }
     }
 
     pub(crate) fn development(&self) -> Development {
@@ -169,34 +178,60 @@ impl Cohort {
             candidates: self.inputs.iter().zip(self.rows.columns()).map(candidate).collect(),
             left_out: self.left_out.clone(),
             tuned: Vec::new(),
+            cap: None,
+            reversals: Vec::new(),
         }
     }
 
     pub fn size_summary(&self) -> String {
         let (events, risk) = (self.outcome.events, self.prevalence());
-        let censoring = self.outcome.timing.as_ref().map(|timing| {
-            format!(
+        let rate = match &self.outcome.timing {
+            Some(timing) => format!(
                 " by the horizon, and {} were censored before it, so the risk is {}",
                 grouped(timing.censored),
                 precise(risk)
-            )
-        });
-        format!(
-            "{} of {} rows have the event{}: 1 to {:.1}. There are {:.1} of the rarer outcome per candidate parameter.",
-            grouped(events),
-            grouped(self.events.len()),
-            censoring.unwrap_or_default(),
-            (1.0 - risk) / risk,
-            self.evidence().per_parameter(),
-        )
+            ),
+            None => format!(" ({})", precise(risk)),
+        };
+        format!("{} of {} rows have the event{rate}.", grouped(events), grouped(self.events.len()))
     }
 
     /// What a small cohort's model must say beside its results.
     pub fn caution(&self) -> Option<String> {
-        let evidence @ Evidence { rarer, parameters } = self.evidence();
-        let is_small = rarer < ENOUGH_EVENTS || evidence.per_parameter() < ENOUGH_PER_PARAMETER;
-        is_small.then(|| format!("Small cohort: {rarer} patients with the rarer outcome, for {}. Its risks may be far off.", counted(parameters, "candidate parameter")))
+        let SampleSize { had, needed, .. } = self.evidence().size?;
+        (had < needed).then(|| format!("Small cohort: {} patients, where a model of this kind needs {}. Its risks may be far off.", grouped(had), grouped(needed)))
     }
+}
+
+/// Where the recipe's forced columns are among `inputs`.
+fn forced(
+    table: &Table,
+    recipe: &Recipe,
+    inputs: &[Input],
+    rows: &Array2<f64>,
+) -> Result<Vec<usize>, StudyError> {
+    let find = |name: &String| {
+        let column = &table.names()[table.find(name)?];
+        let is_filled = |&input: &usize| {
+            mean(rows.column(input).iter().map(|value| f64::from(value.is_nan())))
+                <= recipe.missing.max_column_share
+        };
+        inputs.iter().position(|input| input.name == *column).filter(is_filled).ok_or_else(|| {
+            StudyError::Recipe(format!(
+                "“{name}” is forced in, but is no candidate: it is excluded, too often blank or the same for nearly everyone"
+            ))
+        })
+    };
+    let forced = distinct(recipe.columns.force.iter().map(find).collect::<Result<Vec<_>, _>>()?);
+    if forced.len() > recipe.selection.inputs {
+        let what = "forced inputs".into();
+        return Err(StudyError::TooMany {
+            what,
+            count: forced.len(),
+            limit: recipe.selection.inputs,
+        });
+    }
+    Ok(forced)
 }
 
 fn patient_codes(table: &Table, column: usize) -> Result<Vec<usize>, StudyError> {

@@ -16,8 +16,8 @@ use crate::{Cohort, Recipe};
 #[derive(Clone, Copy)]
 pub(crate) struct Finishing {
     pub calibration: Calibration,
-    /// Whether Platt's slope stays 1 unless the data reject that.
-    pub is_sparing: bool,
+    /// Whether Platt's slope is drawn towards 1.
+    pub shrinks_slope: bool,
     pub threshold: ThresholdRule,
 }
 
@@ -31,17 +31,21 @@ pub(crate) struct Tuning {
 }
 
 impl Finishing {
-    /// For an ensemble of EBMs, or a model that is recalibrated.
-    pub fn of(recipe: &Recipe) -> Self {
-        // Censoring leaves few patients' worth of evidence, and a mean needs no new slope by its nature.
-        let is_sparing = recipe.outcome.horizon.is_some() && recipe.combine() == Combine::Mean;
-        Self { calibration: Calibration::Platt, is_sparing, threshold: recipe.threshold }
+    fn of_ensemble(recipe: &Recipe) -> Self {
+        Self { calibration: Calibration::Platt, shrinks_slope: true, threshold: recipe.threshold }
+    }
+
+    /// Another cohort may need any slope. But censoring leaves few patients' worth of evidence, and
+    /// a mean is a log-odds by its nature.
+    pub fn of_recalibration(recipe: &Recipe) -> Self {
+        let shrinks_slope = recipe.outcome.horizon.is_some() && recipe.combine() == Combine::Mean;
+        Self { shrinks_slope, ..Self::of_ensemble(recipe) }
     }
 
     pub fn of_contender(model: &Contender, recipe: &Recipe) -> Self {
         Self {
             calibration: model.calibration,
-            is_sparing: false,
+            shrinks_slope: false,
             threshold: model.threshold.unwrap_or(recipe.threshold),
         }
     }
@@ -49,7 +53,7 @@ impl Finishing {
     /// A calculator's risks are always calibrated. A fixed threshold that a contender set for
     /// uncalibrated ones would then mean something else, so it gives way to the recipe's.
     pub fn of_calculator(recipe: &Recipe) -> Self {
-        let Ok(Some(choice)) = recipe.choice() else { return Self::of(recipe) };
+        let Ok(Some(choice)) = recipe.choice() else { return Self::of_ensemble(recipe) };
         let own = Self::of_contender(&choice.model, recipe);
         match (own.calibration, own.threshold) {
             (Calibration::None, ThresholdRule::Fixed(_)) => {
@@ -64,8 +68,8 @@ impl Finishing {
     pub fn fit(self, scored: &[Scored]) -> Tuning {
         let mut tuning = Tuning::platt(Platt::IDENTITY, 0.0);
         match self.calibration {
-            Calibration::Platt if self.is_sparing => {
-                tuning.calibrator = platt::fit_sparingly(scored)
+            Calibration::Platt if self.shrinks_slope => {
+                tuning.calibrator = platt::fit_shrunk(scored)
             }
             Calibration::Platt => tuning.calibrator = platt::fit(scored),
             Calibration::Isotonic => tuning.steps = Some(isotonic::fit(scored)),

@@ -10,7 +10,6 @@ use riskglass_stats::{Prediction, performance};
 use riskglass_table::{Events, Reading, RowReader, Table, TableError};
 use serde::{Deserialize, Serialize};
 
-use crate::cohort::ENOUGH_EVENTS;
 use crate::crossfit::{Finishing, Tuning};
 use crate::outcomes::{self, Outcomes};
 use crate::validation::Validation;
@@ -18,6 +17,8 @@ use crate::{MIN_EVENTS, Recipe, StudyError, require_events};
 
 /// The fewest of each class that give an interval.
 const MIN_FOR_INTERVALS: usize = 2;
+/// A recalibration on fewer of the rarer outcome is small (Vergouwe et al., J Clin Epidemiol 2005).
+const ENOUGH_EVENTS: usize = 100;
 const SMALL_RECALIBRATION: &str = "Recalibrated on a small cohort";
 
 /// A model's uncalibrated scores for the rows whose outcome is known.
@@ -141,13 +142,21 @@ impl<'a> External<'a> {
                     .filter(move |(_, held)| **held == is_held)
                     .map(|(&scored, _)| scored)
             };
-            let tuning = Finishing::of(recipe).fit(&side(false).collect::<Vec<_>>());
+            let tuning = Finishing::of_recalibration(recipe).fit(&side(false).collect::<Vec<_>>());
             predictions.extend(side(true).map(|scored| tuning.predict(scored)));
         }
-        let Tuning { calibrator, threshold, .. } = Finishing::of(recipe).fit(&self.scored);
+        let Tuning { calibrator, threshold, .. } =
+            Finishing::of_recalibration(recipe).fit(&self.scored);
         let Observed { patients, events, performance: before, .. } = self.observe();
 
         let mut model = Model { calibrator: Some(calibrator), threshold, ..self.model.clone() };
+        if let Some(uncertainty) = &mut model.uncertainty {
+            // The new slope and intercept each add, on average, one over the cohort's information.
+            let information = |it: &Scored| {
+                it.weight * calibrator.risk(it.score) * (1.0 - calibrator.risk(it.score))
+            };
+            uncertainty.extra_variance += 2.0 / self.scored.iter().map(information).sum::<f64>();
+        }
         let card = &mut model.card;
         let method = format!(
             "{} of its recalibration on {} other patients{}",

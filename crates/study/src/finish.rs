@@ -3,26 +3,29 @@
 use riskglass_core::card::Development;
 use riskglass_core::number::sentence;
 use riskglass_core::stack::Stack;
-use riskglass_core::{Card, Model, Predictor};
+use riskglass_core::{Calculator, Card, Model, Predictor};
 
 use crate::assemble::Parts;
 use crate::held_out::Tested;
-use crate::judge::judge;
-use crate::pipeline::Chosen;
+use crate::judge::{cap_cost, judge};
+use crate::pipeline::Stage;
 use crate::train::Trained;
-use crate::{Cohort, Recipe, StudyError, examples};
+use crate::{Cohort, Recipe, StudyError, examples, reversals, uncertainty};
 
 const HOLDS_PATIENTS: &str = "This model holds the values of patients that it was trained on. Share it only as you would share their records.";
 
 pub(crate) fn model(
     cohort: &Cohort,
     recipe: &Recipe,
-    chosen: &Chosen,
+    stage: &Stage,
     trained: Trained,
     tested: &[Tested],
 ) -> Result<Model, StudyError> {
-    let (Trained { mut members, trials, tuned, doubts, .. }, choice) = (trained, recipe.choice()?);
+    let (chosen, choice) = (&stage.chosen, recipe.choice()?);
     let (tuning, performance) = judge(tested, cohort, recipe);
+    let uncertainty = uncertainty::measure(cohort, recipe, stage, &trained, &tuning);
+    let Trained { mut members, trials, tuned, doubts, .. } = trained;
+
     if let Some(combiner) = tuning.steps {
         members = vec![Predictor::Stack(Stack { bases: members, combiner }.into())];
     }
@@ -33,11 +36,10 @@ pub(crate) fn model(
 
     let holds_patients =
         members.iter().any(Predictor::holds_patients).then(|| HOLDS_PATIENTS.into());
-    let (inputs, everyone): (_, Vec<usize>) =
-        (chosen.inputs.clone(), (0..cohort.events.len()).collect());
+    let inputs = chosen.inputs.clone();
     let mut card = Card {
         about: recipe.about.clone(),
-        patients: everyone.len(),
+        patients: cohort.events.len(),
         outcome: Some(cohort.outcome.clone()),
         recipe: Some(recorded.to_toml()?),
         performance: Some(performance),
@@ -50,7 +52,7 @@ pub(crate) fn model(
             .collect(),
         examples: examples::checked(recipe, &cohort.inputs, &inputs)?,
         horizon: recipe.horizon_in_words(),
-        development: Some(Development { tuned, ..cohort.development() }),
+        development: None,
         recalibrations: Vec::new(),
     };
     if card.about.title.is_empty() {
@@ -63,5 +65,13 @@ pub(crate) fn model(
         combine: recipe.combine(),
         calibrator: Some(tuning.calibrator),
     };
-    parts.assemble(chosen.rows(cohort, &everyone).view(), tuning.threshold, card)
+    let model = parts.assemble(stage.rows.view(), tuning.threshold, card)?;
+    let mut model = Model { uncertainty, ..model };
+    model.card.development = Some(Development {
+        tuned,
+        cap: cap_cost(tested, cohort, recipe, model.inputs.len()),
+        reversals: reversals::find(&Calculator::new(model.clone())?),
+        ..cohort.development()
+    });
+    Ok(model)
 }

@@ -25,6 +25,8 @@ pub struct Tested {
     pub partial: Vec<(usize, [Vec<f64>; 2])>,
     /// Each member's AUC and MCC.
     pub members: Vec<[f64; 2]>,
+    /// From the smooth start, and from a fit on every candidate, where those differ.
+    pub with_and_without_cap: Option<[Vec<f64>; 2]>,
 }
 
 impl Tested {
@@ -82,7 +84,14 @@ impl Tested {
             auc_and_mcc(&alone(member).into_iter().zip(&rows).map(predict).collect::<Vec<_>>())
         };
         let members = (0..members.len()).map(judge).collect();
-        Self { scores: combined(combine), combinations, partial, members, rows }
+        Self {
+            scores: combined(combine),
+            combinations,
+            partial,
+            members,
+            rows,
+            with_and_without_cap: None,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 
 use riskglass_core::card::Trial;
 use riskglass_core::{Model, Predictor};
+use riskglass_learn::smooth::Start;
 use riskglass_learn::{Learner, ebm};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,7 @@ use crate::search::{Attempt, Fitted};
 use crate::selection::{Selected, rank, select};
 use crate::stability::{MeasureStability, ScoreRefit};
 use crate::train::Trained;
+use crate::variants::FittedStart;
 pub use crate::workbench::{Fit, Part, Workbench};
 use crate::{StudyError, finish};
 
@@ -77,24 +79,44 @@ impl Job for Correlate {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct TryVariant(pub Fit, pub usize);
+pub struct FitStart {
+    pub fit: Fit,
+    /// Whether to leave out the rows on which the variants are tried.
+    pub is_for_trials: bool,
+}
+
+impl Job for FitStart {
+    type Output = FittedStart;
+
+    fn run(self, bench: &Workbench) -> Result<FittedStart, StudyError> {
+        Ok(bench.with_stage(&self.fit, |stage| {
+            let training = &stage.training;
+            let positions =
+                if self.is_for_trials { &training.trial_side(false) } else { &training.positions };
+            stage.start(&bench.cohort, &bench.recipe, positions, &bench.held_out(self.fit.part))
+        }))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TryVariant(pub Fit, pub Start, pub usize);
 
 impl Job for TryVariant {
     type Output = Trial;
 
     fn run(self, bench: &Workbench) -> Result<Trial, StudyError> {
-        Ok(bench.with_stage(&self.0, |stage| stage.trial(&bench.cohort, &bench.recipe, self.1)))
+        Ok(bench.with_stage(&self.0, |stage| stage.trial(&bench.recipe, &self.1, self.2)))
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct FitVariant(pub Fit, pub usize);
+pub struct FitVariant(pub Fit, pub Start, pub usize);
 
 impl Job for FitVariant {
     type Output = Predictor;
 
     fn run(self, bench: &Workbench) -> Result<Predictor, StudyError> {
-        Ok(bench.with_stage(&self.0, |stage| stage.member(&bench.cohort, &bench.recipe, self.1)))
+        Ok(bench.with_stage(&self.0, |stage| stage.member(&bench.recipe, &self.1, self.2)))
     }
 }
 
@@ -110,7 +132,7 @@ impl Job for TuneBase {
         let tune = |stage: &Stage| {
             let Some(grid) = bench.recipe.base_grid() else { return Ok(None) };
             stage
-                .lesson(&bench.cohort, &bench.recipe)?
+                .lesson(&bench.cohort, &bench.recipe, &Contender::of(grid.learner))?
                 .tune(&grid, Imbalance::None, false)
                 .map(Some)
         };
@@ -135,7 +157,11 @@ impl Job for FitContender {
 
     fn run(self, bench: &Workbench) -> Result<Self::Output, StudyError> {
         let fit = |stage: &Stage| {
-            stage.lesson(&bench.cohort, &bench.recipe)?.fit(&self.model, &self.bases, self.is_base)
+            stage.lesson(&bench.cohort, &bench.recipe, &self.model)?.fit(
+                &self.model,
+                &self.bases,
+                self.is_base,
+            )
         };
         Ok(bench.with_stage(&self.fit, fit))
     }
@@ -181,7 +207,7 @@ impl Job for Finish {
     fn run(self, bench: &Workbench) -> Result<Model, StudyError> {
         let fit = self.trained.fit.clone();
         bench.with_stage(&fit, |stage| {
-            finish::model(&bench.cohort, &bench.recipe, &stage.chosen, self.trained, &self.tested)
+            finish::model(&bench.cohort, &bench.recipe, stage, self.trained, &self.tested)
         })
     }
 }
@@ -211,6 +237,7 @@ jobs!(
     Rank,
     Correlate,
     TuneBase,
+    FitStart,
     TryVariant,
     FitVariant,
     FitContender,

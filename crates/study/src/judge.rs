@@ -1,9 +1,11 @@
 //! Turns the splits' held-out scores into the final tuning and the performance to report.
 
-use riskglass_core::card::{Contest, Group, MemberComparison, Partial, Performance, Spread};
-use riskglass_core::math::mean;
+use riskglass_core::card::{
+    CapCost, Contest, Group, MemberComparison, Partial, Performance, Spread,
+};
+use riskglass_core::math::{mean, sigmoid};
 use riskglass_core::{Combine, Platt};
-use riskglass_stats::{Prediction, group, performance};
+use riskglass_stats::{Prediction, auc, group, performance};
 
 use crate::crossfit::{Crossfit, Finishing, Tuning};
 use crate::held_out::{Tested, auc_and_mcc};
@@ -35,6 +37,39 @@ pub(crate) fn judge(tested: &[Tested], cohort: &Cohort, recipe: &Recipe) -> (Tun
             [group(own, &pooled)].into_iter().chain(judge.combinations()).collect();
     }
     (tuning, report)
+}
+
+/// `None` unless the model has as many `inputs` as its recipe allows, and others were left out.
+pub(crate) fn cap_cost(
+    tested: &[Tested],
+    cohort: &Cohort,
+    recipe: &Recipe,
+    inputs: usize,
+) -> Option<CapCost> {
+    let scored =
+        tested.iter().filter_map(|split| Some((&split.rows, split.with_and_without_cap.as_ref()?)));
+    let sides = [0, 1].map(|side| {
+        let rows = scored.clone().flat_map(|(rows, scores)| rows.iter().zip(&scores[side]));
+        let predict = |(&row, &score): (&usize, &f64)| Prediction {
+            weight: cohort.weights[row],
+            ..Prediction::new(sigmoid(score), cohort.events[row], 0.0)
+        };
+        rows.map(predict).collect::<Vec<_>>()
+    });
+    (inputs >= recipe.selection.inputs && inputs < cohort.inputs.len() && !sides[0].is_empty())
+        .then(|| CapCost {
+            inputs,
+            candidates: cohort.inputs.len(),
+            auc: sides.each_ref().map(|side| auc(side)),
+            log_loss: sides.each_ref().map(|side| log_loss(side)),
+        })
+}
+
+fn log_loss(predictions: &[Prediction]) -> f64 {
+    let loss = |it: &Prediction| {
+        -it.weight * libm::log(if it.event { it.risk } else { 1.0 - it.risk }.max(1e-15))
+    };
+    predictions.iter().map(loss).sum::<f64>() / predictions.iter().map(|it| it.weight).sum::<f64>()
 }
 
 impl Judge<'_> {

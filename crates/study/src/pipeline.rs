@@ -2,18 +2,20 @@
 
 use std::sync::OnceLock;
 
-use ndarray::{Array2, ArrayRef2, aview1};
+use ndarray::{Array2, aview1};
 use riskglass_core::Input;
 use riskglass_core::imputer::{self, Imputer};
 use riskglass_core::math::mean;
 use riskglass_core::random::{Rng, RngExt, hold_out};
+use riskglass_learn::blanks::Blanks;
 use riskglass_learn::ebm::{Binned, Settings};
 use riskglass_learn::mice::Chain;
-use riskglass_learn::{Data, Failure, Sample};
+use riskglass_learn::{Constraint, Data, Failure, Sample, smooth};
 
 use crate::clusters::Clusters;
 use crate::jobs::Fit;
 use crate::prepare::{Prepared, Typical};
+use crate::recipe::Contender;
 use crate::search::{Attempt, Lesson};
 use crate::{Cohort, Recipe};
 
@@ -25,6 +27,8 @@ pub(crate) struct Chosen {
     pub columns: Vec<usize>,
     prepared: Vec<Prepared>,
     pub inputs: Vec<Input>,
+    /// By input.
+    pub constraints: Vec<Option<Constraint>>,
     pub imputer: Option<Imputer>,
 }
 
@@ -50,17 +54,41 @@ impl Chosen {
         values
     }
 
-    /// `filled` has a column for each of the inputs at `places`.
-    pub fn bin(
-        &self,
-        cohort: &Cohort,
-        places: &[usize],
-        filled: &ArrayRef2<f64>,
-        settings: &Settings,
-    ) -> Binned {
-        let inputs: Vec<Input> = places.iter().map(|&place| self.inputs[place].clone()).collect();
-        Binned::new(&inputs, filled.view(), settings)
-            .constrained(places.iter().map(|&place| cohort.monotone[self.columns[place]]))
+    /// Only the inputs at `places`, with no imputer.
+    pub fn only(&self, places: &[usize]) -> Self {
+        fn pick<T: Clone>(all: &[T], places: &[usize]) -> Vec<T> {
+            places.iter().map(|&place| all[place].clone()).collect()
+        }
+        Self {
+            columns: pick(&self.columns, places),
+            prepared: pick(&self.prepared, places),
+            inputs: pick(&self.inputs, places),
+            constraints: pick(&self.constraints, places),
+            imputer: None,
+        }
+    }
+
+    /// With the imputer that the recipe asks for, if any.
+    pub fn with_imputer(mut self, cohort: &Cohort, recipe: &Recipe, training: &Training) -> Self {
+        self.imputer = recipe.missing.chained().map(|settings| {
+            let rows = self.rows(cohort, &training.rows);
+            Chain::run(&self.inputs, rows.view(), settings, training.selection_seed).imputer()
+        });
+        self
+    }
+
+    /// `rows` are these inputs' own.
+    pub fn for_smooth<'a>(
+        &'a self,
+        rows: &'a Array2<f64>,
+        blanks: Option<&'a Blanks>,
+    ) -> smooth::Inputs<'a> {
+        smooth::Inputs {
+            inputs: &self.inputs,
+            rows: rows.view(),
+            blanks,
+            constraints: &self.constraints,
+        }
     }
 }
 
@@ -81,10 +109,17 @@ pub(crate) struct Training {
 pub(crate) struct Stage {
     pub training: Training,
     pub chosen: Chosen,
-    pub filled: Array2<f64>,
+    /// With their blanks. No learner sees a fill.
+    pub rows: Array2<f64>,
     pub ebm: Settings,
+    /// The rows' log-odds from the members' start, and from that of their trials.
+    pub start_scores: OnceLock<Vec<f64>>,
+    pub trial_scores: OnceLock<Vec<f64>>,
+    blanks: OnceLock<Blanks>,
     binned: OnceLock<Binned>,
-    data: OnceLock<Result<(Data, Clusters), Failure>>,
+    /// With each blank drawn, and with its expected value.
+    drawn: OnceLock<Result<(Data, Clusters), Failure>>,
+    expected: OnceLock<Result<(Data, Clusters), Failure>>,
 }
 
 impl Training {
@@ -117,6 +152,33 @@ impl Training {
         Sample { rows: &self.positions, events: &self.events, weights: self.weights.as_deref() }
     }
 
+    /// The rows on which the variants are tried, or else those that they then learn from.
+    pub fn trial_side(&self, is_tried: bool) -> Vec<usize> {
+        let sides = self.positions.iter().zip(&self.is_tried);
+        sides.filter(|(_, side)| **side == is_tried).map(|(&position, _)| position).collect()
+    }
+
+    /// For a smooth fit on the rows at `positions`. Its penalty and its uncertainty depend on the
+    /// amount of evidence, so the weights add up to Kish's effective number of patients.
+    pub fn outcomes(&self, cohort: &Cohort, positions: &[usize]) -> smooth::Outcomes {
+        let patients: Vec<usize> =
+            self.rows.iter().map(|&row| cohort.clusters.of_row[row]).collect();
+        let (mut weights, mut by_patient) =
+            (vec![0.0; self.rows.len()], vec![0.0; cohort.clusters.events.len()]);
+        for &position in positions {
+            weights[position] = self.everyone().weight(position);
+            by_patient[patients[position]] += weights[position];
+        }
+        let worth =
+            by_patient.iter().sum::<f64>() / by_patient.iter().map(|it| it * it).sum::<f64>();
+        weights.iter_mut().for_each(|weight| *weight *= worth);
+        smooth::Outcomes {
+            targets: self.events.iter().map(|&event| event.into()).collect(),
+            weights,
+            patients,
+        }
+    }
+
     /// Those of the cohort's `columns` that vary in these rows, and are not too often blank.
     pub fn prepare(
         &self,
@@ -136,46 +198,66 @@ impl Training {
             }
             Some((column, prepared))
         };
-        let (columns, prepared): (_, Vec<Prepared>) = columns.filter_map(prepare).unzip();
+        let (columns, prepared): (Vec<usize>, Vec<Prepared>) = columns.filter_map(prepare).unzip();
         let inputs = prepared.iter().map(|prepared| prepared.input.clone()).collect();
-        let mut chosen = Chosen { columns, prepared, inputs, imputer: None };
-        if let Some(settings) = recipe.missing.chained() {
-            let rows = chosen.rows(cohort, &self.rows);
-            chosen.imputer = Some(
-                Chain::run(&chosen.inputs, rows.view(), settings, self.selection_seed).imputer(),
-            );
-        }
-        chosen
+        let constraint = |(&column, prepared): (&usize, &Prepared)| {
+            cohort.constraints[column].as_ref().map(|stated| prepared.constraint(stated))
+        };
+        let constraints = columns.iter().zip(&prepared).map(constraint).collect();
+        Chosen { columns, prepared, inputs, constraints, imputer: None }
     }
 }
 
 impl Stage {
     pub fn new(cohort: &Cohort, recipe: &Recipe, training: Training, fit: &Fit) -> Self {
         let chosen = training.prepare(cohort, recipe, fit.columns.iter().copied(), fit.typical);
-        let filled = chosen.filled_rows(cohort, &training.rows);
         Self {
+            rows: chosen.rows(cohort, &training.rows),
+            chosen: chosen.with_imputer(cohort, recipe, &training),
             training,
-            chosen,
-            filled,
             ebm: fit.ebm.clone(),
+            start_scores: OnceLock::new(),
+            trial_scores: OnceLock::new(),
+            blanks: OnceLock::new(),
             binned: OnceLock::new(),
-            data: OnceLock::new(),
+            drawn: OnceLock::new(),
+            expected: OnceLock::new(),
         }
     }
 
-    /// For the base EBM and its variants.
-    pub fn binned(&self, cohort: &Cohort) -> &Binned {
-        let all: Vec<usize> = (0..self.chosen.columns.len()).collect();
-        self.binned.get_or_init(|| self.chosen.bin(cohort, &all, &self.filled, &self.ebm))
+    pub fn blanks(&self) -> &Blanks {
+        self.blanks.get_or_init(|| {
+            Blanks::draw(&self.chosen.inputs, self.rows.view(), self.training.learning_seed)
+        })
+    }
+
+    pub fn for_smooth(&self) -> smooth::Inputs<'_> {
+        self.chosen.for_smooth(&self.rows, Some(self.blanks()))
+    }
+
+    /// For the ensemble's members, each of which gives the blanks values of its own.
+    pub fn binned(&self) -> &Binned {
+        self.binned.get_or_init(|| Binned::new(&self.chosen.inputs, self.rows.view(), &self.ebm))
     }
 
     /// For any other learner.
-    pub fn lesson(&self, cohort: &Cohort, recipe: &Recipe) -> Attempt<Lesson<'_>> {
-        let prepared = self.data.get_or_init(|| {
+    pub fn lesson(
+        &self,
+        cohort: &Cohort,
+        recipe: &Recipe,
+        model: &Contender,
+    ) -> Attempt<Lesson<'_>> {
+        let is_linear = model.untuned().is_ok_and(|learner| learner.is_linear());
+        let kept = if is_linear { &self.expected } else { &self.drawn };
+        let prepared = kept.get_or_init(|| {
             let (Training { rows, .. }, sample) = (&self.training, self.training.everyone());
-            let mut data = Data::new(&self.chosen.inputs, self.filled.view(), sample)?;
-            data.monotone =
-                self.chosen.columns.iter().map(|&column| cohort.monotone[column]).collect();
+            let completed = if is_linear {
+                self.blanks().expected(&self.chosen.inputs, self.rows.view())
+            } else {
+                self.blanks().completed(self.rows.view())
+            };
+            let mut data = Data::new(&self.chosen.inputs, completed.view(), sample)?;
+            data.constraints.clone_from(&self.chosen.constraints);
             let kept = sample.rows.iter().filter(|&&position| sample.weight(position) > 0.0);
             let clusters = cohort.clusters.among(
                 kept.map(|&position| rows[position]),

@@ -3,7 +3,8 @@
 use riskglass_core::binning::{cut_between, inner_range};
 use riskglass_core::input::Category;
 use riskglass_core::math::{descending, mean, sorted};
-use riskglass_core::{BLANK, Input, Kind, Level, MIN_PATIENTS};
+use riskglass_core::{BLANK, Input, Kind, Level, MIN_PATIENTS, Range};
+use riskglass_learn::Constraint;
 use serde::{Deserialize, Serialize};
 
 /// What a blank number becomes: the mean in the ensemble of EBMs, and the median in a contender.
@@ -40,8 +41,6 @@ impl Prepared {
         Some(Self { input, recoded })
     }
 
-    /// A fill that no measured patient has marks the blank, and trees find it: on a cohort where
-    /// blanks follow the outcome, the mean gave boosting an AUC of 0.903 for the median's 0.890.
     pub fn fill_with_median(&mut self, values: &[f64]) {
         let (Some(_), present) = (self.input.as_number(), sorted(values.iter().copied())) else {
             return;
@@ -51,6 +50,22 @@ impl Prepared {
         // A value that only one patient has is not given away.
         let is_shared = below == median || median == above;
         self.input.fill = Some(if is_shared { median } else { cut_between(below, median) });
+    }
+
+    /// A constraint on the cohort's input as one on `input`. Pooled levels drop out of an order.
+    pub fn constraint(&self, stated: &Constraint) -> Constraint {
+        let (Constraint::Order(levels), Kind::Category(category)) = (stated, &self.input.kind)
+        else {
+            return stated.clone();
+        };
+        let recoded =
+            levels.iter().map(|&level| self.recode(level as f64)).filter(|level| !level.is_nan());
+        Constraint::Order(
+            recoded
+                .map(|level| level as usize)
+                .filter(|&level| category.pooled != Some(level))
+                .collect(),
+        )
     }
 
     /// A value of the cohort's as a value of `input`. Blanks stay blank.
@@ -67,7 +82,10 @@ pub(crate) fn describe(input: &mut Input, present: &[f64]) -> f64 {
     match &mut input.kind {
         Kind::Number(number) => {
             (number.seen, number.usual) = (inner_range(present, 0.0), inner_range(present, 0.01));
-            mean(present.iter().copied())
+            // A value further outside that range than the range is wide is probably mistyped.
+            let Range { low, high } = number.seen;
+            let credible = Range { low: low - (high - low), high: high + (high - low) };
+            mean(present.iter().copied().filter(|&value| credible.contains(value)))
         }
         Kind::Category(category) => {
             let counts: Vec<f64> =
@@ -77,8 +95,7 @@ pub(crate) fn describe(input: &mut Input, present: &[f64]) -> f64 {
     }
 }
 
-/// Among whole numbers, a fractional fill would mark the blank, and the model would learn from
-/// who was not measured. A value that only one patient has is not given away.
+/// Among whole numbers, the fill is one too. A value that only one patient has is not given away.
 pub(crate) fn nearest_whole(present: &[f64], mean: f64) -> Option<f64> {
     let runs = present.chunk_by(|a, b| a == b);
     let nearest = runs.min_by(|a, b| (a[0] - mean).abs().total_cmp(&(b[0] - mean).abs()))?;

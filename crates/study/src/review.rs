@@ -1,6 +1,6 @@
 //! What a recipe makes of a table, column by column, for its author to look over before training.
 
-use riskglass_core::card::Unusable;
+use riskglass_core::card::{Evidence, Unusable};
 use riskglass_core::math::{descending, quantile, sorted};
 use riskglass_core::number::{counted, significant};
 use riskglass_core::{Input, Kind};
@@ -43,6 +43,8 @@ pub struct Checked {
     /// The rows with the event, and all those that are left.
     pub tally: [usize; 2],
     pub size: String,
+    /// The patients needed, against those had.
+    pub evidence: Evidence,
     pub caution: Option<String>,
     pub warnings: Vec<String>,
     /// Training is refused until there are none.
@@ -56,6 +58,7 @@ pub fn check(table: &Table, recipe: &Recipe) -> Result<Checked, StudyError> {
         candidates: cohort.inputs.len(),
         tally: [cohort.outcome.events, cohort.events.len()],
         size: cohort.size_summary(),
+        evidence: cohort.evidence(),
         caution: cohort.caution(),
         warnings: cohort.warnings(),
         leaks,
@@ -65,9 +68,9 @@ pub fn check(table: &Table, recipe: &Recipe) -> Result<Checked, StudyError> {
 /// The recipe with each column named exactly as the table names it.
 pub fn respelled(mut recipe: Recipe, table: &Table) -> Result<Recipe, TableError> {
     let respell = |name: &String| table.find(name).map(|column| table.names()[column].clone());
-    let Columns { include, exclude, allow, patient, .. } = &mut recipe.columns;
+    let Columns { include, exclude, allow, force, patient, .. } = &mut recipe.columns;
     let outcome = Some(&mut recipe.outcome.column).filter(|name| !name.is_empty());
-    for name in [include, exclude, allow, &mut recipe.outcome.time]
+    for name in [include, exclude, allow, force, &mut recipe.outcome.time]
         .into_iter()
         .flatten()
         .chain(patient)

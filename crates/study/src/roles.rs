@@ -68,8 +68,12 @@ impl<'a> Roles<'a> {
 
     /// The columns that the author has named as inputs, whatever they look like.
     pub fn vouched_for(table: &Table, recipe: &Recipe) -> Vec<usize> {
-        let names =
-            recipe.inputs.keys().chain(&recipe.columns.include).chain(&recipe.columns.allow);
+        let names = recipe
+            .inputs
+            .keys()
+            .chain(&recipe.columns.include)
+            .chain(&recipe.columns.allow)
+            .chain(&recipe.columns.force);
         names.filter_map(|name| table.find(name).ok()).collect()
     }
 }

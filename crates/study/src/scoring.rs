@@ -1,14 +1,16 @@
 //! The columns that scoring adds to a table.
 
 use riskglass_core::ensemble::SCORED_TOGETHER;
-use riskglass_core::{Calculator, Model, Scale};
+use riskglass_core::{Calculator, Model, Reason, Scale};
 use riskglass_table::{Cell, Row, RowReader, Table};
 use serde::{Deserialize, Serialize};
+
+const ESTIMATE: [&str; 3] = ["estimate_low", "estimate_high", "undecided_because"];
 
 /// What is wanted beside each row's risk.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Wanted {
-    /// The range that blanks leave open, and the verdict, which needs it.
+    /// The ranges around the risk, and the verdict, which needs them.
     pub range: bool,
     pub explanation: bool,
 }
@@ -22,6 +24,9 @@ impl Wanted {
     pub fn header(self, table: &Table, model: &Model) -> (Vec<String>, Vec<String>) {
         let mut added: Vec<String> =
             self.results().iter().chain(&["filled", "notes"]).map(|&name| name.into()).collect();
+        if self.range {
+            added.extend(ESTIMATE.map(String::from));
+        }
         if self.explanation {
             added.extend(["base", "max_standard_error"].map(String::from));
             added.extend(model.inputs.iter().map(|input| format!("shap_{}", input.name)));
@@ -52,18 +57,24 @@ impl Wanted {
         let answer = |row: &Option<&[f64]>| {
             let Some((row, score)) = row.and_then(|row| Some((row, scores.next()?))) else {
                 let explained = if self.explanation { 2 + model.inputs.len() } else { 0 };
-                return vec![Cell::EMPTY; self.results().len() + 2 + explained];
+                let estimated = if self.range { ESTIMATE.len() } else { 0 };
+                return vec![Cell::EMPTY; self.results().len() + 2 + estimated + explained];
             };
             let mut cells = Vec::with_capacity(self.results().len() + 2);
             cells.push(Cell::Number(model.calibration().risk(score)));
-            if self.range {
-                let assessment = calculator.assess_scored(row, score);
+            let assessment = self.range.then(|| calculator.assess_scored(row, score));
+            if let Some(assessment) = assessment {
                 cells.extend([assessment.range.low, assessment.range.high].map(Cell::Number));
                 cells.push(Cell::Text(assessment.verdict(model.threshold).word().into()));
             }
             let blanks = model.inputs.iter().zip(row).filter(|(_, value)| value.is_nan());
             let filled: Vec<&str> = blanks.map(|(input, _)| input.name.as_str()).collect();
             cells.extend([Cell::Text(filled.join("; ")), Cell::EMPTY]);
+            if let Some(assessment) = assessment {
+                cells.extend([assessment.estimate.low, assessment.estimate.high].map(Cell::Number));
+                let reason = assessment.verdict(model.threshold).reason();
+                cells.push(Cell::Text(reason.map_or_default(Reason::words).into()));
+            }
             if let Some(explanation) = explainer.as_ref().map(|it| it.explain(row, None)) {
                 let error =
                     explanation.standard_errors.iter().flatten().copied().fold(0.0, f64::max);

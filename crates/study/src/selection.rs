@@ -1,16 +1,20 @@
 //! Chooses inputs on one set of training rows: the screens first, and then the others' hard vote.
 
-use ndarray::{Axis, CowArray, Ix2};
+use std::cell::LazyCell;
+
+use ndarray::Array2;
 use riskglass_core::math::{ascending, descending};
 use riskglass_core::{Input, Kind};
-use riskglass_learn::ebm::{self, Settings};
+use riskglass_learn::blanks::Blanks;
+use riskglass_learn::ebm::{self, Binned, Settings};
 use riskglass_learn::select::{self, Verdict, Vote};
+use riskglass_learn::smooth::forward_selection;
 use riskglass_learn::tree::{self, Column, MAX_BINS};
 use serde::{Deserialize, Serialize};
 
 use crate::pipeline::{Chosen, Training};
 use crate::prepare::Typical;
-use crate::recipe::{Filling, Selector};
+use crate::recipe::Selector;
 use crate::{Cohort, Recipe, StudyError};
 
 /// For information gain, where every bin costs a degree of freedom.
@@ -34,51 +38,43 @@ pub(crate) fn select(
     recipe: &Recipe,
     training: &Training,
 ) -> Result<Selected, StudyError> {
-    let all = training.prepare(cohort, recipe, 0..cohort.inputs.len(), Typical::Mean);
-    let (filled, mut places): (_, Vec<usize>) =
-        (all.filled_rows(cohort, &training.rows), (0..all.columns.len()).collect());
+    let mut left = training.prepare(cohort, recipe, 0..cohort.inputs.len(), Typical::Mean);
     let (mut votes, mut ballots) = (Vec::new(), Vec::new());
     for method in recipe.selection.in_order() {
-        if places.is_empty() {
+        if left.columns.is_empty() {
             break;
         }
-        let ballot = Voter {
-            cohort,
-            recipe,
-            training,
-            all: &all,
-            places: &places,
-            filled: match places.len() == all.columns.len() {
-                true => filled.view().into(),
-                false => filled.select(Axis(1), &places).into(),
-            },
-        }
-        .vote(method);
+        let ballot = vote(method, &left, cohort, recipe, training);
         let mut by_column = vec![None; cohort.inputs.len()];
-        places
-            .iter()
-            .zip(&ballot)
-            .for_each(|(&place, &vote)| by_column[all.columns[place]] = Some(vote));
+        for (&column, &vote) in left.columns.iter().zip(&ballot) {
+            by_column[column] = Some(vote);
+        }
         votes.push(by_column);
-        match method.is_screen() {
-            true => {
-                places = places
-                    .into_iter()
-                    .zip(ballot)
-                    .filter(|(_, vote)| vote.verdict == Verdict::Chosen)
-                    .map(|(place, _)| place)
-                    .collect()
-            }
-            false => ballots.push(ballot),
+        if method.is_screen() {
+            let passes = |&place: &usize| {
+                ballot[place].verdict == Verdict::Chosen
+                    || cohort.forced.contains(&left.columns[place])
+            };
+            left = left.only(&(0..ballot.len()).filter(passes).collect::<Vec<_>>());
+        } else {
+            ballots.push(ballot);
         }
     }
-    if places.is_empty() {
+    if left.columns.is_empty() {
         return Err(StudyError::NoInputs);
     }
-    let columns = elect(&ballots, places.len(), recipe.selection.inputs)
-        .into_iter()
-        .map(|winner| all.columns[places[winner]]);
-    Ok(Selected { columns: columns.collect(), votes })
+    let winners =
+        elect(&ballots, left.columns.len(), recipe.selection.inputs, &forced(&left, cohort));
+    Ok(Selected {
+        columns: winners.into_iter().map(|winner| left.columns[winner]).collect(),
+        votes,
+    })
+}
+
+/// Where the cohort's forced inputs are among `candidates`.
+fn forced(candidates: &Chosen, cohort: &Cohort) -> Vec<usize> {
+    let columns = &candidates.columns;
+    (0..columns.len()).filter(|&place| cohort.forced.contains(&columns[place])).collect()
 }
 
 /// Every candidate that varies, by information gain. A calculator lists its inputs in this order.
@@ -88,16 +84,15 @@ pub(crate) fn rank(
     training: &Training,
 ) -> Result<Vec<usize>, StudyError> {
     let mut plain = recipe.clone();
-    (plain.missing.method, plain.selection.methods) =
-        (Filling::Mean, vec![Selector::InformationGain]);
+    plain.selection.methods = vec![Selector::InformationGain];
     let votes = select(cohort, &plain, training)?.votes.concat();
     let gains: Vec<f64> = votes.iter().map(|vote| vote.map_or(0.0, |vote| vote.score)).collect();
     Ok(descending(&gains).into_iter().filter(|&column| votes[column].is_some()).collect())
 }
 
-/// Up to `most` of those that more than half of the ballots chose, by their mean rank. If there are
-/// none, the best one. With no ballots, all of them.
-fn elect(ballots: &[Vec<Vote>], candidates: usize, most: usize) -> Vec<usize> {
+/// The `forced`, and up to `most` in all of those that more than half of the ballots chose, by their
+/// mean rank. If there are none, the best one. With no ballots, all of them.
+fn elect(ballots: &[Vec<Vote>], candidates: usize, most: usize, forced: &[usize]) -> Vec<usize> {
     if ballots.is_empty() {
         return (0..candidates).collect();
     }
@@ -115,67 +110,77 @@ fn elect(ballots: &[Vec<Vote>], candidates: usize, most: usize) -> Vec<usize> {
             > ballots.len()
     };
     let order = ascending(&ranks);
-    let elected: Vec<usize> = order.iter().copied().filter(has_majority).take(most).collect();
+    let free = order.iter().copied().filter(|candidate| !forced.contains(candidate));
+    let voted_in: Vec<usize> = free.filter(has_majority).take(most - forced.len()).collect();
+    let is_in = |candidate: &usize| forced.contains(candidate) || voted_in.contains(candidate);
+    let elected: Vec<usize> = order.iter().copied().filter(is_in).collect();
     if elected.is_empty() { order[..1].into() } else { elected }
 }
 
-struct Voter<'a> {
-    cohort: &'a Cohort,
-    recipe: &'a Recipe,
-    training: &'a Training,
-    all: &'a Chosen,
-    /// Those of `all` that are still in, and their values.
-    places: &'a [usize],
-    filled: CowArray<'a, f64, Ix2>,
-}
-
-impl Voter<'_> {
-    fn vote(&self, method: Selector) -> Vec<Vote> {
-        let (settings, sample, seed) =
-            (&self.recipe.selection, self.training.everyone(), self.training.selection_seed);
-        let inputs: Vec<Input> =
-            self.places.iter().map(|&place| self.all.inputs[place].clone()).collect();
-        let binned = |max_bins, vote: &dyn Fn(&[&Column]) -> Vec<Vote>| {
-            vote(&tree::columns(&inputs, self.filled.view(), max_bins).iter().collect::<Vec<_>>())
-        };
-        match method {
-            Selector::NearZeroVariance => {
-                let given = self.all.rows(self.cohort, &self.training.rows);
-                self.places
-                    .iter()
-                    .map(|&place| select::near_zero_variance(given.column(place)))
-                    .collect()
+/// One for each of the `candidates`.
+fn vote(
+    method: Selector,
+    candidates: &Chosen,
+    cohort: &Cohort,
+    recipe: &Recipe,
+    training: &Training,
+) -> Vec<Vote> {
+    let (settings, sample, seed) =
+        (&recipe.selection, training.everyone(), training.selection_seed);
+    let (inputs, given) = (&candidates.inputs, candidates.rows(cohort, &training.rows));
+    let completed: LazyCell<Array2<f64>, _> =
+        LazyCell::new(|| Blanks::draw(inputs, given.view(), seed).completed(given.view()));
+    let binned = |max_bins, vote: &dyn Fn(&[&Column]) -> Vec<Vote>| {
+        vote(&tree::columns(inputs, completed.view(), max_bins).iter().collect::<Vec<_>>())
+    };
+    match method {
+        Selector::NearZeroVariance => {
+            given.columns().into_iter().map(select::near_zero_variance).collect()
+        }
+        Selector::Correlation => {
+            let mut values = candidates.filled_rows(cohort, &training.rows);
+            for (mut column, input) in values.columns_mut().into_iter().zip(inputs) {
+                if !has_order(input) {
+                    column.fill(0.0);
+                }
             }
-            Selector::Correlation => {
-                let mut values = self.filled.to_owned();
-                values
-                    .columns_mut()
-                    .into_iter()
-                    .zip(&inputs)
-                    .filter(|(_, input)| !has_order(input))
-                    .for_each(|(mut column, _)| column.fill(0.0));
-                select::correlation_screen(
-                    &select::correlations(values.view()),
-                    settings.max_correlation,
-                )
+            select::correlation_screen(
+                &select::correlations(values.view()),
+                settings.max_correlation,
+            )
+        }
+        Selector::InformationGain => binned(COARSE_BINS, &|columns| {
+            select::information_gain(columns, sample, settings.inputs)
+        }),
+        Selector::Boruta => binned(MAX_BINS, &|columns| {
+            select::boruta(columns, sample, settings.forest, settings.boruta_iterations, seed)
+        }),
+        Selector::Elimination => binned(MAX_BINS, &|columns| {
+            select::eliminate(columns, sample, settings.forest, settings.inputs, seed)
+        }),
+        Selector::Ebm => {
+            let base = Settings { outer_bags: settings.outer_bags, ..recipe.ebm.clone() };
+            let binned =
+                Binned::new(inputs, completed.view(), &base).constrained(&candidates.constraints);
+            Vote::for_best(
+                &ebm::fit(&binned, sample, &base, seed).input_importances(),
+                settings.inputs,
+            )
+        }
+        Selector::Forward => {
+            // With no draws, a candidate that is mostly blank counts only for those who have it.
+            let chosen = forward_selection(
+                candidates.for_smooth(&given, None),
+                &training.outcomes(cohort, &training.positions),
+                settings.inputs,
+                &forced(candidates, cohort),
+                settings.max_correlation,
+            );
+            let mut votes = vec![Vote::new(0.0, false); inputs.len()];
+            for (place, &candidate) in chosen.iter().enumerate() {
+                votes[candidate] = Vote::new((chosen.len() - place) as f64, true);
             }
-            Selector::InformationGain => binned(COARSE_BINS, &|columns| {
-                select::information_gain(columns, sample, settings.inputs)
-            }),
-            Selector::Boruta => binned(MAX_BINS, &|columns| {
-                select::boruta(columns, sample, settings.forest, settings.boruta_iterations, seed)
-            }),
-            Selector::Elimination => binned(MAX_BINS, &|columns| {
-                select::eliminate(columns, sample, settings.forest, settings.inputs, seed)
-            }),
-            Selector::Ebm => {
-                let base = Settings { outer_bags: settings.outer_bags, ..self.recipe.ebm.clone() };
-                let binned = self.all.bin(self.cohort, self.places, &self.filled, &base);
-                Vote::for_best(
-                    &ebm::fit(&binned, sample, &base, seed).input_importances(),
-                    settings.inputs,
-                )
-            }
+            votes
         }
     }
 }

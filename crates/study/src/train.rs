@@ -7,13 +7,15 @@ use riskglass_core::math::descending;
 use riskglass_core::{Model, Predictor};
 use serde::{Deserialize, Serialize};
 
+use crate::held_out::Tested;
 use crate::jobs::{
-    Finish, Fit, FitContender, FitVariant, Job, Part, Rank, Runner, Select, Test, TryVariant,
-    TuneBase,
+    Finish, Fit, FitContender, FitStart, FitVariant, Job, Part, Rank, Runner, Select, Test,
+    TryVariant, TuneBase,
 };
 use crate::prepare::Typical;
-use crate::recipe::{Choice, Contender, Inputs};
+use crate::recipe::{Choice, Contender, Inputs, smooth_effort};
 use crate::search::{self, Fitted};
+use crate::variants::FittedStart;
 use crate::{Recipe, StudyError};
 
 /// Parts in hand at a time. Each holds its members until it has been tested.
@@ -28,6 +30,10 @@ pub struct Trained {
     /// What each search chose.
     pub tuned: Vec<String>,
     pub doubts: Vec<String>,
+    /// How many of each member's pairs are products.
+    pub products: usize,
+    /// As [`FittedStart`] has them.
+    pub with_and_without_cap: Option<[Vec<f64>; 2]>,
 }
 
 /// The work of [`train`], roughly in EBMs of one bag.
@@ -45,8 +51,10 @@ pub(crate) fn part_effort(recipe: &Recipe, candidates: usize, is_everyone: bool)
                 .sum::<usize>();
     }
     let (variants, keep) = (recipe.ensemble.members, recipe.ensemble.keep);
+    let starts = 1 + usize::from(is_everyone || keep.is_some());
     recipe.selection.effort(candidates)
         + tuning_effort(recipe)
+        + starts * smooth_effort(candidates)
         + (variants + keep.unwrap_or(usize::from(is_everyone) * variants)) * recipe.ebm.outer_bags
 }
 
@@ -66,8 +74,10 @@ pub async fn train(
 ) -> Result<Model, StudyError> {
     let pipeline = &Pipeline::new(recipe, candidates, runner)?;
     let test = |split| async move {
-        let Trained { fit, members, .. } = pipeline.run(Part::Split(split)).await?;
-        runner.run(Test { split, fit, members }).await
+        let Trained { fit, members, with_and_without_cap, .. } =
+            pipeline.run(Part::Split(split)).await?;
+        let tested = runner.run(Test { split, fit, members }).await?;
+        Ok::<_, StudyError>(Tested { with_and_without_cap, ..tested })
     };
     let tested = stream::iter(0..recipe.validation.count()).map(test).buffered(OPEN_PARTS);
     let (trained, tested) = try_join(pipeline.run(Part::Everyone), tested.try_collect()).await?;
@@ -85,10 +95,10 @@ impl<'a, R: Runner> Pipeline<'a, R> {
     pub fn new(recipe: &'a Recipe, candidates: usize, runner: &'a R) -> Result<Self, StudyError> {
         let choice = recipe.choice()?;
         if let Some(Choice { model, .. }) = &choice
-            && let Some(input) = recipe.direction_ignored_by(model)
+            && let Some(input) = recipe.constraint_ignored_by(model)
         {
             return Err(StudyError::Recipe(format!(
-                "only an EBM can hold “{input}” to one direction, and “{}” is not one; choose an EBM, or let the risk move either way",
+                "only an EBM can keep to the constraint on “{input}”, and “{}” is not one; choose an EBM, or remove the constraint",
                 model.name()
             )));
         }
@@ -114,21 +124,40 @@ impl<'a, R: Runner> Pipeline<'a, R> {
                 counted(runner, tuning_effort(recipe), TuneBase(fit.clone())).await?;
             (fit.ebm, tuned) = (settings, vec![format!("Base EBM: {in_words}")]);
         }
+        let fit_start = |is_for_trials| {
+            counted(
+                runner,
+                smooth_effort(self.candidates),
+                FitStart { fit: fit.clone(), is_for_trials },
+            )
+        };
         let bags = recipe.ebm.outer_bags;
         let mut kept: Vec<usize> = (0..recipe.ensemble.members).collect();
         let mut trials = Vec::new();
         if fit.part == Part::Everyone || recipe.ensemble.keep.is_some() {
-            let attempt =
-                |&variant: &usize| counted(runner, bags, TryVariant(fit.clone(), variant));
+            let start = fit_start(true).await?.start;
+            let attempt = |&variant: &usize| {
+                counted(runner, bags, TryVariant(fit.clone(), start.clone(), variant))
+            };
             trials = try_join_all(kept.iter().map(attempt)).await?;
             kept = descending(&trials.iter().map(|trial| trial.score).collect::<Vec<_>>());
             kept.truncate(recipe.ensemble.keep.unwrap_or(usize::MAX));
             kept.sort_unstable();
             kept.iter().for_each(|&variant| trials[variant].kept = true);
         }
-        let member = |variant| counted(runner, bags, FitVariant(fit.clone(), variant));
+        let FittedStart { start, with_and_without_cap } = fit_start(false).await?;
+        let member =
+            |variant| counted(runner, bags, FitVariant(fit.clone(), start.clone(), variant));
         let members = try_join_all(kept.into_iter().map(member)).await?;
-        Ok(Trained { fit, members, trials, tuned, doubts: Vec::new() })
+        Ok(Trained {
+            fit,
+            members,
+            trials,
+            tuned,
+            doubts: Vec::new(),
+            products: start.products.terms.len(),
+            with_and_without_cap,
+        })
     }
 
     async fn contender(&self, choice: &Choice, fit: Fit) -> Result<Trained, StudyError> {
@@ -147,7 +176,15 @@ impl<'a, R: Runner> Pipeline<'a, R> {
             });
             named.collect()
         });
-        Ok(Trained { fit, members: vec![fitted.predictor], trials: Vec::new(), tuned, doubts })
+        Ok(Trained {
+            fit,
+            members: vec![fitted.predictor],
+            trials: Vec::new(),
+            tuned,
+            doubts,
+            products: 0,
+            with_and_without_cap: None,
+        })
     }
 
     async fn fit(

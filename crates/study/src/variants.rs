@@ -1,53 +1,106 @@
-//! The members of the `calculator` ensemble: the base EBM, with its settings varied.
+//! The members of the `calculator` ensemble: EBMs that are boosted from one smooth start, each with
+//! its own settings, bag and draw of the blanks.
+
+use std::sync::OnceLock;
 
 use riskglass_core::Predictor;
 use riskglass_core::card::Trial;
 use riskglass_core::ebm::Ebm;
-use riskglass_core::file::SCORE_STEP;
+
 use riskglass_core::math::sigmoid;
 use riskglass_core::random::{Rng, RngExt, normal, seeded};
 use riskglass_learn::Sample;
 use riskglass_learn::ebm::{self, Settings};
+use riskglass_learn::smooth::{self, Start, Started};
 use riskglass_stats::{Confusion, Prediction, auc};
+use serde::{Deserialize, Serialize};
 
 use crate::pipeline::{Stage, Training};
+use crate::prepare::Typical;
 use crate::{Cohort, Recipe, weighted_prevalence};
 
+/// A start, and what it shows of the cost of leaving candidates out.
+#[derive(Serialize, Deserialize)]
+pub struct FittedStart {
+    pub start: Start,
+    /// The held-out rows' log-odds from the start, and from a fit that also has the other
+    /// candidates. `None` if there are no others.
+    pub with_and_without_cap: Option<[Vec<f64>; 2]>,
+}
+
 impl Stage {
-    pub fn member(&self, cohort: &Cohort, recipe: &Recipe, variant: usize) -> Predictor {
-        Predictor::Ebm(self.fit(cohort, recipe, variant, self.training.everyone()))
+    /// Learns from the rows at `positions`. `held_out` are rows of the cohort.
+    pub fn start(
+        &self,
+        cohort: &Cohort,
+        recipe: &Recipe,
+        positions: &[usize],
+        held_out: &[usize],
+    ) -> FittedStart {
+        let unchosen =
+            (0..cohort.inputs.len()).filter(|column| !self.chosen.columns.contains(column));
+        let others = self.training.prepare(cohort, recipe, unchosen, Typical::Mean);
+        let Started { start, additive, with_others } = smooth::start(
+            self.for_smooth(),
+            others.for_smooth(&others.rows(cohort, &self.training.rows), None),
+            &self.training.outcomes(cohort, positions),
+            self.ebm.pairs,
+        );
+        let with_and_without_cap = with_others.map(|(uncapped, listed)| {
+            let [own, more] =
+                [&self.chosen, &others.only(&listed)].map(|it| it.filled_rows(cohort, held_out));
+            [&additive, &uncapped].map(|smooth| {
+                let rows = own.rows().into_iter().zip(more.rows());
+                rows.map(|(own, more)| smooth.log_odds(own.iter().chain(more).copied())).collect()
+            })
+        });
+        FittedStart { start, with_and_without_cap }
     }
 
-    /// Fits a variant on three quarters of the rows, and measures it on the rest.
-    pub fn trial(&self, cohort: &Cohort, recipe: &Recipe, variant: usize) -> Trial {
-        let Training { events, positions, is_tried, weights, .. } = &self.training;
-        let side = |wanted: bool| {
-            positions
-                .iter()
-                .zip(is_tried)
-                .filter(move |(_, is_tried)| **is_tried == wanted)
-                .map(|(&row, _)| row)
-        };
+    pub fn member(&self, recipe: &Recipe, start: &Start, variant: usize) -> Predictor {
+        Predictor::Ebm(self.fit(
+            recipe,
+            start,
+            &self.start_scores,
+            variant,
+            self.training.everyone(),
+        ))
+    }
+
+    /// Fits a variant on three quarters of the rows, as `start` was, and measures it on the rest.
+    pub fn trial(&self, recipe: &Recipe, start: &Start, variant: usize) -> Trial {
+        let Training { events, weights, .. } = &self.training;
         let everyone = self.training.everyone();
         let ebm = self.fit(
-            cohort,
             recipe,
+            start,
+            &self.trial_scores,
             variant,
-            Sample { rows: &side(false).collect::<Vec<_>>(), ..everyone },
+            Sample { rows: &self.training.trial_side(false), ..everyone },
         );
         let threshold = weighted_prevalence(events, weights.as_deref());
         let predict = |row: usize| {
-            let risk = sigmoid(ebm.log_odds(&self.filled.row(row).to_vec()));
+            let risk = sigmoid(ebm.log_odds(&self.chosen.filled(&self.rows.row(row).to_vec())));
             Prediction { risk, threshold, event: events[row], weight: everyone.weight(row) }
         };
-        trial(&side(true).map(predict).collect::<Vec<_>>())
+        trial(&self.training.trial_side(true).into_iter().map(predict).collect::<Vec<_>>())
     }
 
-    fn fit(&self, cohort: &Cohort, recipe: &Recipe, variant: usize, sample: Sample) -> Ebm {
-        let binned = self.binned(cohort);
+    /// `scores` keeps those of `start`.
+    fn fit(
+        &self,
+        recipe: &Recipe,
+        start: &Start,
+        scores: &OnceLock<Vec<f64>>,
+        variant: usize,
+        sample: Sample,
+    ) -> Ebm {
         let mut rng = seeded(self.training.learning_seed, variant);
         let settings = jittered(&self.ebm, recipe.ensemble.jitter, &mut rng);
-        rounded(ebm::fit(binned, sample, &settings, rng.random()).ebm)
+        let binned =
+            self.binned().clone().with_values(self.blanks().pick(self.rows.nrows(), &mut rng));
+        let scores = scores.get_or_init(|| start.scores(self.for_smooth()));
+        ebm::member(binned, start, scores, sample, &settings, rng.random())
     }
 }
 
@@ -56,26 +109,18 @@ fn jittered(base: &Settings, jitter: f64, rng: &mut Rng) -> Settings {
     let mut vary = |value: f64| value * libm::exp(jitter * normal(rng));
     let learning_rate = vary(base.learning_rate).min(1.0);
     let greedy_ratio = vary(base.greedy_ratio);
-    let [pairs, smoothing_rounds, pair_smoothing_rounds, min_leaf] =
-        [base.pairs, base.smoothing_rounds, base.pair_smoothing_rounds, base.min_leaf]
+    let [smoothing_rounds, pair_smoothing_rounds, min_leaf] =
+        [base.smoothing_rounds, base.pair_smoothing_rounds, base.min_leaf]
             .map(|count| vary(count as f64).round() as usize);
     let min_leaf = min_leaf.max(1);
     Settings {
         learning_rate,
         greedy_ratio,
-        pairs,
         smoothing_rounds,
         pair_smoothing_rounds,
         min_leaf,
         ..base.clone()
     }
-}
-
-fn rounded(mut ebm: Ebm) -> Ebm {
-    for score in ebm.terms.iter_mut().flat_map(|term| &mut term.scores) {
-        *score = (*score / SCORE_STEP).round() * SCORE_STEP;
-    }
-    ebm
 }
 
 fn trial(predictions: &[Prediction]) -> Trial {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::shell::Shell;
 
-const TRUNK: &str = "0.21.14";
+const TRUNK: &str = "0.22.1";
 const BINARYEN: &str = "132";
 const FUZZ: &str = "0.13.2";
 const WASM_TARGET: &str = "wasm32-unknown-unknown";

@@ -112,7 +112,7 @@ fn recipe(bytes: &[u8]) -> bool {
 
 /// Unpacked, since a checksum would stop any damage to the file itself.
 fn stored_models() -> impl Iterator<Item = Vec<u8>> {
-    ["format1.rgm", "format2/trained.rgm", "format3/stack.rgm"]
+    ["format1.rgm", "format2/trained.rgm", "format3/stack.rgm", "format4/trained.rgm"]
         .into_iter()
         .map(|name| unpacked(&fixture(name)))
 }

@@ -52,9 +52,10 @@ pub fn comparison(result: Outcome) -> AnyView {
             &output,
             sides.each_ref().map(|&(_, assessment)| words::headline(assessment, threshold.get())),
         ));
-        if sides.iter().any(|(row, _)| row.blank_count() > 0) {
+        let has_blanks = sides.iter().any(|(row, _)| row.blank_count() > 0);
+        if has_blanks || model.has_uncertainty {
             rows.push(row(
-                "With typical values",
+                if has_blanks { "With typical values" } else { "Best estimate" },
                 sides.each_ref().map(|(_, assessment)| {
                     format!("{}%", percent(assessment.risk, Some(threshold.get())))
                 }),

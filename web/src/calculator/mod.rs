@@ -1,6 +1,7 @@
 //! The Calculator page: a patient in, and their risk and its reasons out.
 
 mod compare;
+mod doubts;
 mod field;
 mod form;
 mod members;
@@ -66,6 +67,7 @@ pub fn CalculatorPage(
             <section class="card dial" aria-label="Gauge and threshold">
                 {risk::gauge(result)}
                 {group("", vec![threshold_slider(), risk::consequences()])}
+                {doubts::doubts(result)}
                 {plain::in_a_hundred(result)}
                 {compare::comparison(result)}
             </section>

@@ -26,7 +26,7 @@ pub fn in_a_hundred(result: Outcome) -> Option<AnyView> {
     });
     let key = Signal::derive(move || match range().map(icons::counts) {
         Some([low, high]) if low < high => format!(
-            "Filled: {}. Half filled: depends on the blanks.",
+            "Filled: {}. Half filled: could go either way.",
             session.model.card.about.outcomes()[0]
         ),
         Some(_) => format!("Filled: {}.", session.model.card.about.outcomes()[0]),
@@ -45,7 +45,7 @@ pub fn in_a_hundred(result: Outcome) -> Option<AnyView> {
 /// With nothing entered, the range is the whole cohort's and describes no one patient.
 fn frequency(session: Session, result: Outcome) -> Option<Range> {
     let (assessment, blanks) = assessed(result)?;
-    (session.model.gives_risk && blanks < session.model.inputs.len()).then_some(assessment.range)
+    (session.model.gives_risk && blanks < session.model.inputs.len()).then_some(assessment.estimate)
 }
 
 pub fn both_framings(session: Session, result: Outcome) -> Option<String> {

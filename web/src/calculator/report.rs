@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use riskglass_charts::Drawing;
-use riskglass_core::Scale;
+use riskglass_core::number::percent;
+use riskglass_core::{Assessment, Scale};
 use wasm_bindgen::JsValue;
 
 use super::{Outcome, plain, reasons, risk, watch_patient};
@@ -36,6 +37,22 @@ pub fn ReportPage() -> impl IntoView {
     (page_title("Patient report", "One page, made on this device".into(), actions), body)
 }
 
+fn range_in_words(assessment: Assessment, blanks: usize, threshold: f64) -> Option<String> {
+    match (assessment.cohort_range, blanks) {
+        (None, 0) => None,
+        (None, _) => Some("This is the 90% range that the blanks leave open.".into()),
+        (Some(_), 0) => Some(format!(
+            "The best estimate is {}%, and this is its 90% range from the size of the cohort.",
+            percent(assessment.risk, Some(threshold))
+        )),
+        (Some(cohort_range), _) => Some(format!(
+            "This 90% range allows for the blanks ({} alone) and for the size of the cohort ({} alone).",
+            words::range(assessment.range, threshold),
+            words::range(cohort_range, threshold)
+        )),
+    }
+}
+
 fn sheet(session: Session, settings: Settings, result: Outcome) -> Option<AnyView> {
     let Session { model, patient, threshold, .. } = session;
     let ((assessment, blanks), (class, verdict)) =
@@ -50,7 +67,7 @@ fn sheet(session: Session, settings: Settings, result: Outcome) -> Option<AnyVie
         let caution = patient.caution(input).map_or("", |_| " (outside the training range)");
         Some((model.inputs[input].label.as_str(), patient.show_value(input, value) + caution))
     };
-    let range = (blanks > 0).then(|| "This is the 90% range that the blanks leave open.".into());
+    let range = range_in_words(assessment, blanks, threshold.get());
     let needle = risk::needle(result, threshold.get()).map(|needle| format!("It is {needle}"));
     let meaning = [range, needle, plain::both_framings(session, result)].into_iter().flatten();
     let meaning: Vec<String> = meaning.chain(words::cautions(model)).collect();

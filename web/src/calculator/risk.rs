@@ -1,8 +1,8 @@
 //! The result: the headline with its verdict, the gauge, and what the threshold does.
 
 use leptos::prelude::*;
-use riskglass_core::number::{percent, percent_point};
-use riskglass_core::{Assessment, Verdict};
+use riskglass_core::number::{counted, percent, percent_point};
+use riskglass_core::{Assessment, Reason, Verdict};
 use riskglass_stats::Confusion;
 
 use super::Outcome;
@@ -31,22 +31,33 @@ pub fn verdict(
         _ if blanks == patient.inputs.len() => ("undecided", "Nothing entered yet".into()),
         Verdict::Above => ("above", format!("Above the {limit}% threshold")),
         Verdict::Below => ("below", format!("Below the {limit}% threshold")),
-        Verdict::Undecided => ("undecided", "Too few inputs to classify".into()),
+        Verdict::Undecided(Reason::TooFewInputs) => {
+            ("undecided", "Too few inputs to classify".into())
+        }
+        Verdict::Undecided(reason) => ("undecided", words::capitalised(reason.words())),
     })
 }
 
 /// What the headline means.
-fn caption(Session { model, patient, .. }: Session, result: Outcome) -> String {
+fn caption(Session { model, patient, threshold, .. }: Session, result: Outcome) -> String {
     let output = words::output(model);
     match assessed(result) {
         None if patient.row().is_none() => {
             format!("No {output} is shown while a value needs checking.")
         }
         None => String::new(),
-        Some((_, 0)) => "Every input is entered.".into(),
         Some((_, blanks)) if blanks == patient.inputs.len() => {
             "9 in 10 patients lie in this range. Entering values narrows it.".into()
         }
+        Some((_, 0)) if !model.has_uncertainty => "Every input is entered.".into(),
+        Some((assessment, 0)) => format!(
+            "Every input is entered. The best estimate is {}%, and this is its 90% range.",
+            percent(assessment.risk, Some(threshold.get()))
+        ),
+        Some((_, blanks)) if model.has_uncertainty => format!(
+            "This 90% range allows for {} and for the size of the cohort.",
+            counted(blanks, "blank input")
+        ),
         Some((_, 1)) => format!(
             "Were the last input known, the {output} would lie in this range 9 times in 10."
         ),
@@ -82,8 +93,9 @@ pub fn headline(result: Outcome) -> AnyView {
 
 /// The risk with typical values for the blanks, if there are any.
 pub fn needle(result: Outcome, threshold: f64) -> Option<String> {
-    let (Assessment { risk, range }, _) = assessed(result).filter(|&(_, blanks)| blanks > 0)?;
-    let doubt = if range.contains(risk) { "" } else { ", which are unlikely for this patient" };
+    let (Assessment { risk, estimate, .. }, _) =
+        assessed(result).filter(|&(_, blanks)| blanks > 0)?;
+    let doubt = if estimate.contains(risk) { "" } else { ", which are unlikely for this patient" };
     Some(format!("{}% with typical values for the blanks{doubt}.", percent(risk, Some(threshold))))
 }
 
@@ -91,8 +103,8 @@ pub fn gauge(result: Outcome) -> AnyView {
     let threshold = session().threshold;
     let label = Signal::derive(move || match assessed(result) {
         None => "Gauge: no result".into(),
-        Some((assessment, blanks)) => {
-            let band = if blanks == 0 {
+        Some((assessment, _)) => {
+            let band = if assessment.estimate.low == assessment.estimate.high {
                 String::new()
             } else {
                 format!(", band {}", words::headline(assessment, threshold.get()))

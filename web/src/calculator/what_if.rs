@@ -5,7 +5,7 @@ use riskglass_charts::bars::{Bars, Item};
 use riskglass_charts::plot::{Datum, Plot, Series, Style};
 use riskglass_charts::{Dimension, Ink};
 use riskglass_core::Assessment;
-use riskglass_worker::{Row, Vary};
+use riskglass_worker::{Row, Summary, Vary};
 
 use crate::session::{Session, session};
 use crate::ui::controls::menu;
@@ -13,7 +13,6 @@ use crate::ui::figure::figure;
 use crate::ui::{dynamic, group};
 use crate::words;
 
-const RANGE_NAME: &str = "90% range left by blanks";
 const NOTE: &str = "Everything else stays as entered. This is how the model responds, not what changing the value would do to the patient.";
 
 /// A patient's assessments across the input's values, and their own value of it.
@@ -73,6 +72,10 @@ pub fn what_if(remembered: RwSignal<Option<usize>>) -> AnyView {
     )
 }
 
+fn range_name(model: &Summary) -> String {
+    if model.has_uncertainty { "90% range" } else { "90% range left by blanks" }.into()
+}
+
 fn curves(
     Session { model, patient, threshold, .. }: Session,
     input: usize,
@@ -81,10 +84,10 @@ fn curves(
 ) -> Plot {
     let (about, unit) = (&patient.inputs[input], patient.unit(input));
     let data = |sweep: &Sweep, with_range: bool| -> Vec<Datum> {
-        let datum = |&(value, Assessment { risk, range }): &(f64, Assessment)| Datum {
+        let datum = |&(value, Assessment { risk, estimate, .. }): &(f64, Assessment)| Datum {
             x: about.to_unit(value, unit),
             y: risk,
-            interval: with_range.then_some(range),
+            interval: with_range.then_some(estimate),
         };
         sweep.points.iter().map(datum).collect()
     };
@@ -112,7 +115,7 @@ fn curves(
         x: Dimension::plain(&about.in_unit(unit).heading()).between(low, high),
         y: Dimension::percent(&words::capitalised(words::output(model))),
         series,
-        interval_name: RANGE_NAME.into(),
+        interval_name: range_name(model),
         height: 220.0,
         ..Plot::default()
     }
@@ -124,19 +127,20 @@ fn levels(
     current: Sweep,
     pinned: Option<Sweep>,
 ) -> Bars {
-    let item = |(index, &(level, Assessment { risk, range })): (usize, &(f64, Assessment))| Item {
-        label: patient.show_value(input, level),
-        value: risk,
-        interval: (range.low < range.high).then_some(range),
-        reference: pinned.as_ref().map(|pinned| pinned.points[index].1.risk),
-        note: if level == current.own { "◂".into() } else { String::new() },
-    };
+    let item =
+        |(index, &(level, Assessment { risk, estimate, .. })): (usize, &(f64, Assessment))| Item {
+            label: patient.show_value(input, level),
+            value: risk,
+            interval: (estimate.low < estimate.high).then_some(estimate),
+            reference: pinned.as_ref().map(|pinned| pinned.points[index].1.risk),
+            note: if level == current.own { "◂".into() } else { String::new() },
+        };
     Bars {
         x: Dimension::percent(&words::capitalised(words::output(model))),
         as_dots: true,
         items: current.points.iter().enumerate().map(item).collect(),
         item_name: patient.inputs[input].label.clone(),
-        interval_name: RANGE_NAME.into(),
+        interval_name: range_name(model),
         reference_name: if pinned.is_some() { "Pinned patient" } else { "" }.into(),
         note_name: if current.own.is_nan() { "" } else { "Entered" }.into(),
         marker: Some(("threshold".into(), threshold.get())),

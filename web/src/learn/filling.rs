@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use riskglass_charts::plot::{Datum, Plot, Series, Style};
 use riskglass_charts::{Dimension, Ink};
-use riskglass_core::{Assessment, Verdict};
+use riskglass_core::Assessment;
 use riskglass_worker::lessons::{Filling, Progression};
 
 use super::Lesson;
@@ -16,7 +16,7 @@ pub const LESSON: Lesson = Lesson {
     title: "What mean filling hides",
     idea: "Many calculators put the average in every blank. Here a high-risk patient’s values arrive one by one, the most telling last.",
     experiment,
-    moral: "Filling with averages invents an ordinary patient and sounds sure of it. So riskglass leads with the range that the blanks leave open, and gives a verdict only when all of it is on one side.",
+    moral: "Filling with averages invents an ordinary patient and sounds sure of it. So riskglass leads with a range that allows for the blanks, and gives a verdict only when all of it is on one side.",
 };
 
 fn experiment() -> AnyView {
@@ -36,7 +36,7 @@ fn experiment() -> AnyView {
                 )
             });
             let side = if now.risk < threshold.get() { "below" } else { "above" };
-            let verdict = if now.verdict(threshold.get()) == Verdict::Undecided {
+            let verdict = if now.verdict(threshold.get()).reason().is_some() {
                 "gives no verdict"
             } else {
                 "is on one side of it"
@@ -58,7 +58,7 @@ fn experiment() -> AnyView {
             let datum = |(count, it): (usize, &Assessment)| Datum {
                 x: count as f64,
                 y: it.risk,
-                interval: Some(it.range),
+                interval: Some(it.estimate),
             };
             let level = |name, ink, style, y| {
                 Series::through(name, style, ink, &[(0.0, y), (total as f64, y)])

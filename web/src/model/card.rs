@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use riskglass_charts::{Table, tables};
-use riskglass_core::card::Trial;
+use riskglass_core::card::{CapCost, Reversal, Trial};
 use riskglass_core::number::{capitalised, grouped, three_places};
 use riskglass_worker::Summary;
 
@@ -27,11 +27,13 @@ pub fn card(model: &'static Summary) -> AnyView {
         0 => "Not known: it was typed in as a formula".into(),
         count => grouped(count) + &card.events(),
     };
+    let development = card.development.as_ref();
     let summary = facts(vec![
         ("Population", stated(&about.population)),
         ("Outcome", card.heading() + &coding.unwrap_or_default()),
         ("Moment of prediction", stated(&about.moment)),
         ("Patients", patients),
+        ("Sample size", development.map_or_default(|it| it.evidence.describe())),
         ("Recalibrated on", words::recalibration(model).unwrap_or_default()),
         (
             "Blanks",
@@ -40,6 +42,7 @@ pub fn card(model: &'static Summary) -> AnyView {
         ),
         ("Data", stated(&about.credit)),
         ("Model", format!("{members} on {} inputs{calibrated}", model.inputs.len())),
+        ("Inputs left out", development.and_then(|it| it.cap).map_or_default(CapCost::describe)),
         ("Training rows", if model.holds_patients { HOLDS_PATIENTS } else { "" }.into()),
         (
             "File",
@@ -50,11 +53,10 @@ pub fn card(model: &'static Summary) -> AnyView {
             ),
         ),
     ]);
-    let limits = if about.limits.is_empty() {
-        paragraph("", "Its author stated none.")
-    } else {
-        bullets(&about.limits)
-    };
+    let reversals = development.iter().flat_map(|it| &it.reversals).map(Reversal::describe);
+    let limits: Vec<String> = about.limits.iter().cloned().chain(reversals).collect();
+    let limits =
+        if limits.is_empty() { paragraph("", "Its author stated none.") } else { bullets(&limits) };
 
     let mut details = vec![disclosure("Inputs", "Inputs".into(), || {
         table("Inputs", tables::inputs(&model.inputs, model.imputes))

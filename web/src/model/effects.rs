@@ -20,7 +20,7 @@ use crate::ui::{dynamic, group, paragraph};
 
 const SYNTHETIC_PATIENTS: usize = 120;
 const PATIENTS_PER_QUESTION: usize = 10;
-const SPREAD: &str = "90% of members";
+const BAND: &str = "90% range";
 
 pub fn effects() -> AnyView {
     let session = session();
@@ -53,7 +53,7 @@ fn charts(
     let stage = crate::words::stage(model);
     let (importance_note, meaning) = match are_terms {
         true => (
-            "Over synthetic patients. Each input has half of every pair that it is in.",
+            "Over synthetic patients. The effect of a pair is shared equally between its two inputs.",
             format!("What an input adds by itself, {stage}, averaged over the members."),
         ),
         false => (
@@ -68,7 +68,7 @@ fn charts(
     let ends = shapes
         .iter()
         .flat_map(|shape| &shape.steps)
-        .flat_map(|step| [step.members.low, step.members.high]);
+        .flat_map(|step| step.band.map_or([step.mean; 2], |band| [band.low, band.high]));
     let (low, high) =
         ends.fold((0.0, 0.0), |(low, high): (f64, f64), end| (low.min(end), high.max(end)));
     let scale =
@@ -78,6 +78,11 @@ fn charts(
         .flat_map(|pair| pair.scores.iter().flatten())
         .fold(0.01, |limit: f64, score| limit.max(score.abs()));
 
+    let band = if model.has_uncertainty {
+        "The band is the 90% range from the size of the cohort. "
+    } else {
+        ""
+    };
     let heading = |text: &'static str| view! { <h3>{text}</h3> }.into_any();
     let mut parts = vec![
         group("gallery wide", vec![fixed("Importance", importance_note, importances), summary()]),
@@ -85,7 +90,7 @@ fn charts(
         paragraph(
             "lead",
             format!(
-                "{meaning} The grey bars show where the patients lay. These are patterns in the data, not causes."
+                "{meaning} {band}The grey bars show where the patients lay. These are patterns in the data, not causes."
             ),
         ),
         group(
@@ -150,7 +155,7 @@ fn shape(
     let datum = |step: &Effect| Datum {
         x: input.to_unit(step.value, unit),
         y: step.mean,
-        interval: Some(step.members),
+        interval: step.band,
     };
     let [low, high] = [number.span().low, number.span().high].map(|end| input.to_unit(end, unit));
     let plot = Plot {
@@ -162,7 +167,7 @@ fn shape(
             Ink::Accent,
             shape.steps.iter().map(datum).collect(),
         )],
-        interval_name: SPREAD.into(),
+        interval_name: BAND.into(),
         markers: input
             .fill
             .map(|fill| ("if blank".into(), input.to_unit(fill, unit)))
@@ -182,7 +187,7 @@ fn level_bars(input: &Input, shape: &Shape, scale: &Dimension) -> Bars {
             input.show(step.value)
         ),
         value: step.mean,
-        interval: (step.members.low < step.members.high).then_some(step.members),
+        interval: step.band,
         reference: None,
         note: format!("{:.0}%", 100.0 * share),
     };
@@ -190,7 +195,7 @@ fn level_bars(input: &Input, shape: &Shape, scale: &Dimension) -> Bars {
         x: scale.clone(),
         items: shape.steps.iter().zip(&shape.density).map(item).collect(),
         item_name: input.label.clone(),
-        interval_name: SPREAD.into(),
+        interval_name: BAND.into(),
         note_name: "Patients".into(),
         ..Bars::default()
     }

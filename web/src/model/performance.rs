@@ -1,8 +1,8 @@
 //! Performance over all thresholds.
 
 use leptos::prelude::*;
-use riskglass_charts::{curves, tables};
-use riskglass_core::card::{Contest, Group, Performance};
+use riskglass_charts::{Table, curves, tables};
+use riskglass_core::card::{CALIBRATED_HERE, Contest, Performance};
 use riskglass_stats::Curve;
 use riskglass_worker::Summary;
 
@@ -17,12 +17,10 @@ pub fn performance(
 ) -> AnyView {
     let (threshold, measures) = (session().threshold, &performance.measures);
     let source = match performance.held_out {
-        true => {
-            "Each patient was predicted by a model that had not seen them. The calibration is fitted on the other splits of this same cohort, so expect it to be less exact in another"
-        }
+        true => "Each patient was predicted by a model that had not seen them",
         false => "The model may have seen these patients, so expect it to do worse on others",
     };
-    let tiles = facts(tables::headline(measures));
+    let tiles = facts(tables::headline(measures, model.is_calibrated));
     let outcomes = model.card.about.outcomes();
     let mut charts = vec![
         figure(
@@ -37,7 +35,11 @@ pub fn performance(
         ),
         fixed(
             "Calibration",
-            "Equal groups of patients, with 95% intervals. The ideal slope is 1 and intercept 0.",
+            if model.is_calibrated {
+                CALIBRATED_HERE
+            } else {
+                "Equal groups of patients, with 95% intervals. The ideal slope is 1 and intercept 0."
+            },
             curves::calibration(&performance.calibration),
         ),
         figure(
@@ -60,17 +62,18 @@ pub fn performance(
         ));
     }
 
-    let mut parts = vec![
-        paragraph("lead", format!("From {}, with 95% intervals. {source}.", performance.method)),
-        group("card tiles", vec![tiles]),
-        group("gallery", charts),
-    ];
+    let mut parts = vec![paragraph(
+        "lead",
+        format!("From {}, with 95% intervals. {source}.", performance.method),
+    )];
+    parts.extend(model.card.guessing_caution().map(|caution| paragraph("card caution", caution)));
+    parts.extend([group("card tiles", vec![tiles]), group("gallery", charts)]);
     parts.push(match &performance.subgroups[..] {
         [] => paragraph(
             "quiet",
             "No subgroups were measured: the model’s recipe names none that is large enough.",
         ),
-        groups => comparison("Subgroups", "Group", groups, String::new()),
+        groups => comparison("Subgroups", tables::groups("Group", groups), String::new()),
     });
     if let Some(members) = performance.members {
         let note = format!(
@@ -80,16 +83,15 @@ pub fn performance(
         );
         parts.push(comparison(
             "Ways to combine the members",
-            "Prediction",
-            &performance.combinations,
+            tables::groups_calibrated_here("Prediction", &performance.combinations),
             note,
         ));
     }
     group("stack", parts)
 }
 
-fn comparison(title: &'static str, heading: &str, groups: &[Group], note: String) -> AnyView {
-    let body = table(title, tables::groups(heading, groups));
+fn comparison(title: &'static str, rows: Table, note: String) -> AnyView {
+    let body = table(title, rows);
     group("card stack", vec![view! { <h3>{title}</h3> }.into_any(), body, paragraph("quiet", note)])
 }
 

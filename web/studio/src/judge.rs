@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use riskglass_core::card::Reversal;
 use riskglass_core::number::counted;
 use riskglass_ui::{group, page_title, paragraph};
 
@@ -26,18 +27,18 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
         link("button", "Try it on the Calculator", "#/"),
         link("button primary", "Go on to publish", &Step::Publish.href()),
     ];
-    let advice = "Before you publish, read each input’s shape on the Model page. One that runs against clinical sense can be held to one direction under Review.";
-    let mut parts: Vec<AnyView> = summary
-        .card
-        .cautions
-        .iter()
-        .map(|caution| paragraph("card note", caution.clone()))
-        .collect();
-    parts.extend(measured.iter().map(|measured| performance(measured, summary.threshold)));
-    parts.push(card(
-        &counted(labels.len(), "input"),
-        vec![paragraph("", labels.join(" · ")), paragraph("quiet", advice)],
-    ));
+    let advice = "Before you publish, read each input’s shape on the Model page. One that runs against clinical sense can be given a constraint under Review.";
+    let development = summary.card.development.as_ref();
+    let reversals = development.iter().flat_map(|it| &it.reversals).map(Reversal::describe);
+    let cautions = summary.card.all_cautions().into_iter().chain(reversals);
+    let mut parts: Vec<AnyView> = cautions.map(|caution| paragraph("card note", caution)).collect();
+    parts.extend(
+        measured.iter().map(|it| performance(it, summary.threshold, summary.is_calibrated)),
+    );
+    let mut inputs = vec![paragraph("", labels.join(" · "))];
+    inputs.extend(development.and_then(|it| it.cap).map(|cap| paragraph("", cap.describe())));
+    inputs.push(paragraph("quiet", advice));
+    parts.push(card(&counted(labels.len(), "input"), inputs));
     (page_title(&summary.card.heading(), source, group("buttons", ways_on)), group("stack", parts))
         .into_any()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use riskglass_charts::{curves, tables};
-use riskglass_core::card::Performance;
+use riskglass_core::card::{CALIBRATED_HERE, Performance};
 use riskglass_core::number::{counted, grouped, sentence, setting};
 use riskglass_stats::Curve;
 use riskglass_studio_worker::tables::{Outline, Purpose};
@@ -145,7 +145,7 @@ pub fn event_ticks(
 }
 
 /// The headline measures, and the charts that say most about them.
-pub fn performance(performance: &Performance, threshold: f64) -> AnyView {
+pub fn performance(performance: &Performance, threshold: f64, is_calibrated_here: bool) -> AnyView {
     let curve = Curve::stored(&performance.operating_points);
     let charts = vec![
         fixed(
@@ -155,7 +155,11 @@ pub fn performance(performance: &Performance, threshold: f64) -> AnyView {
         ),
         fixed(
             "Calibration",
-            "On the diagonal, the risks come true.",
+            if is_calibrated_here {
+                CALIBRATED_HERE
+            } else {
+                "On the diagonal, the risks come true."
+            },
             curves::calibration(&performance.calibration),
         ),
         fixed(
@@ -167,7 +171,10 @@ pub fn performance(performance: &Performance, threshold: f64) -> AnyView {
     group(
         "stack",
         vec![
-            group("card tiles", vec![facts(tables::headline(&performance.measures))]),
+            group(
+                "card tiles",
+                vec![facts(tables::headline(&performance.measures, is_calibrated_here))],
+            ),
             group("gallery", charts),
         ],
     )

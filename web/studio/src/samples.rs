@@ -21,13 +21,13 @@ pub struct Sample {
 pub const SAMPLES: [Sample; 3] = [
     Sample {
         name: "SUPPORT2",
-        about: "9,105 seriously ill adults, of whom 26% died in hospital.",
+        about: "4,301 seriously ill adults, of whom 27% died in hospital.",
         file_stem: "support2",
         subset: None,
     },
     Sample {
         name: "SUPPORT2, chronic disease",
-        about: "The 3,774 with four chronic diagnoses. An imbalanced cohort: 8.5% died.",
+        about: "The 1,912 with four chronic diagnoses. An imbalanced cohort: 9.8% died.",
         file_stem: "support2",
         subset: Some((
             &["CHF", "COPD", "Colon Cancer", "Lung Cancer"],

@@ -2,6 +2,7 @@
 
 use js_sys::Uint8Array;
 use riskglass_core::Calculator;
+use riskglass_features as _;
 use riskglass_worker::{Request, Summary};
 use serde_wasm_bindgen::{Error, Serializer, from_value, to_value};
 use wasm_bindgen::prelude::*;

@@ -31,6 +31,8 @@ pub struct Summary {
     pub holds_patients: bool,
     /// If not, its output must be called a score.
     pub gives_risk: bool,
+    /// Whether its ranges allow for the size of its cohort.
+    pub has_uncertainty: bool,
     pub fingerprint: String,
     pub file_size: usize,
 }
@@ -51,6 +53,7 @@ impl Summary {
                 .any(|member| matches!(member, Predictor::Stack(stack) if stack.bases.len() == 1)),
             gives_risk: model.gives_risk(),
             holds_patients: model.holds_patients(),
+            has_uncertainty: model.uncertainty.is_some(),
             fingerprint: fingerprint(file),
             file_size: file.len(),
         }

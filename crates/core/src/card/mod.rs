@@ -53,6 +53,56 @@ pub struct Development {
     /// What each search for settings chose: "Lasso: c = 0.1".
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tuned: Vec<String>,
+    /// Where candidates were left out to keep to the most inputs allowed.
+    #[serde(default)]
+    pub cap: Option<CapCost>,
+    #[serde(default)]
+    pub reversals: Vec<Reversal>,
+}
+
+/// The smooth fit on the chosen inputs, and on every candidate, for the same held-out patients.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CapCost {
+    pub inputs: usize,
+    pub candidates: usize,
+    /// With the chosen inputs, then with all.
+    pub auc: [f64; 2],
+    pub log_loss: [f64; 2],
+}
+
+impl CapCost {
+    pub fn describe(self) -> String {
+        let Self { inputs, candidates, auc, log_loss } = self;
+        let loss = auc[1] - auc[0];
+        let cost =
+            if loss < 0.0005 { "nothing in AUC".into() } else { format!("{loss:.3} of AUC") };
+        format!(
+            "The cap of {} cost {cost}. On held-out patients, the smooth fit has an AUC of {:.3} and a log loss of {:.3} with the cap, and {:.3} and {:.3} with all {candidates} candidates.",
+            counted(inputs, "input"),
+            auc[0],
+            log_loss[0],
+            auc[1],
+            log_loss[1]
+        )
+    }
+}
+
+/// An input that moves many patients' risk the other way from its shape.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reversal {
+    pub label: String,
+    /// Of the patients.
+    pub share: f64,
+}
+
+impl Reversal {
+    pub fn describe(&self) -> String {
+        format!(
+            "For {:.0}% of patients, “{}” moves the risk the other way from its shape. If that makes no clinical sense, the input needs a constraint.",
+            100.0 * self.share,
+            self.label
+        )
+    }
 }
 
 /// Who was left out, and why.
@@ -81,11 +131,38 @@ pub struct Evidence {
     pub rarer: usize,
     /// One for each candidate number, and one less than its levels for each category.
     pub parameters: usize,
+    /// Models of format 3 or earlier have none.
+    #[serde(default)]
+    pub size: Option<SampleSize>,
+}
+
+/// Patients had, against those needed by the criteria of Riley et al. (BMJ 2020;368:m441).
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SampleSize {
+    pub had: usize,
+    pub needed: usize,
+    /// The AUC that the criteria were told to expect. With none, Nagelkerke's R² is taken as 0.15.
+    pub expected_auc: Option<f64>,
 }
 
 impl Evidence {
-    pub fn per_parameter(self) -> f64 {
-        self.rarer as f64 / self.parameters as f64
+    pub fn describe(self) -> String {
+        let parameters = counted(self.parameters, "candidate parameter");
+        let Some(SampleSize { had, needed, expected_auc }) = self.size else {
+            return format!(
+                "For {parameters}, {} had the rarer outcome.",
+                counted(self.rarer, "patient")
+            );
+        };
+        let expected = expected_auc
+            .map_or("a modest model (Nagelkerke’s R² of 0.15)".into(), |auc| {
+                format!("an AUC of {auc}")
+            });
+        format!(
+            "Riley’s criteria ask for {} patients, and there are {}. That is for {parameters}, expecting {expected}.",
+            grouped(needed),
+            grouped(had)
+        )
     }
 }
 
@@ -153,6 +230,24 @@ impl About {
 }
 
 impl Card {
+    /// A model that was never measured is not judged.
+    pub fn beats_guessing(&self) -> bool {
+        self.performance.as_ref().is_none_or(|it| it.measures.beats_guessing())
+    }
+
+    pub fn guessing_caution(&self) -> Option<String> {
+        let performance = self.performance.as_ref().filter(|_| !self.beats_guessing())?;
+        let Estimate { estimate, low, high } = performance.measures.auc;
+        Some(format!(
+            "This model is no better than guessing: its AUC is {estimate:.2} (95% interval {low:.2} to {high:.2}), and guessing gives 0.5. It gives no verdict."
+        ))
+    }
+
+    /// All that must be said beside every result, the gravest first.
+    pub fn all_cautions(&self) -> Vec<String> {
+        self.guessing_caution().into_iter().chain(self.cautions.iter().cloned()).collect()
+    }
+
     /// `, of whom 271 (15.9%) had the outcome`, to follow the number of patients.
     pub fn events(&self) -> String {
         let Some(outcome) = &self.outcome else { return String::new() };

@@ -2,6 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Said in place of the slope and intercept of a model that has a calibrator, since that was fitted
+/// on the cohort that its performance describes.
+pub const CALIBRATED_HERE: &str = "The model was calibrated on this same cohort, so its calibration slope here is near 1 by construction, and is left out. Only another cohort can test its calibration.";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Performance {
     /// How the predictions were obtained: "5-fold cross-validation".
@@ -104,4 +108,11 @@ pub struct Trial {
     /// 0.25 (1 + MCC) + 0.5 AUC.
     pub score: f64,
     pub kept: bool,
+}
+
+impl Measures {
+    /// False if the AUC's 95% interval reaches 0.5.
+    pub fn beats_guessing(&self) -> bool {
+        self.auc.low > 0.5 || self.auc.low.is_nan()
+    }
 }

@@ -1,7 +1,7 @@
 //! The effects of any members, by partial dependence (Friedman, Annals of Statistics 2001): each
 //! background row is given each value of an input, and its log-odds is centred over those values.
 
-use super::{Effect, Effects, Shape, step_starts};
+use super::{Effects, Shape, step_starts};
 use crate::background::ROWS;
 use crate::instances::Rule;
 use crate::math::mean;
@@ -54,7 +54,10 @@ impl Calculator {
             let sizes = scores.into_iter().zip(&shares).map(|(at, share)| mean(at).abs() * share);
             importance += sizes.sum::<f64>() / rows.len() as f64;
         }
-        let steps = values.into_iter().zip(effects).map(|(value, own)| Effect::new(value, own));
+        let steps = values
+            .into_iter()
+            .zip(effects)
+            .map(|(value, own)| self.effect(input, value, mean(own)));
         self.shape(input, importance, steps.collect(), is_smooth)
     }
 

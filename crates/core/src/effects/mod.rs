@@ -6,7 +6,7 @@ mod terms;
 use serde::{Deserialize, Serialize};
 
 use crate::ebm::Term;
-use crate::math::{mean, quantile, sorted};
+use crate::math::{Z_90, sorted};
 use crate::{Calculator, Ensemble, Explainer, Input, Kind, Platt, Predictor, Range, Scale};
 
 const DENSITY_BINS: usize = 20;
@@ -38,8 +38,8 @@ pub struct Shape {
 pub struct Effect {
     pub value: f64,
     pub mean: f64,
-    /// Holds 90% of the members.
-    pub members: Range,
+    /// The 90% range from the cohort's size, if the model records that doubt.
+    pub band: Option<Range>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,6 +99,16 @@ impl Calculator {
         }
     }
 
+    fn effect(&self, input: usize, value: f64, mean: f64) -> Effect {
+        let band = self.model().uncertainty.as_ref().map(|uncertainty| {
+            // Errors are those of the calibrated log-odds, and shapes come before calibration.
+            let error =
+                uncertainty.shape_variance(input, value).sqrt() / self.model().calibration().slope;
+            Range { low: mean - Z_90 * error, high: mean + Z_90 * error }
+        });
+        Effect { value, mean, band }
+    }
+
     fn shape(&self, input: usize, importance: f64, steps: Vec<Effect>, is_smooth: bool) -> Shape {
         let (bins, place): (usize, &dyn Fn(f64) -> f64) = match &self.model().inputs[input].kind {
             Kind::Category(category) => (category.levels.len(), &|level| level),
@@ -114,14 +124,6 @@ impl Calculator {
             density[place(step.value) as usize] += step.share;
         }
         Shape { importance, steps, is_smooth, density }
-    }
-}
-
-impl Effect {
-    fn new(value: f64, by_member: Vec<f64>) -> Self {
-        let scores = sorted(by_member);
-        let members = Range { low: quantile(&scores, 0.05), high: quantile(&scores, 0.95) };
-        Self { value, mean: mean(scores), members }
     }
 }
 

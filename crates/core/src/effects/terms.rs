@@ -64,7 +64,7 @@ impl Calculator {
         let mut row = vec![BLANK; self.model().inputs.len()];
         let effect = |value: f64| {
             row[input] = value;
-            Effect::new(value, self.by_member(terms, &row))
+            self.effect(input, value, mean(self.by_member(terms, &row)))
         };
         step_starts(&self.model().inputs[input], cuts, MAX_STEPS).into_iter().map(effect).collect()
     }

@@ -4,31 +4,31 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::ebm::{Axis, Bins, Ebm, Term};
+use crate::ebm::{Axis, Bins, Term};
 
 /// Members aligned together. A table grows by up to this factor.
 const GROUP: usize = 25;
 
-/// Every term, with the index of its member.
-pub(super) fn terms<'a>(members: &[&'a Ebm]) -> Vec<(usize, Cow<'a, Term>)> {
+/// Every term of every member, with the index of that member.
+pub(super) fn terms<'a>(members: &[&'a [Term]]) -> Vec<(usize, Cow<'a, Term>)> {
     let mut aligned = Vec::new();
     for (group_index, group) in members.chunks(GROUP).enumerate() {
         let mut common: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
-        for (axis, cuts) in group.iter().flat_map(|ebm| &ebm.terms).filter_map(main_cuts) {
+        for (axis, cuts) in group.iter().copied().flatten().filter_map(main_cuts) {
             common.entry(axis.input).or_default().extend(cuts);
         }
         for cuts in common.values_mut() {
             cuts.sort_unstable_by(f64::total_cmp);
             cuts.dedup();
         }
-        for (member, ebm) in (group_index * GROUP..).zip(group) {
+        for (member, terms) in (group_index * GROUP..).zip(group) {
             let align = |term: &'a Term| match main_cuts(term) {
                 Some((axis, cuts)) if *cuts != common[&axis.input] => {
                     Cow::Owned(refined(term, cuts, &common[&axis.input]))
                 }
                 _ => Cow::Borrowed(term),
             };
-            aligned.extend(ebm.terms.iter().map(|term| (member, align(term))));
+            aligned.extend(terms.iter().map(|term| (member, align(term))));
         }
     }
     aligned

@@ -50,6 +50,16 @@ pub(super) fn sums(tables: &Tables, rows: &[&[f64]]) -> Array2<f64> {
             rows.for_each(|(sum, &offset)| *sum += scores[offset as usize]);
         }
     }
+    if !tables.shared.is_empty() {
+        let mut totals = vec![0.0; rows.len()];
+        for table in &tables.shared {
+            totals
+                .iter_mut()
+                .zip(offsets(table))
+                .for_each(|(total, offset)| *total += table.scores[offset as usize]);
+        }
+        by_member += &aview1(&totals);
+    }
     by_member.reversed_axes()
 }
 

@@ -69,7 +69,7 @@ fn apply((units, activation): &Single, sources: &[Block], results: &mut Vec<Bloc
         for ((bias, weights), result) in units.iter().zip(results.iter_mut()) {
             let mut sums = [f32x8::splat(simd, *bias); BLOCK / LANES];
             for (&weight, source) in weights.iter().zip(sources) {
-                for (sum, lanes) in sums.iter_mut().zip(source.chunks_exact(LANES)) {
+                for (sum, lanes) in sums.iter_mut().zip(source.as_chunks::<LANES>().0) {
                     *sum += f32x8::from_slice(simd, lanes) * weight;
                 }
             }
@@ -81,7 +81,7 @@ fn apply((units, activation): &Single, sources: &[Block], results: &mut Vec<Bloc
 
 /// Applies an activation in place, with the same bits on every target. The length is a multiple of 8.
 pub fn activate_all(activation: Activation, values: &mut [f32]) {
-    dispatch!(Level::new(), simd => for lanes in values.chunks_exact_mut(LANES) {
+    dispatch!(Level::new(), simd => for lanes in values.as_chunks_mut::<LANES>().0 {
         activate(simd, activation, f32x8::from_slice(simd, lanes)).store_slice(lanes);
     });
 }

@@ -90,7 +90,9 @@ impl Kept {
             }
             let visit = &mut |measures: &mut [f32]| scores.push(self.log_odds(measures));
             self.points.by_tile(count, &mut results, visit, &mut |tile, results| {
-                for (parts, table) in parts.chunks(GROUP).zip(tables.chunks_exact_mut(1 << GROUP)) {
+                for (parts, table) in
+                    parts.chunks(GROUP).zip(tables.as_chunks_mut::<{ 1 << GROUP }>().0)
+                {
                     tabulate(measure, parts, tile, table);
                 }
                 for (entries, result) in entries.chunks_exact(groups).zip(results) {

@@ -91,7 +91,7 @@ pub(crate) fn to_probabilities(scores: &mut Vec<f32>, slope: f32, intercept: f32
     let count = scores.len();
     scores.resize(count.next_multiple_of(LANES), 0.0);
     dispatch!(Level::new(), simd => {
-        for lanes in scores.chunks_exact_mut(LANES) {
+        for lanes in scores.as_chunks_mut::<LANES>().0 {
             let [risk, _] = sigmoids(simd, f32x8::from_slice(simd, lanes) * slope + intercept);
             risk.store_slice(lanes);
         }
@@ -142,7 +142,7 @@ impl Game {
         // `states[k]` has all but the lowest `LOW + k` players decided.
         let mut states = self.couplings.clone();
         states.push(self.root.clone());
-        for (index, block) in scores.chunks_exact_mut(BLOCK).enumerate() {
+        for (index, block) in scores.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
             let changed = (index.trailing_zeros() as usize).saturating_add(1).min(high);
             for k in (0..changed).rev() {
                 let (decided, open) = states.split_at_mut(k + 1);
@@ -210,7 +210,7 @@ impl Game {
                 }
             }
         }
-        for (lanes, best) in block.chunks_exact_mut(LANES).zip(&best) {
+        for (lanes, best) in block.as_chunks_mut::<LANES>().0.iter_mut().zip(&best) {
             (best.to_float::<f32x8<S>>() * self.unit).store_slice(lanes);
         }
     }
@@ -226,7 +226,7 @@ impl Game {
                 *sums = [sums[0] + risk, sums[1] + complement];
             }
         }
-        for (lanes, [risk, complement]) in block.chunks_exact_mut(LANES).zip(sums) {
+        for (lanes, [risk, complement]) in block.as_chunks_mut::<LANES>().0.iter_mut().zip(sums) {
             (risk / complement).store_slice(lanes);
         }
         block.iter_mut().for_each(|odds| *odds = libm::logf(*odds));
@@ -254,7 +254,7 @@ impl Game {
             let bit = vector.ilog2() as usize;
             values[vector] = values[vector - (1 << bit)] + 2 * linear[LANE_BITS + bit];
         }
-        for (value, inner) in values.iter_mut().zip(self.inner[member].chunks_exact(LANES)) {
+        for (value, inner) in values.iter_mut().zip(self.inner[member].as_chunks::<LANES>().0) {
             *value += i32x8::from_slice(simd, inner);
         }
         values

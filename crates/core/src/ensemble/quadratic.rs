@@ -163,6 +163,11 @@ impl Tables {
                 ));
             }
         }
+        for table in &self.shared {
+            let ((i, i0, i1), (j, j0, j1)) = (sides(&table.axes[0]), sides(&table.axes[1]));
+            let scores = [i0 + j0, i1 + j0, i0 + j1, i1 + j1].map(|offset| table.scores[offset]);
+            corners.extend((0..centre.len()).map(|member| ([i, j], member, scores)));
+        }
         let pair = |&(players, member, [neither, only_i, only_j, both]): &(
             [usize; 2],
             usize,

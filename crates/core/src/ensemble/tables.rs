@@ -1,13 +1,14 @@
 //! Many EBMs, with terms of one or two inputs, laid out to be scored together.
 //!
 //! Members that share an axis find their bin once, and members that share a term's axes keep
-//! their scores side by side, so that one lookup serves them all.
+//! their scores side by side, so that one lookup serves them all. A term that is the same in all of
+//! them is kept once.
 
 use std::collections::HashMap;
 
 use super::quadratic::BinnedBackground;
 use super::{Background, Combine, Layout, Varied, align};
-use crate::ebm::{Axis, Ebm, Term};
+use crate::ebm::{Axis, Ebm, Term, shared_terms};
 
 pub(super) struct Tables {
     pub combine: Combine,
@@ -15,6 +16,8 @@ pub(super) struct Tables {
     pub axes: Vec<Axis>,
     /// Main effects first.
     pub tables: Vec<Table>,
+    /// Pairs with one column of scores, which every member has.
+    pub shared: Vec<Table>,
 }
 
 /// A row's bin on each of an ensemble's axes.
@@ -46,17 +49,25 @@ impl Tables {
         let mut groups: Vec<(Vec<usize>, Vec<usize>, Vec<&Term>)> = Vec::new();
         let mut group_ids = HashMap::new();
         let intercepts = members.iter().map(|ebm| ebm.intercept).collect();
-        let terms = align::terms(members);
+        let mut id = |axis: &Axis| {
+            let id = *axis_ids.entry(fingerprint(axis)).or_insert(axes.len());
+            if axes.get(id) == Some(axis) {
+                return id;
+            }
+            axes.push(axis.clone());
+            axes.len() - 1
+        };
+        let shared =
+            shared_terms(members).rsplit(|term| term.axes.len() != 2).next().unwrap_or_default();
+        let own: Vec<&[Term]> =
+            members.iter().map(|ebm| &ebm.terms[..ebm.terms.len() - shared.len()]).collect();
+        let shared: Vec<_> = shared
+            .iter()
+            .map(|term| (term.axes.iter().map(&mut id).collect(), vec![0], vec![term]))
+            .collect();
+        let terms = align::terms(&own);
         for (member, term) in &terms {
-            let id = |axis: &Axis| {
-                let id = *axis_ids.entry(fingerprint(axis)).or_insert(axes.len());
-                if axes.get(id) == Some(axis) {
-                    return id;
-                }
-                axes.push(axis.clone());
-                axes.len() - 1
-            };
-            let ids: Vec<usize> = term.axes.iter().map(id).collect();
+            let ids: Vec<usize> = term.axes.iter().map(&mut id).collect();
             let group = *group_ids.entry(ids.clone()).or_insert_with(|| {
                 groups.push((ids, Vec::new(), Vec::new()));
                 groups.len() - 1
@@ -79,9 +90,10 @@ impl Tables {
             }
         };
         let (mut tables, pairs): (Vec<_>, Vec<_>) =
-            groups.into_iter().map(table).partition(Table::is_main);
+            groups.into_iter().map(&table).partition(Table::is_main);
         tables.extend(pairs);
-        Self { combine, intercepts, axes, tables }
+        let shared = shared.into_iter().map(table).collect();
+        Self { combine, intercepts, axes, tables, shared }
     }
 
     pub fn mains_and_pairs(&self) -> (&[Table], &[Table]) {
@@ -92,16 +104,33 @@ impl Tables {
         self.axes.iter().map(|axis| axis.bin(row[axis.input]) as u32).collect()
     }
 
+    /// Each member's log-odds from only these of its own tables.
     fn sum<'a>(&self, tables: impl IntoIterator<Item = &'a Table>, bins: &Binned) -> Vec<f64> {
         let mut sums = self.intercepts.clone();
         tables.into_iter().for_each(|table| table.add_to(&mut sums, bins));
         sums
     }
+
+    fn add_shared(&self, sums: &mut [f64], bins: &Binned) {
+        if !self.shared.is_empty() {
+            let total = self
+                .shared
+                .iter()
+                .fold(0.0, |total, table| total + table.scores[table.offset(bins)]);
+            sums.iter_mut().for_each(|sum| *sum += total);
+        }
+    }
 }
 
 impl Layout for Tables {
     fn member_scores(&self, rows: &[&[f64]], _: Varied) -> Vec<Vec<f64>> {
-        rows.iter().map(|row| self.sum(&self.tables, &self.bin(row))).collect()
+        let scores = |row: &&[f64]| {
+            let bins = self.bin(row);
+            let mut sums = self.sum(&self.tables, &bins);
+            self.add_shared(&mut sums, &bins);
+            sums
+        };
+        rows.iter().map(scores).collect()
     }
 
     fn as_tables(&self) -> Option<&Tables> {
@@ -124,6 +153,7 @@ impl Layout for Tables {
             }
             sums.copy_from_slice(&fixed_sums);
             varied.iter().for_each(|table| table.add_to(&mut sums, &bins));
+            self.add_shared(&mut sums, &bins);
             self.combine.apply(&sums)
         };
         variations.iter().copied().map(score).collect()
@@ -149,7 +179,12 @@ impl Table {
 
     #[inline]
     fn add_to(&self, sums: &mut [f64], bins: &Binned) {
-        self.add_cell(sums, self.axes.iter().map(|axis| axis.offset(bins)).sum());
+        self.add_cell(sums, self.offset(bins));
+    }
+
+    #[inline]
+    fn offset(&self, bins: &Binned) -> usize {
+        self.axes.iter().map(|axis| axis.offset(bins)).sum()
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::decompress_to_vec_zlib;
+use riskglass_core::ebm::Ebm;
 use riskglass_core::file::SCORE_STEP;
 use riskglass_core::random::{RngExt, seeded};
 use riskglass_core::{BLANK, Calculator, Combine, Model, ModelError, Predictor, Scale};
@@ -25,8 +26,27 @@ fn exact_and_rounded_scores_come_back_unchanged() {
     let Predictor::Ebm(ebm) = &mut model.members[0] else { panic!("not an EBM") };
     ebm.terms[0].scores =
         [3.0, -700.0, 0.0, 32_767.0, -32_768.0, 1.0].map(|steps| steps * SCORE_STEP).into();
-    ebm.terms[1].scores = vec![1000.0; 6];
+    ebm.terms[1].scores = [1000.0; 6].into();
     assert_eq!(Model::from_bytes(&model.to_bytes().unwrap()), Ok(model));
+}
+
+#[test]
+fn terms_that_every_member_has_are_stored_once() {
+    let rng = &mut seeded(0, 0);
+    let shared = [[0, 1], [1, 2]].map(|inputs| models::term(&inputs, 0.5, rng));
+    let size = |members: usize| {
+        let member = |number: usize| Ebm {
+            intercept: number as f64 / 100.0,
+            terms: [&[models::term(&[0], 0.5, &mut seeded(1, number))], &shared[..]].concat(),
+        };
+        let model =
+            models::model(3, (0..members).map(member).collect(), Combine::Max, &mut seeded(0, 0));
+        let bytes = model.to_bytes().unwrap();
+        assert_eq!(Model::from_bytes(&bytes).as_ref(), Ok(&model));
+        decompress_to_vec_zlib(&bytes[HEADER..]).unwrap().len()
+    };
+    // Nine bytes for each score, were they stored again.
+    assert!(size(3) - size(2) < 9 * shared[0].scores.len());
 }
 
 #[test]

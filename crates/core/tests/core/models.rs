@@ -35,6 +35,10 @@ pub fn term(inputs: &[usize], size: f64, rng: &mut Rng) -> Term {
 
 pub fn members(shape: Shape, rng: &mut Rng) -> Vec<Ebm> {
     let common: Vec<Term> = (0..shape.inputs).map(|input| term(&[input], 0.5, rng)).collect();
+    // Pairs that every member ends in are laid out apart from the others.
+    let shared_count = if shape.order == 2 { rng.random_range(0..shape.inputs) } else { 0 };
+    let shared: Vec<Term> =
+        (0..shared_count).map(|input| term(&[input, input + 1], 0.3, rng)).collect();
     let member = |_| {
         let mut terms = common.clone();
         terms.extend((0..shape.inputs).map(|input| term(&[input], shape.disagreement, rng)));
@@ -43,6 +47,7 @@ pub fn members(shape: Shape, rng: &mut Rng) -> Vec<Ebm> {
             inputs.shuffle(rng);
             terms.push(term(&inputs[..shape.order.min(shape.inputs)], shape.disagreement, rng));
         }
+        terms.extend_from_slice(&shared);
         Ebm { intercept: shape.disagreement * normal(rng) - 1.0, terms }
     };
     (0..shape.members).map(member).collect()
@@ -63,6 +68,7 @@ pub fn model(inputs: usize, members: Vec<Ebm>, combine: Combine, rng: &mut Rng) 
         calibrator: Some(Platt { slope: 0.9, intercept: -0.3 }),
         threshold: 0.3,
         background,
+        uncertainty: None,
         card: Card::default(),
     }
 }

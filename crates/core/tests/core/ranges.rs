@@ -1,9 +1,12 @@
 use ndarray::Array2;
 use riskglass_core::ebm::{Axis, Bins, Ebm, Term};
 use riskglass_core::joint::Joint;
-use riskglass_core::math::mean;
+use riskglass_core::math::{logit, mean};
 use riskglass_core::random::{Rng, SliceRandom, normal, seeded};
-use riskglass_core::{Assessment, BLANK, Calculator, Combine, Model, Range, Verdict, background};
+use riskglass_core::uncertainty::{ShapeError, Uncertainty};
+use riskglass_core::{
+    Assessment, BLANK, Calculator, Combine, Model, Range, Reason, Verdict, background,
+};
 
 use crate::models;
 
@@ -73,21 +76,60 @@ fn correlated_inputs_narrow_the_range_and_it_still_covers() {
 }
 
 #[test]
-fn a_complete_patient_has_no_range() {
+fn a_complete_patient_has_no_range_unless_the_model_records_its_uncertainty() {
     let rng = &mut seeded(0, 0);
     let calculator = Calculator::new(fitted_to(&correlated(200, |_, z| z, rng), rng)).unwrap();
-    let Assessment { risk, range } = calculator.assess(&[0.3; INPUTS]);
-    assert_eq!(range, Range { low: risk, high: risk });
+    let Assessment { risk, range, estimate, .. } = calculator.assess(&[0.3; INPUTS]);
+    assert_eq!([range, estimate], [Range { low: risk, high: risk }; 2]);
+}
+
+/// Every row's log-odds has this standard error.
+fn with_error(error: f32) -> Calculator {
+    let rng = &mut seeded(0, 0);
+    let uncertainty = Uncertainty {
+        intercept: vec![error],
+        shapes: vec![ShapeError { knots: vec![0.0], errors: vec![vec![0.0]] }; INPUTS],
+        extrapolates: false,
+        extra_variance: 0.0,
+    };
+    let model = fitted_to(&correlated(2000, |_, z| z, rng), rng);
+    Calculator::new(Model { uncertainty: Some(uncertainty), ..model }).unwrap()
+}
+
+#[test]
+fn the_two_doubts_add_as_independent_errors() {
+    let mut row = [BLANK; INPUTS];
+    row[..3].fill(0.0);
+    let assessment = with_error(0.5).assess(&row);
+    let width = |range: Range| logit(range.high) - logit(range.low);
+    let of_cohort = width(assessment.cohort_range.unwrap());
+    assert!((of_cohort - 2.0 * 1.644_854 * 0.5).abs() < 1e-5);
+    // The inputs are normal and act in a straight line, so the blanks' doubt is normal too.
+    let expected = libm::hypot(width(assessment.range), of_cohort);
+    assert!((width(assessment.estimate) / expected - 1.0).abs() < 0.03);
 }
 
 #[test]
 fn a_verdict_needs_the_whole_range_on_one_side() {
-    let assessment = Assessment { risk: 0.1, range: Range { low: 0.2, high: 0.4 } };
-    let verdicts = [0.15, 0.2, 0.3, 0.4, 0.41].map(|threshold| assessment.verdict(threshold));
+    let assessment = with_error(0.5).assess(&[0.3; INPUTS]);
+    let Range { low, high } = assessment.estimate;
+    let too_close = Verdict::Undecided(Reason::TooClose);
     assert_eq!(
-        verdicts,
-        [Verdict::Above, Verdict::Above, Verdict::Undecided, Verdict::Undecided, Verdict::Below]
+        [low - 0.01, low, low + 0.01, high, high + 0.01].map(|it| assessment.verdict(it)),
+        [Verdict::Above, Verdict::Above, too_close, too_close, Verdict::Below]
     );
+}
+
+#[test]
+fn too_few_inputs_is_said_only_where_more_could_give_a_verdict() {
+    let calculator = with_error(0.5);
+    let reason = |blanks: usize| {
+        let mut row = [0.3; INPUTS];
+        row[..blanks].fill(BLANK);
+        let assessment = calculator.assess(&row);
+        assessment.verdict(assessment.risk).reason()
+    };
+    assert_eq!([1, 11].map(reason), [Some(Reason::TooClose), Some(Reason::TooFewInputs)]);
 }
 
 #[test]

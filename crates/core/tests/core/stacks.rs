@@ -33,7 +33,7 @@ fn alone(member: Predictor, inputs: usize) -> Model {
 
 fn step_at(cut: f64) -> Predictor {
     let axes = vec![Axis { input: 0, bins: Bins::Cuts(vec![cut]), blank_bin: false }];
-    Predictor::Ebm(Ebm { intercept: 0.0, terms: vec![Term { axes, scores: vec![-1.0, 2.0] }] })
+    Predictor::Ebm(Ebm { intercept: 0.0, terms: vec![Term { axes, scores: [-1.0, 2.0].into() }] })
 }
 
 /// For tests that damage its file.

@@ -134,6 +134,18 @@ impl Bag {
         bag
     }
 
+    /// Gives each row its log-odds in `scores`.
+    pub fn start_from(&mut self, scores: &[f64]) {
+        let [low, high] = ODDS_LIMITS.map(|bits| f32::from_bits(bits as u32));
+        for part in 0..4 {
+            let sign = if part % 2 == 0 { 1.0 } else { -1.0 };
+            for at in self.part(part) {
+                self.odds[at] = libm::expf(sign * scores[self.rows[at]] as f32).clamp(low, high);
+            }
+        }
+        self.refresh();
+    }
+
     fn part(&self, part: usize) -> Range<usize> {
         part.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[part]
     }
@@ -154,7 +166,7 @@ impl Bag {
         let histogram = &mut *self.histogram;
         histogram[..cell_count + (COPIES - 1) * stride].fill([0.0; 2]);
         for (cells, slopes) in
-            layout.cells.chunks_exact(COPIES).zip(self.slopes.chunks_exact(COPIES))
+            layout.cells.as_chunks::<COPIES>().0.iter().zip(self.slopes.as_chunks::<COPIES>().0)
         {
             for copy in 0..COPIES {
                 let total =

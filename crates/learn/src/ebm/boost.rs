@@ -11,6 +11,11 @@ use super::split::{self, Sums, Update};
 
 /// The relative fall in held-out loss that counts as progress.
 const TOLERANCE: f64 = 1e-5;
+/// In refining: the rounds that are always kept, which make the members differ.
+const KEPT_ROUNDS: usize = 3;
+/// The held-out log-likelihood that later rounds must add, since the best of many is lucky.
+const MIN_GAIN: f64 = 4.0;
+const RIDGE: f32 = 10.0;
 
 struct Booster<'a> {
     bag: &'a mut Bag,
@@ -24,21 +29,32 @@ struct Booster<'a> {
     pair_search: PairSearch,
 }
 
+/// How a run of boosting opens and ends.
+#[derive(Clone, Copy)]
+pub(super) struct Schedule {
+    /// Opening rounds with random cuts.
+    pub smoothing_rounds: usize,
+    /// Whether the bag holds a good fit already. Steps are then damped, boosting may stop among
+    /// the smoothing rounds, and all but the first few rounds must gain clearly to be kept.
+    pub refines: bool,
+}
+
 /// Boosts `terms` on top of what the bag has learnt. Returns their scores at the best held-out
 /// loss, which may be before the first step, and leaves the bag at that point.
 pub(super) fn run(
     bag: &mut Bag,
     terms: &[Vec<&Feature>],
     settings: &Settings,
-    smoothing_rounds: usize,
+    Schedule { smoothing_rounds, refines }: Schedule,
 ) -> Vec<Vec<f32>> {
-    let mut booster = Booster::new(bag, terms, settings);
+    let mut booster = Booster::new(bag, terms, settings, if refines { RIDGE } else { 0.0 });
     let greedy_steps = (settings.greedy_ratio * terms.len() as f64).ceil() as usize;
     let mut order: Vec<usize> = (0..terms.len()).collect();
     let mut steps_until_survey = 0;
     let (mut best_loss, mut best_scores, mut best_odds) =
         (booster.bag.held_out_loss(), booster.scores.clone(), booster.bag.odds.clone());
     let mut last_progress = 0;
+
     for round in 0..settings.max_rounds {
         let smoothing = round < smoothing_rounds;
         if smoothing || greedy_steps == 0 {
@@ -56,11 +72,12 @@ pub(super) fn run(
         }
 
         let loss = booster.bag.held_out_loss();
-        if smoothing || loss < best_loss * (1.0 - TOLERANCE) {
+        let is_kept = refines && round < KEPT_ROUNDS;
+        if is_kept || (smoothing && !refines) || loss < best_loss * (1.0 - TOLERANCE) {
             last_progress = round;
         }
-        if loss < best_loss {
-            best_loss = loss;
+        if is_kept || loss < best_loss {
+            best_loss = if is_kept { loss - MIN_GAIN } else { loss };
             best_scores.clone_from(&booster.scores);
             best_odds.clone_from(&booster.bag.odds);
         }
@@ -96,7 +113,12 @@ pub(super) fn pair_strengths(
 }
 
 impl<'a> Booster<'a> {
-    fn new(bag: &'a mut Bag, terms: &'a [Vec<&'a Feature>], settings: &Settings) -> Self {
+    fn new(
+        bag: &'a mut Bag,
+        terms: &'a [Vec<&'a Feature>],
+        settings: &Settings,
+        ridge: f32,
+    ) -> Self {
         Self {
             layouts: terms
                 .iter()
@@ -104,7 +126,7 @@ impl<'a> Booster<'a> {
                 .collect(),
             scores: terms.iter().map(|term| vec![0.0; bins::cell_count(term)]).collect(),
             gains: vec![0.0; terms.len()],
-            update: Update::new(settings.learning_rate, settings.min_leaf),
+            update: Update::new(settings.learning_rate, settings.min_leaf, ridge),
             sums: Vec::new(),
             pair_search: PairSearch::default(),
             bag,
@@ -117,13 +139,19 @@ impl<'a> Booster<'a> {
     }
 
     fn propose(&mut self, term: usize, at_random: bool) {
-        if let [Feature { axis, monotone, .. }] = self.terms[term][..]
+        if let [feature @ Feature { axis, .. }] = self.terms[term][..]
             && at_random
             && !matches!(axis.bins, Bins::Levels(_))
         {
             let cut = split::random_cut(axis.bin_count(), &mut self.bag.rng);
             let sides = self.bag.sum_by_side(&self.layouts[term], cut);
-            return split::number_at(cut, axis.bin_count(), sides, *monotone, &mut self.update);
+            return split::number_at(
+                cut,
+                axis.bin_count(),
+                sides,
+                feature.lowest_bin(),
+                &mut self.update,
+            );
         }
         self.bag.sum_by_cell(&self.layouts[term], &mut self.sums);
         let rng = at_random.then_some(&mut self.bag.rng);
@@ -135,9 +163,9 @@ impl<'a> Booster<'a> {
                 &mut self.update,
             ),
             [only] if matches!(only.axis.bins, Bins::Levels(_)) => {
-                split::category(&self.sums, &mut self.update)
+                split::category(&self.sums, only.ordered_levels(), &mut self.update)
             }
-            _ => split::number(&mut self.sums, self.terms[term][0].monotone, &mut self.update),
+            _ => split::number(&mut self.sums, self.terms[term][0].lowest_bin(), &mut self.update),
         };
     }
 

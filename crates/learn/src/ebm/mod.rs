@@ -3,8 +3,8 @@
 //! In each outer bag, main effects are boosted until held-out loss stops falling. FAST then ranks
 //! the pairs, and the best are boosted on top. The bags are averaged and each term is centred.
 //!
-//! A monotone input takes only steps in its direction and joins no pair, so the constraint holds
-//! for the whole prediction.
+//! A constrained input takes only the steps that its constraint allows and joins no pair, so the
+//! constraint holds for the whole prediction. The `member` module boosts from a smooth start.
 //!
 //! Departures from interpret: blanks are filled beforehand and have no bin; a bin holds at least
 //! five patients; held-out loss is checked once a round, not once a step; and the gain of a
@@ -13,6 +13,7 @@
 mod bag;
 mod bins;
 mod boost;
+mod member;
 mod pair_split;
 mod settings;
 mod split;
@@ -27,7 +28,9 @@ use crate::{Data, Failure, Learn, Learnt, OutOfRange, Sample};
 use bag::Bag;
 use bins::Feature;
 pub use bins::{Binned, MAX_LEVELS};
-pub use settings::{Monotone, Settings};
+use boost::Schedule;
+pub use member::member;
+pub use settings::Settings;
 
 pub struct Fitted {
     /// A term for each input in order, then the pairs.
@@ -56,23 +59,28 @@ impl Learn for Settings {
     }
 
     fn fit(&self, data: &Data, seed: u64) -> Result<Learnt, Failure> {
-        let binned = Binned::new(&data.inputs, data.rows.view(), self)
-            .constrained(data.monotone.iter().copied());
+        let binned =
+            Binned::new(&data.inputs, data.rows.view(), self).constrained(&data.constraints);
         Ok(Predictor::Ebm(fit(&binned, data.sample(), self, seed).ebm).into())
     }
 }
 
 /// `settings` must pass [`Settings::check`]. Its bin counts are those that `data` was made with.
 pub fn fit(data: &Binned, sample: Sample, settings: &Settings, seed: u64) -> Fitted {
-    let new_bag = |index| Bag::new(sample, settings.validation_share, seeded(seed, index));
-    let mut bags: Vec<Bag> = (0..settings.outer_bags).map(new_bag).collect();
+    let mut bags = bags(sample, settings, seed);
+    let afresh = |smoothing_rounds| Schedule { smoothing_rounds, refines: false };
 
     let mut terms: Vec<Vec<&Feature>> = data.mains.iter().map(|feature| vec![feature]).collect();
-    let mut scores = boost_bags(&mut bags, &terms, settings, settings.smoothing_rounds);
+    let mut scores = boost_bags(&mut bags, &terms, settings, afresh(settings.smoothing_rounds));
     let pairs = best_pairs(data, &mut bags, settings);
-    scores.extend(boost_bags(&mut bags, &pairs, settings, settings.pair_smoothing_rounds));
+    scores.extend(boost_bags(&mut bags, &pairs, settings, afresh(settings.pair_smoothing_rounds)));
     terms.extend(pairs);
-    finish(&terms, scores, sample)
+    finish(&terms, scores, sample, |_| 0.0)
+}
+
+fn bags(sample: Sample, settings: &Settings, seed: u64) -> Vec<Bag> {
+    let new_bag = |index| Bag::new(sample, settings.validation_share, seeded(seed, index));
+    (0..settings.outer_bags).map(new_bag).collect()
 }
 
 /// Each term's scores, averaged over the bags.
@@ -80,12 +88,12 @@ fn boost_bags(
     bags: &mut [Bag],
     terms: &[Vec<&Feature>],
     settings: &Settings,
-    smoothing: usize,
+    schedule: Schedule,
 ) -> Vec<Vec<f64>> {
     let mut means: Vec<Vec<f64>> =
         terms.iter().map(|term| vec![0.0; bins::cell_count(term)]).collect();
     for bag in bags.iter_mut().filter(|_| !terms.is_empty()) {
-        for (mean, scores) in means.iter_mut().zip(boost::run(bag, terms, settings, smoothing)) {
+        for (mean, scores) in means.iter_mut().zip(boost::run(bag, terms, settings, schedule)) {
             for (mean, score) in mean.iter_mut().zip(scores) {
                 *mean += f64::from(score) / settings.outer_bags as f64;
             }
@@ -106,7 +114,7 @@ fn best_pairs<'a>(
     let features = &data.for_pairs;
     let candidates: Vec<[usize; 2]> = (0..features.len())
         .flat_map(|first| (first + 1..features.len()).map(move |second| [first, second]))
-        .filter(|pair| pair.iter().all(|&input| data.mains[input].monotone.is_none()))
+        .filter(|pair| pair.iter().all(|&input| data.mains[input].constraint.is_none()))
         .collect();
     let mut rank_sums = vec![0.0; candidates.len()];
     for bag in bags {
@@ -121,9 +129,15 @@ fn best_pairs<'a>(
 }
 
 /// Centres each term on the sample, and fits the intercept that matches its event rate.
-fn finish(terms: &[Vec<&Feature>], scores: Vec<Vec<f64>>, sample: Sample) -> Fitted {
+/// `start` gives the log-odds of a row that the terms are added to.
+fn finish(
+    terms: &[Vec<&Feature>],
+    scores: Vec<Vec<f64>>,
+    sample: Sample,
+    start: impl Fn(usize) -> f64,
+) -> Fitted {
     let point = |&row: &usize| Point {
-        x: 0.0,
+        x: start(row),
         target: f64::from(sample.events[row]),
         weight: sample.weight(row),
     };
@@ -144,7 +158,10 @@ fn finish(terms: &[Vec<&Feature>], scores: Vec<Vec<f64>>, sample: Sample) -> Fit
             .for_each(|(&cell, point)| point.x += scores[usize::from(cell)]);
         let importance = mean_of(&points, &|cell| scores[cell].abs());
         (
-            Term { axes: features.iter().map(|feature| feature.axis.clone()).collect(), scores },
+            Term {
+                axes: features.iter().map(|feature| feature.axis.clone()).collect(),
+                scores: scores.into(),
+            },
             importance,
         )
     };

@@ -45,14 +45,6 @@ impl Default for Settings {
     }
 }
 
-/// The only way in which the log-odds may move as a number grows.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Monotone {
-    Increasing,
-    Decreasing,
-}
-
 impl Settings {
     pub fn check(&self) -> Result<(), OutOfRange> {
         OutOfRange::check(&[

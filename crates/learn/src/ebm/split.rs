@@ -4,8 +4,6 @@ use std::ops::{Add, Range, Sub};
 
 use riskglass_core::random::{Rng, RngExt};
 
-use super::Monotone;
-
 const MIN_CURVATURE: f32 = 1e-4;
 /// The largest Newton step, in log-odds. A leaf of confident mistakes has almost no curvature.
 const MAX_STEP: f32 = 10.0;
@@ -73,6 +71,8 @@ impl Sums {
 pub(super) struct Update {
     pub learning_rate: f32,
     pub min_leaf: f32,
+    /// Curvature added to every leaf, so that one with little evidence takes a small step.
+    ridge: f32,
     /// The length of a row of cells. A main effect has one row.
     width: usize,
     /// Rows, columns and step. They cover the term.
@@ -80,8 +80,9 @@ pub(super) struct Update {
 }
 
 impl Update {
-    pub fn new(learning_rate: f64, min_leaf: usize) -> Self {
+    pub fn new(learning_rate: f64, min_leaf: usize, ridge: f32) -> Self {
         Self {
+            ridge,
             learning_rate: learning_rate as f32,
             min_leaf: min_leaf as f32,
             width: 0,
@@ -96,7 +97,21 @@ impl Update {
 
     /// Adds cells that belong to the leaf with these sums. A leaf that is too small stays put.
     pub fn push(&mut self, rows: Range<usize>, columns: Range<usize>, leaf: Sums) {
-        self.patches.push((rows, columns, self.learning_rate * leaf.step(self.min_leaf)));
+        self.patches.push((rows, columns, self.step(leaf)));
+    }
+
+    fn step(&self, leaf: Sums) -> f32 {
+        self.learning_rate
+            * Sums { curvature: leaf.curvature + self.ridge, ..leaf }.step(self.min_leaf)
+    }
+
+    /// Whether the steps on the two sides of `cut` keep the risk lowest in `lowest_bin`.
+    fn allows(&self, lowest_bin: Option<usize>, cut: usize, [left, right]: [Sums; 2]) -> bool {
+        match lowest_bin {
+            None => true,
+            Some(lowest) if cut > lowest => self.step(left) <= self.step(right),
+            Some(_) => self.step(left) >= self.step(right),
+        }
     }
 
     /// If it is one step for the cells below a cut and one for the rest: the cut, and those steps.
@@ -135,16 +150,20 @@ pub(super) fn accumulate(sums: &mut [Sums]) {
 /// The best number of bins to put on the left, given running totals (not empty), and the gain
 /// with that cut. All of them, if no cut is allowed or helps.
 pub(super) fn best_cut(totals: &[Sums], min_leaf: f32) -> (usize, f32) {
-    best_allowed_cut(totals, min_leaf, |_| true)
+    best_allowed_cut(totals, min_leaf, |_, _| true)
 }
 
-/// `allows` is given the sums on the left of a cut.
-fn best_allowed_cut(totals: &[Sums], min_leaf: f32, allows: impl Fn(Sums) -> bool) -> (usize, f32) {
+/// `allows` is given a cut, and the sums on its left.
+fn best_allowed_cut(
+    totals: &[Sums],
+    min_leaf: f32,
+    allows: impl Fn(usize, Sums) -> bool,
+) -> (usize, f32) {
     let whole = totals[totals.len() - 1];
     let mut best = (totals.len(), whole.gain(min_leaf));
     for (bin, &left) in totals.iter().enumerate() {
         let gain = left.gain(min_leaf) + (whole - left).gain(min_leaf);
-        if gain > best.1 && allows(left) {
+        if gain > best.1 && allows(bin + 1, left) {
             best = (bin + 1, gain);
         }
     }
@@ -156,12 +175,13 @@ pub(super) fn random_cut(bins: usize, rng: &mut Rng) -> usize {
 }
 
 /// Proposes the best step on a number. Returns its gain.
-pub(super) fn number(sums: &mut [Sums], monotone: Option<Monotone>, update: &mut Update) -> f32 {
+pub(super) fn number(sums: &mut [Sums], lowest_bin: Option<usize>, update: &mut Update) -> f32 {
     accumulate(sums);
     let (whole, min_leaf) = (sums[sums.len() - 1], update.min_leaf);
-    let (cut, gain) =
-        best_allowed_cut(sums, min_leaf, |left| allows(monotone, [left, whole - left], min_leaf));
-    number_at(cut, sums.len(), [sums[cut - 1], whole - sums[cut - 1]], monotone, update);
+    let (cut, gain) = best_allowed_cut(sums, min_leaf, |cut, left| {
+        update.allows(lowest_bin, cut, [left, whole - left])
+    });
+    number_at(cut, sums.len(), [sums[cut - 1], whole - sums[cut - 1]], lowest_bin, update);
     gain
 }
 
@@ -170,33 +190,33 @@ pub(super) fn number_at(
     cut: usize,
     bins: usize,
     sides: [Sums; 2],
-    monotone: Option<Monotone>,
+    lowest_bin: Option<usize>,
     update: &mut Update,
 ) {
     let [left, right] =
-        if allows(monotone, sides, update.min_leaf) { sides } else { [sides[0] + sides[1]; 2] };
+        if update.allows(lowest_bin, cut, sides) { sides } else { [sides[0] + sides[1]; 2] };
     update.start(bins);
     update.push(0..1, 0..cut, left);
     update.push(0..1, cut..bins, right);
 }
 
-fn allows(monotone: Option<Monotone>, [left, right]: [Sums; 2], min_leaf: f32) -> bool {
-    match monotone {
-        None => true,
-        Some(Monotone::Increasing) => left.step(min_leaf) <= right.step(min_leaf),
-        Some(Monotone::Decreasing) => left.step(min_leaf) >= right.step(min_leaf),
-    }
-}
-
 /// Proposes a step on a category, cut where its levels are ordered by their own steps.
-pub(super) fn category(sums: &[Sums], update: &mut Update) -> f32 {
-    let pull = |level: usize| sums[level].gradient / (sums[level].curvature + LEVEL_SMOOTHING);
+/// No level in `ascending` gets a smaller step than those before it.
+pub(super) fn category(sums: &[Sums], ascending: &[usize], update: &mut Update) -> f32 {
+    let mut pulls: Vec<f32> =
+        sums.iter().map(|level| level.gradient / (level.curvature + LEVEL_SMOOTHING)).collect();
+    for &[lower, higher] in ascending.array_windows() {
+        pulls[higher] = pulls[higher].max(pulls[lower].next_up());
+    }
     let mut order: Vec<usize> = (0..sums.len()).collect();
-    order.sort_by(|&a, &b| pull(a).total_cmp(&pull(b)));
+    order.sort_by(|&a, &b| pulls[a].total_cmp(&pulls[b]));
     let mut totals: Vec<Sums> = order.iter().map(|&level| sums[level]).collect();
     accumulate(&mut totals);
-    let (cut, gain) = best_cut(&totals, update.min_leaf);
-    let (left, whole) = (totals[cut - 1], totals[totals.len() - 1]);
+    let (whole, lowest) = (totals[totals.len() - 1], (!ascending.is_empty()).then_some(0));
+    let (cut, gain) = best_allowed_cut(&totals, update.min_leaf, |cut, left| {
+        update.allows(lowest, cut, [left, whole - left])
+    });
+    let left = totals[cut - 1];
     update.start(sums.len());
     for (rank, level) in order.into_iter().enumerate() {
         update.push(0..1, level..level + 1, if rank < cut { left } else { whole - left });

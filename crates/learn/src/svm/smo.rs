@@ -134,8 +134,8 @@ impl Dual {
 }
 
 #[inline(always)]
-fn vectors(values: &[f32]) -> std::slice::ChunksExact<'_, f32> {
-    values.chunks_exact(LANES)
+fn vectors(values: &[f32]) -> std::slice::Iter<'_, [f32; LANES]> {
+    values.as_chunks::<LANES>().0.iter()
 }
 
 /// Unlike `max`, this treats NaN alike on every target, and is quick in wasm.

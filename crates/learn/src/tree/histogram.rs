@@ -122,7 +122,7 @@ fn transpose(columns: [&[u8]; LANES]) -> Vec<[u8; LANES]> {
                 (parts[2 * at], parts[2 * at + 1]) = before[at].interleave(before[at + LANES / 2]);
             }
         }
-        for (part, bytes) in parts.iter().zip(rows.as_flattened_mut().chunks_exact_mut(STEP)) {
+        for (part, bytes) in parts.iter().zip(rows.as_flattened_mut().as_chunks_mut::<STEP>().0) {
             part.store_slice(bytes);
         }
     });

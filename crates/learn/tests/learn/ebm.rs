@@ -149,7 +149,7 @@ fn separated_classes_and_constant_columns_give_finite_scores() {
             0,
         )
         .ebm;
-    assert!(ebm.terms.iter().flat_map(|term| &term.scores).all(|score| score.is_finite()));
+    assert!(ebm.terms.iter().flat_map(|term| &*term.scores).all(|score| score.is_finite()));
     assert!(ebm.log_odds(&[2.0, 2.0, 0.0, 0.0, 0.0, 0.0]) > 1.0);
 }
 

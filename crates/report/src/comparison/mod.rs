@@ -12,6 +12,9 @@ use crate::Finding;
 pub use stability::stability;
 pub use verdict::{remarks, verdict};
 
+/// In place of a calibration figure that was fitted on the same patients.
+const FITTED: &str = "fitted";
+
 pub fn findings(comparison: &Comparison) -> Vec<Finding> {
     let mut findings = vec![tables::leaderboard(comparison)];
     if comparison.best().is_some() {

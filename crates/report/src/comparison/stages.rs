@@ -4,10 +4,13 @@ use riskglass_charts::Table;
 use riskglass_core::number::three_places;
 use riskglass_study::compare::{Comparison, Figures, Row, Stages};
 
+use super::FITTED;
 use crate::Finding;
 
 const HEADINGS: [&str; 8] =
     ["Model", "AUC", "Brier", "Slope", "Precision", "Recall", "F1", "G-mean"];
+const SLOPE_COLUMN: usize = 3;
+const CALIBRATED_STAGE: usize = 3;
 const STAGES: [(&str, &str); 4] = [
     ("Untuned", "Each learner with its starting settings and its own risks, called at 50%."),
     (
@@ -20,7 +23,7 @@ const STAGES: [(&str, &str); 4] = [
     ),
     (
         "Calibrated",
-        "With the threshold chosen again on the new risks. Platt scaling keeps the order of patients, and so the AUC.",
+        "With the threshold chosen again on the new risks. Platt scaling keeps the order of patients, and so the AUC. The slope is fitted to be near 1, so it is left out.",
     ),
 ];
 
@@ -49,7 +52,12 @@ fn line(name: String, stages: &Stages, stage: usize) -> Option<Vec<String>> {
         same if same == three_places(before) || !before.is_finite() => same,
         changed => format!("{} {changed}", if now > before { '↑' } else { '↓' }),
     };
-    Some([name].into_iter().chain(now.into_iter().zip(before).map(cell)).collect())
+    let mut cells: Vec<String> =
+        [name].into_iter().chain(now.into_iter().zip(before).map(cell)).collect();
+    if stage == CALIBRATED_STAGE {
+        cells[SLOPE_COLUMN] = FITTED.into();
+    }
+    Some(cells)
 }
 
 pub(super) fn all(comparison: &Comparison) -> Vec<Finding> {

@@ -3,9 +3,9 @@
 use riskglass_charts::Table;
 use riskglass_charts::tables::with_interval;
 use riskglass_core::number::{capitalised, precise, significant, three_places};
-use riskglass_study::compare::{Appraisal, Comparison, Correlations, Figures, Row};
+use riskglass_study::compare::{Appraisal, Comparison, Correlations, Figures, Row, Stages};
 
-use super::{remarks, two_places};
+use super::{FITTED, remarks, two_places};
 use crate::Finding;
 use crate::finding::{headings, p_value};
 
@@ -26,12 +26,17 @@ fn by_model(
     }
 }
 
+/// A calibration slope or intercept is no evidence where it was fitted on these patients.
+fn unless_fitted(stages: &Stages, shown: String) -> String {
+    if stages.calibrated.is_some() { FITTED.into() } else { shown }
+}
+
 pub(super) fn leaderboard(comparison: &Comparison) -> Finding {
     let row = |row: &Row| {
-        let measures = row.appraisal.as_ref().map(|it| it.figures.measures);
-        let figures = measures.map_or(Default::default(), |it| {
+        let figures = row.appraisal.as_ref().map_or_default(|appraisal| {
+            let it = appraisal.figures.measures;
             let calibration = [it.calibration_slope, it.calibration_intercept]
-                .map(|it| with_interval(it, two_places));
+                .map(|it| unless_fitted(&appraisal.stages, with_interval(it, two_places)));
             let [auc, brier] = [it.auc, it.brier].map(|it| with_interval(it, three_places));
             let [slope, intercept] = calibration;
             [auc, brier, slope, intercept]
@@ -54,7 +59,7 @@ pub(super) fn leaderboard(comparison: &Comparison) -> Finding {
         .iter()
         .map(|name| [name, "", "", "", "", "Not finished"].map(String::from).into());
     let note = format!(
-        "From {}, with 95% intervals. The AUC is the mean over the splits. A calibration slope of 1 and an intercept of 0 are ideal, and a lower Brier score is better.",
+        "From {}, with 95% intervals. The AUC is the mean over the splits. A calibration slope of 1 and an intercept of 0 are ideal, and a lower Brier score is better. Where a model was calibrated on this cohort, those two are near the ideal by construction, and are marked “{FITTED}”.",
         comparison.method
     );
     let rows = comparison.models.iter().map(row).chain(waiting).collect();
@@ -160,7 +165,7 @@ pub(super) fn imbalance(comparison: &Comparison) -> Option<Finding> {
             inflation(figures),
             raw.unwrap_or_default(),
             three_places(it.brier.estimate),
-            two_places(it.calibration_slope.estimate),
+            unless_fitted(stages, two_places(it.calibration_slope.estimate)),
         ];
         Some(shares.into_iter().chain(risks).collect())
     });

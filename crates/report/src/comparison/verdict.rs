@@ -61,9 +61,9 @@ pub fn remarks(row: &Row, splits: usize) -> Vec<String> {
     (row.failure.iter().map(|reason| format!("failed: {reason}")))
         .chain(doubts.map(|(doubt, count)| format!("{doubt} ({count} of {splits} splits)")))
         .chain(
-            row.ignores_direction_of
+            row.ignores_constraint_on
                 .iter()
-                .map(|input| format!("does not hold “{input}” to its direction")),
+                .map(|input| format!("does not hold “{input}” to its constraint")),
         )
         .chain(row.keeps_patients.then(|| "keeps patients’ values".into()))
         .collect()

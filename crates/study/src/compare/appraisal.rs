@@ -18,7 +18,7 @@ const MAX_SAMPLED_SCORES: usize = 5000;
 /// A learner's own risks, called at 50%.
 const AS_IT_COMES: Finishing = Finishing {
     calibration: Calibration::None,
-    is_sparing: false,
+    shrinks_slope: false,
     threshold: ThresholdRule::Fixed(0.5),
 };
 

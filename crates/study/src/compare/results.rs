@@ -45,7 +45,7 @@ pub struct Row {
     /// Whether a calculator made from it would hold training rows.
     pub keeps_patients: bool,
     /// An input whose stated direction it does not keep to.
-    pub ignores_direction_of: Option<String>,
+    pub ignores_constraint_on: Option<String>,
     /// With one, there is no appraisal.
     pub failure: Option<String>,
     #[serde(flatten)]
@@ -88,7 +88,7 @@ impl Row {
         let is_doubtful = self.appraisal.as_ref().is_some_and(|it| !it.doubts.is_empty());
         let complexity = model.untuned().map_or(0, |learner| learner.profile().complexity);
         Some((
-            self.ignores_direction_of.is_some(),
+            self.ignores_constraint_on.is_some(),
             is_doubtful,
             self.keeps_patients,
             model.is_stack(),
@@ -129,7 +129,7 @@ impl Board {
             name: NO_MODEL.into(),
             model: None,
             keeps_patients: false,
-            ignores_direction_of: None,
+            ignores_constraint_on: None,
             failure: None,
             appraisal: None,
             behind_best: None,
@@ -139,7 +139,7 @@ impl Board {
             name: model.name(),
             model: Some(model.clone()),
             keeps_patients: model.with_bases(models).is_ok_and(|choice| choice.keeps_patients()),
-            ignores_direction_of: recipe.direction_ignored_by(model).map(String::from),
+            ignores_constraint_on: recipe.constraint_ignored_by(model).map(String::from),
             ..no_model.clone()
         };
         let start = Comparison {

@@ -96,7 +96,9 @@ pub async fn votes(
 }
 
 pub(crate) fn closest(cohort: &Cohort, recipe: &Recipe, training: &Training) -> Correlations {
-    let all = training.prepare(cohort, recipe, 0..cohort.inputs.len(), Typical::Mean);
+    let all = training
+        .prepare(cohort, recipe, 0..cohort.inputs.len(), Typical::Mean)
+        .with_imputer(cohort, recipe, training);
     let ordered: Vec<usize> =
         (0..all.inputs.len()).filter(|&place| has_order(&all.inputs[place])).collect();
     let matrix =

@@ -99,10 +99,10 @@ impl Recipe {
         model.with_bases(&models).map(Some).map_err(StudyError::Recipe)
     }
 
-    /// An input that is held to one direction, if `model` cannot do that.
-    pub(crate) fn direction_ignored_by(&self, model: &Contender) -> Option<&str> {
+    /// An input that has a constraint, if `model` cannot keep to one.
+    pub(crate) fn constraint_ignored_by(&self, model: &Contender) -> Option<&str> {
         let is_ebm = !model.is_stack() && matches!(model.untuned(), Ok(Learner::Ebm(_)));
-        let mut held = self.inputs.iter().filter(|(_, notes)| notes.monotone.is_some() && !is_ebm);
+        let mut held = self.inputs.iter().filter(|(_, notes)| notes.is_constrained() && !is_ebm);
         held.next().map(|(name, _)| name.as_str())
     }
 }

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 
 use riskglass_core::input::level_key;
+use riskglass_core::math::distinct;
 use riskglass_core::units::Conversion;
+use riskglass_core::{Input, Kind};
+use riskglass_learn::Constraint;
 use serde::{Deserialize, Serialize};
 
-use super::{Monotone, is_default, texts};
+use super::{is_default, texts};
 use crate::StudyError;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +29,11 @@ pub struct InputNotes {
     #[serde(skip_serializing_if = "is_default")]
     pub whole: bool,
     pub monotone: Option<Monotone>,
+    /// A normal range. The risk is lowest somewhere within it, and never falls on the way out.
+    pub u_shape: Option<[f64; 2]>,
+    /// Levels from the lowest risk to the highest. Makes the input a category.
+    #[serde(deserialize_with = "texts", skip_serializing_if = "is_default")]
+    pub order: Vec<String>,
     /// The SI unit, where `unit` is the conventional one.
     pub si: Option<SecondUnit>,
     /// The conventional unit, where `unit` is the SI one.
@@ -45,6 +53,14 @@ pub enum InputKind {
     Category,
 }
 
+/// The only way in which the risk may move as a number grows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Monotone {
+    Increasing,
+    Decreasing,
+}
+
 /// A value in this unit is the table's × `factor` + `offset`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -57,9 +73,18 @@ pub struct SecondUnit {
 
 impl InputNotes {
     pub(super) fn check(&self, name: &str) -> Result<(), StudyError> {
-        if self.possible.is_some_and(|[low, high]| !(low < high && (high - low).is_finite())) {
+        for (range, what) in
+            [(self.possible, "possible range"), (self.u_shape, "normal range (u_shape)")]
+        {
+            if range.is_some_and(|[low, high]| !(low < high && (high - low).is_finite())) {
+                return Err(StudyError::Recipe(format!(
+                    "the {what} of “{name}” must be two numbers, lowest first"
+                )));
+            }
+        }
+        if self.monotone.is_some() && self.u_shape.is_some() {
             return Err(StudyError::Recipe(format!(
-                "the possible range of “{name}” must be two numbers, lowest first"
+                "“{name}” cannot be both monotone and U-shaped; keep one of them"
             )));
         }
         let is_sound = |to: Conversion| {
@@ -83,6 +108,35 @@ impl InputNotes {
         Ok(())
     }
 
+    pub fn is_constrained(&self) -> bool {
+        self.monotone.is_some() || self.u_shape.is_some() || !self.order.is_empty()
+    }
+
+    /// `input` is the one that these notes describe.
+    pub(crate) fn constraint(&self, input: &Input) -> Result<Option<Constraint>, StudyError> {
+        let Kind::Category(category) = &input.kind else {
+            return Ok(match self.monotone {
+                Some(Monotone::Increasing) => Some(Constraint::Increasing),
+                Some(Monotone::Decreasing) => Some(Constraint::Decreasing),
+                None => self.u_shape.map(Constraint::UShape),
+            });
+        };
+        if self.order.is_empty() {
+            return Ok(None);
+        }
+        let refuse =
+            |problem| StudyError::Recipe(format!("in the order of “{}”, {problem}", input.name));
+        let levels = self.order.iter().map(|name| category.read(name));
+        let levels: Vec<usize> =
+            levels.collect::<Result<_, _>>().map_err(|it| refuse(it.to_string()))?;
+        if distinct(levels.iter().copied()).len() < levels.len().max(2) {
+            return Err(refuse(
+                "list at least two levels, each once, the lowest risk first".into(),
+            ));
+        }
+        Ok(Some(Constraint::Order(levels)))
+    }
+
     /// The label that it gives a level, in any spelling.
     pub fn label_of(&self, level: &str) -> Option<&String> {
         let mut all =
@@ -97,7 +151,10 @@ impl InputNotes {
     }
 
     pub(crate) fn describes_category(&self) -> bool {
-        self.kind == Some(InputKind::Category) || !self.levels.is_empty() || !self.labels.is_empty()
+        self.kind == Some(InputKind::Category)
+            || !self.levels.is_empty()
+            || !self.labels.is_empty()
+            || !self.order.is_empty()
     }
 
     pub(crate) fn describes_number(&self) -> bool {
@@ -106,5 +163,6 @@ impl InputNotes {
             || self.possible.is_some()
             || self.whole
             || self.monotone.is_some()
+            || self.u_shape.is_some()
     }
 }

@@ -14,7 +14,7 @@ use riskglass_core::Combine;
 use riskglass_core::card::About;
 use riskglass_core::model::MAX_MEMBERS;
 use riskglass_learn::OutOfRange;
-pub use riskglass_learn::ebm::Monotone;
+
 use riskglass_learn::ebm::Settings;
 pub use riskglass_stats::ThresholdRule;
 use serde::{Deserialize, Serialize};
@@ -25,9 +25,10 @@ pub use choice::Choice;
 pub use compare::{Calibration, Compare, Contender, Imbalance, Inputs, Search};
 pub(crate) use grid::Grid;
 pub use grid::{in_a_line, read_line};
-pub use inputs::{InputKind, InputNotes, SecondUnit};
+pub use inputs::{InputKind, InputNotes, Monotone, SecondUnit};
 pub use named::COMPARISONS;
 pub use riskglass_learn::{Learner, Profile};
+pub(crate) use steps::smooth_effort;
 pub use steps::{Filling, Missing, Selection, Selector};
 pub use timeline::{Aki, CreatinineUnit, Summary, Timeline};
 
@@ -42,6 +43,8 @@ pub struct Recipe {
     pub filters: Vec<String>,
     /// Trains this one of the compared models, or this learner, instead of the ensemble of EBMs.
     pub model: Option<String>,
+    /// For the sample size criteria. With none, they expect a modest model.
+    pub expected_auc: Option<f64>,
     pub threshold: ThresholdRule,
     pub validation: Validation,
     pub about: About,
@@ -88,6 +91,9 @@ pub struct Columns {
     pub exclude: Vec<String>,
     /// Columns to use though they look like identifiers, or seem to give the outcome away.
     pub allow: Vec<String>,
+    /// Candidates that every selection must keep.
+    #[serde(skip_serializing_if = "is_default")]
+    pub force: Vec<String>,
     /// Names each row's patient. It is never an input.
     pub patient: Option<String>,
     /// Candidates by which performance is broken down. By default, any named age, sex or gender.
@@ -211,6 +217,9 @@ impl Recipe {
             ("ensemble.jitter", self.ensemble.jitter, 0.0, 1.0),
             ("ensemble.keep", self.ensemble.keep.map_or(members, |keep| keep as f64), 1.0, members),
         ])?;
+        if let Some(auc) = self.expected_auc {
+            OutOfRange::check(&[("expected_auc", auc, 0.55, 0.99)])?;
+        }
         self.ebm.check()?;
         self.selection.check()?;
         self.missing.check()?;

@@ -36,7 +36,7 @@ pub struct Selection {
     pub inputs: usize,
     /// An input must pass each screen, and have the votes of more than half of the others.
     pub methods: Vec<Selector>,
-    /// Outer bags of the base EBM.
+    /// Of the EBM whose importances vote.
     pub outer_bags: usize,
     pub max_correlation: f64,
     pub boruta_iterations: usize,
@@ -54,6 +54,7 @@ pub enum Selector {
     Boruta,
     Elimination,
     Ebm,
+    Forward,
 }
 
 impl Default for Missing {
@@ -72,7 +73,7 @@ impl Default for Selection {
     fn default() -> Self {
         Self {
             inputs: 15,
-            methods: vec![Selector::Ebm],
+            methods: vec![Selector::Forward],
             outer_bags: 8,
             max_correlation: 0.9,
             boruta_iterations: 100,
@@ -139,31 +140,39 @@ impl Selection {
             }
             // The base EBM has every candidate, where a member has only those that are kept.
             Selector::Ebm => self.outer_bags * candidates / self.inputs.min(candidates).max(1),
+            Selector::Forward => smooth_effort(candidates),
             _ => 0,
         };
         1 + self.in_order().into_iter().map(effort).sum::<usize>()
     }
 }
 
+/// The work of one smooth fit on all the candidates, in the units of [`Selection::effort`].
+pub(crate) fn smooth_effort(candidates: usize) -> usize {
+    candidates.min(150) / 3
+}
+
 impl Selector {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::NearZeroVariance,
         Self::Correlation,
         Self::InformationGain,
         Self::Boruta,
         Self::Elimination,
         Self::Ebm,
+        Self::Forward,
     ];
 
     pub fn name(self) -> &'static str {
-        [
-            "Near-zero variance",
-            "Correlation",
-            "Information gain",
-            "Boruta",
-            "Recursive elimination",
-            "EBM importance",
-        ][self as usize]
+        match self {
+            Self::NearZeroVariance => "Near-zero variance",
+            Self::Correlation => "Correlation",
+            Self::InformationGain => "Information gain",
+            Self::Boruta => "Boruta",
+            Self::Elimination => "Recursive elimination",
+            Self::Ebm => "EBM importance",
+            Self::Forward => "Forward selection",
+        }
     }
 
     /// A screen sees no outcome, and only rules candidates out.

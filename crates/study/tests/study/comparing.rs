@@ -327,7 +327,7 @@ fn a_model_that_cannot_keep_to_a_stated_direction_is_not_made() {
     let recipe = recipe("model = 'cart'\ninputs.weak.monotone = 'increasing'").unwrap();
     let error =
         crate::support::train(Cohort::new(&signal(200), &recipe).unwrap(), &recipe).unwrap_err();
-    assert!(error.to_string().contains("only an EBM can hold “weak”"));
+    assert!(error.to_string().contains("only an EBM can keep to the constraint on “weak”"));
 }
 
 #[test]

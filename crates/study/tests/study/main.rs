@@ -1,7 +1,10 @@
 #![cfg(test)]
 
+mod blanks;
 mod censoring;
 mod comparing;
+mod constraining;
+mod doubting;
 mod imputing;
 mod selecting;
 mod support;

@@ -1,6 +1,6 @@
-use riskglass_core::Model;
 use riskglass_core::math::sigmoid;
 use riskglass_core::random::{Rng, RngExt, normal, seeded};
+use riskglass_core::{BLANK, Calculator, Input, Model};
 use riskglass_study::jobs::Workbench;
 use riskglass_study::{Cohort, Recipe, StudyError};
 use riskglass_table::Table;
@@ -43,4 +43,16 @@ pub fn run(table: &Table, more: &str) -> (Model, Vec<String>) {
     let cohort = Cohort::new(table, &recipe).unwrap();
     let warnings = cohort.warnings();
     (train(cohort, &recipe).unwrap(), warnings)
+}
+
+/// The risk of a patient with these values, by input name. Any other input is blank.
+pub fn risk_of(calculator: &Calculator, values: &[(&str, f64)]) -> f64 {
+    calculator.risk(&row_of(calculator, values))
+}
+
+pub fn row_of(calculator: &Calculator, values: &[(&str, f64)]) -> Vec<f64> {
+    let value = |input: &Input| {
+        values.iter().find(|(name, _)| *name == input.name).map_or(BLANK, |&(_, value)| value)
+    };
+    calculator.model().inputs.iter().map(value).collect()
 }

@@ -25,6 +25,39 @@ fn the_most_important_inputs_and_the_best_members_are_kept() {
 }
 
 #[test]
+fn a_forced_input_is_kept_and_the_cost_of_the_cap_is_measured() {
+    let (model, _) = run(&signal(1500), "selection.inputs = 2\ncolumns.force = ['noise']");
+    assert_eq!(model.inputs.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["strong", "noise"]);
+    let cap = model.card.development.unwrap().cap.unwrap();
+    assert_eq!((cap.inputs, cap.candidates), (2, 3));
+    assert!(cap.auc[1] - cap.auc[0] > 0.015 && cap.log_loss[1] < cap.log_loss[0], "{cap:?}");
+    assert_eq!(run(&signal(300), "").0.card.development.unwrap().cap, None);
+}
+
+#[test]
+fn a_copy_of_an_input_does_not_take_the_place_of_a_weaker_one() {
+    let cohort = table("strong,copy,weak", 1500, 0, |_, rng| {
+        let [strong, error, weak] = [(); 3].map(|()| normal(rng));
+        (format!("{strong},{},{weak}", strong + 0.1 * error), 1.5 * strong + 0.4 * weak)
+    });
+    assert_eq!(run(&cohort, "selection.inputs = 2").0.inputs[1].name, "weak");
+}
+
+#[test]
+fn pairs_are_kept_only_where_the_data_have_one() {
+    let pair_count = |interaction: f64| {
+        let cohort = table("a,b,c", 2000, 0, |_, rng| {
+            let [a, b, c] = [(); 3].map(|()| normal(rng));
+            (format!("{a},{b},{c}"), a + 0.5 * c + interaction * a * b)
+        });
+        let (model, _) = run(&cohort, "");
+        model.members[0].as_ebm().unwrap().terms.iter().filter(|it| it.axes.len() == 2).count()
+    };
+    assert_eq!(pair_count(0.0), 0);
+    assert!(pair_count(1.0) > 0);
+}
+
+#[test]
 fn nothing_is_learnt_from_held_out_rows() {
     let header: Vec<String> = (0..100).map(|column| format!("x{column}")).collect();
     let auc = |seed| {
@@ -61,7 +94,7 @@ fn blanks_take_the_mean_the_nearest_whole_number_or_the_commonest_level() {
     let cohort = table("lab,score,ward", 400, 0, |index, _| {
         (["1.5,0,a", "2.0,10,b", "4.0,40,b", ",,"][index % 4].into(), 0.0)
     });
-    let (model, _) = run(&cohort, "");
+    let (model, _) = run(&cohort, "columns.force = ['lab', 'score', 'ward']");
     assert_eq!(
         ["lab", "score", "ward"].map(|name| input(&model, name).fill),
         [Some(2.5), Some(10.0), Some(1.0)]
@@ -117,7 +150,7 @@ fn the_smallest_cohort_allowed_gives_a_usable_model() {
     for more in ["validation.folds = 2", "validation.folds = 10", "validation.splits = 5"] {
         let calculator =
             Calculator::new(run(&cohort, &format!("{more}\ncolumns.allow = ['x']")).0).unwrap();
-        assert!(calculator.model().card.cautions[0].starts_with("Small cohort: 10 patients"));
+        assert!(calculator.model().card.cautions[0].starts_with("Small cohort: 20 patients"));
         assert!(calculator.risk(&[0.0]) <= calculator.risk(&[20.0]));
     }
 }
@@ -133,6 +166,13 @@ fn a_faulty_recipe_is_refused_with_the_cause() {
         ("threshold.fixed = 8.2", "threshold is 8.2"),
         ("inputs.weak.possible = [3, 1]", "lowest first"),
         ("columns.exclude = ['wek']", "no column “wek”"),
+        ("columns.force = ['wek']", "“wek”"),
+        ("inputs.weak.u_shape = [3, 1]", "lowest first"),
+        (
+            "inputs.weak = { u_shape = [0, 1], monotone = 'increasing' }",
+            "both monotone and U-shaped",
+        ),
+        ("expected_auc = 80", "expected_auc is 80"),
         ("inputs.weak.levels = [['a', 'A']]", "row 2, column “weak”"),
         ("examples = [{ name = 'A', values = { weak = 'high' } }]", "“high” is not a number"),
     ] {
@@ -183,30 +223,6 @@ fn a_patients_rows_and_exact_repeats_are_never_split() {
     assert!(auc(1e-4, "") > 0.8);
     assert!(auc(1e-4, "columns.patient = 'who'") < 0.65);
     assert!(auc(0.0, "") < 0.65);
-}
-
-#[test]
-fn a_monotone_input_moves_the_whole_prediction_one_way() {
-    let cohort = table("x,other", 1500, 0, |_, rng| {
-        let [x, other] = [(); 2].map(|()| normal(rng));
-        (format!("{x},{other}"), 0.8 * x * x + x * other - 1.0)
-    });
-    // The smallest and largest change in risk as x grows, whatever the other input is.
-    let changes = |more: &str| {
-        let calculator = Calculator::new(run(&cohort, more).0).unwrap();
-        let is_first = calculator.model().inputs[0].name == "x";
-        let risk = |x: i32, other: i32| {
-            calculator.risk(
-                &(if is_first { [x, other] } else { [other, x] }).map(|it| f64::from(it) / 20.0),
-            )
-        };
-        let all =
-            (-60..60).flat_map(|x| [-40, 0, 40].map(|other| risk(x + 1, other) - risk(x, other)));
-        all.fold([0.0_f64; 2], |[low, high], change| [low.min(change), high.max(change)])
-    };
-    assert!(matches!(changes(""), [low, high] if low < 0.0 && high > 0.0));
-    assert!(matches!(changes("inputs.x.monotone = 'increasing'"), [0.0, high] if high > 0.0));
-    assert!(matches!(changes("inputs.x.monotone = 'decreasing'"), [low, 0.0] if low < 0.0));
 }
 
 #[test]

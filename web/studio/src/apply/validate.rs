@@ -88,8 +88,9 @@ pub fn results(threshold: f64) -> AnyView {
             <section class="part stack" aria-label="On this cohort">
                 <h2>"On this cohort"</h2>
                 {paragraph("lead", summary)}
+                {(!measured.measures.beats_guessing()).then(|| paragraph("card note", "On this cohort the model is no better than guessing: the interval of its AUC reaches 0.5."))}
                 {notes_list(&warnings)}
-                {performance(&measured, threshold)}
+                {performance(&measured, threshold, false)}
                 {recalibration(studio)}
             </section>
         };

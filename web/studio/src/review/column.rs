@@ -89,6 +89,21 @@ impl Column {
         }
     }
 
+    /// Whether every selection must keep it.
+    pub fn is_forced(self) -> bool {
+        self.studio.recipe.read().columns.force.contains(&self.name.read_value())
+    }
+
+    pub fn set_forced(self, is_forced: bool) {
+        self.studio.edit(|recipe| {
+            set_listed(&mut recipe.columns.force, &self.name.read_value(), is_forced)
+        });
+    }
+
+    pub fn is_used(self) -> bool {
+        matches!(self.role(), Role::Leaking | Role::Allowed | Role::Candidate)
+    }
+
     fn set_used(self, is_used: bool) {
         let name = self.name.get_value();
         // Stating its kind vouches for the column, and leaves the guard against leaks in force.
@@ -102,6 +117,7 @@ impl Column {
             let columns = &mut recipe.columns;
             set_listed(&mut columns.exclude, &name, !is_used);
             set_listed(&mut columns.allow, &name, false);
+            set_listed(&mut columns.force, &name, false);
             if is_used && !columns.include.is_empty() {
                 set_listed(&mut columns.include, &name, true);
             }
@@ -119,7 +135,7 @@ pub fn list(names: &[String]) -> AnyView {
 fn row(column: Column, rows: usize) -> AnyView {
     let (role, is_open, name) =
         (Memo::new(move |_| column.role()), RwSignal::new(false), column.name.get_value());
-    let is_used = move || matches!(role.get(), Role::Leaking | Role::Allowed | Role::Candidate);
+    let is_used = Memo::new(move |_| column.is_used());
     let is_fixed = move || {
         matches!(
             role.get(),
@@ -142,7 +158,7 @@ fn row(column: Column, rows: usize) -> AnyView {
         })
     };
     view! {
-        <li aria-label=name.clone() class:unused=move || !is_used() && role.get() != Role::Outcome>
+        <li aria-label=name.clone() class:unused=move || !is_used.get() && role.get() != Role::Outcome>
             <label class="tick">
                 <input type="checkbox" aria-label=format!("Use {name}") prop:checked=is_used disabled=is_fixed on:change=move |event| column.set_used(event_target_checked(&event)) />
                 <span><strong>{name.clone()}</strong><small>{label}</small></span>

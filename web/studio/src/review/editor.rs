@@ -4,11 +4,12 @@ use leptos::prelude::*;
 use riskglass_core::MIN_PATIENTS;
 use riskglass_core::input::level_key;
 use riskglass_core::number::Readings;
-use riskglass_study::recipe::{InputKind, InputNotes, Monotone};
-use riskglass_ui::fields::{choice, text};
+use riskglass_study::recipe::{InputKind, InputNotes};
+use riskglass_ui::fields::{choice, text, tick};
 use riskglass_ui::{group, paragraph, while_true};
 
 use super::column::Column;
+use super::constraints;
 use crate::parts::{afresh, typed_number};
 
 pub fn editor(column: Column) -> AnyView {
@@ -47,6 +48,16 @@ pub fn editor(column: Column) -> AnyView {
         ),
         while_true(move || column.is_number(), move || of_number(column)),
         while_true(move || !column.is_number(), move || of_category(column)),
+        while_true(
+            move || column.is_used(),
+            move || {
+                tick(
+                    "Always keep it in the model",
+                    move || column.is_forced(),
+                    move |is| column.set_forced(is),
+                )
+            },
+        ),
     ];
     group("editor form", fields)
 }
@@ -68,32 +79,8 @@ fn words(
 }
 
 fn of_number(column: Column) -> AnyView {
-    let directions = [
-        (None, "Either way"),
-        (Some(Monotone::Increasing), "Only rises"),
-        (Some(Monotone::Decreasing), "Only falls"),
-    ];
-    let possible = text("Possible range").example("0 to 120").bind(
-        move || {
-            column
-                .notes
-                .read()
-                .possible
-                .map(|[low, high]| format!("{low} to {high}"))
-                .unwrap_or_default()
-        },
-        move |text| {
-            let range = (!text.is_empty()).then(|| read_range(text)).transpose()?;
-            column.edit(|notes| notes.possible = range);
-            Ok(())
-        },
-    );
-    let direction = choice(
-        "As it grows, the risk",
-        directions.map(|(direction, name)| (direction, name.into())).into(),
-        move || column.notes.read().monotone,
-        move |direction| column.edit(|notes| notes.monotone = direction),
-    );
+    let possible = range_field(column, "Possible range", "0 to 120", |notes| &mut notes.possible);
+
     (
         words(
             column,
@@ -103,9 +90,27 @@ fn of_number(column: Column) -> AnyView {
             |notes, text| notes.unit = text.into(),
         ),
         possible,
-        direction,
+        constraints::of_number(column),
     )
         .into_any()
+}
+
+pub fn range_field(
+    column: Column,
+    label: &str,
+    example: &str,
+    part: fn(&mut InputNotes) -> &mut Option<[f64; 2]>,
+) -> AnyView {
+    text(label).example(example).bind(
+        move || {
+            part(&mut column.notes.get()).map_or_default(|[low, high]| format!("{low} to {high}"))
+        },
+        move |text| {
+            let range = (!text.is_empty()).then(|| read_range(text)).transpose()?;
+            column.edit(|notes| *part(notes) = range);
+            Ok(())
+        },
+    )
 }
 
 /// `0 to 120`, `-5–5` or `0-120`.
@@ -128,10 +133,9 @@ fn of_category(column: Column) -> AnyView {
         let (named, rare): (Vec<_>, Vec<_>) =
             levels.get()?.into_iter().partition(|&(_, rows)| rows >= MIN_PATIENTS);
         let note = (!rare.is_empty()).then(|| paragraph("quiet wide", format!("Levels of fewer than {MIN_PATIENTS} patients are pooled, and the model does not name them.")));
-        Some(
-            (named.into_iter().map(|(level, _)| level_name(column, level)).collect_view(), note)
-                .into_any(),
-        )
+        let named: Vec<String> = named.into_iter().map(|(level, _)| level).collect();
+        let names = named.iter().map(|level| level_name(column, level.clone())).collect_view();
+        Some((names, note, untrack(|| constraints::of_category(column, named))).into_any())
     })
 }
 

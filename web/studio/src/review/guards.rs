@@ -53,9 +53,9 @@ pub fn guards() -> AnyView {
 
 fn findings(
     studio: Studio,
-    Checked { candidates, size, caution, warnings, leaks, .. }: Checked,
+    Checked { candidates, size, evidence, caution, warnings, leaks, .. }: Checked,
 ) -> AnyView {
-    let mut parts = vec![paragraph("", size)];
+    let mut parts = vec![paragraph("", size), paragraph("", evidence.describe())];
     parts.extend(
         caution
             .map(|caution| paragraph("caution", format!("{caution} The calculator will say so."))),

@@ -1,6 +1,7 @@
 //! The second step: what each column is, what is to be predicted, and what the guards found.
 
 mod column;
+mod constraints;
 mod editor;
 mod guards;
 mod outcome;

@@ -55,7 +55,8 @@ pub fn start(
     let studio = studio();
     let state = live("quiet", move || match studio.checked() {
         Some(Ok(checked)) if checked.leaks.is_empty() => {
-            format!("{}. {}", counted(checked.candidates, "candidate"), checked.size)
+            let candidates = counted(checked.candidates, "candidate");
+            format!("{candidates}. {} {}", checked.size, checked.evidence.describe())
         }
         Some(Err(problem)) => sentence(&problem),
         _ => "The guards have found something. Go back to Review.".into(),

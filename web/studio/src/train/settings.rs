@@ -8,7 +8,7 @@ use riskglass_study::recipe::{Contender, ThresholdRule, Validation};
 use riskglass_ui::fields::{choice, text};
 use riskglass_ui::{group, while_true};
 
-use crate::parts::{afresh, named};
+use crate::parts::{afresh, named, typed_number};
 use crate::state::{Studio, cores, studio};
 
 pub const THRESHOLDS: [ThresholdRule; 6] = [
@@ -67,6 +67,7 @@ pub fn form() -> AnyView {
             move || studio.recipe.read().model.is_none(),
             move || untrack(of_ensemble).into_any(),
         ),
+        expected_auc(studio),
         validation(studio),
         threshold(studio),
         whole(studio, "Seed", |recipe| recipe.seed as usize, |recipe, seed| recipe.seed = seed),
@@ -78,6 +79,23 @@ pub fn form() -> AnyView {
         ),
     ];
     group("form", fields)
+}
+
+fn expected_auc(studio: Studio) -> AnyView {
+    text("Expected AUC, for the sample size").example("0.8").bind(
+        move || studio.recipe.read().expected_auc.map_or_default(|auc| auc.to_string()),
+        move |text| {
+            let expected_auc = (!text.is_empty()).then(|| typed_number(text)).transpose()?;
+            accept(studio, Recipe { expected_auc, ..studio.recipe.get_untracked() })
+        },
+    )
+}
+
+/// Takes an edited recipe, unless it is not valid.
+fn accept(studio: Studio, recipe: Recipe) -> Result<(), String> {
+    recipe.check().map_err(|error| sentence(&error.to_string()))?;
+    studio.edit(|own| *own = recipe);
+    Ok(())
 }
 
 pub fn validation(studio: Studio) -> AnyView {
@@ -105,9 +123,7 @@ pub fn whole(
         move |text| {
             let mut recipe = studio.recipe.get_untracked();
             set(&mut recipe, text.parse().map_err(|_| "Enter a whole number.")?);
-            recipe.check().map_err(|error| sentence(&error.to_string()))?;
-            studio.edit(|own| *own = recipe);
-            Ok(())
+            accept(studio, recipe)
         },
     )
 }
