@@ -14,7 +14,7 @@ addEventListener("riskglass-ready", async () => {
   try {
     await navigator.serviceWorker.register(file("offline"));
     const { active } = await navigator.serviceWorker.ready;
-    active.postMessage({ page, files: [...loaded, ...declared] });
+    active.postMessage({ page, files: [...loaded, ...declared, new URL(file("offline"), page).href] });
   } catch {
     // Plain HTTP and some frames allow no service worker. The site still works online.
   }

@@ -17,7 +17,8 @@ use serde_json::{Value, json};
 
 pub fn time(folder: &Path, job: &str, settings: &Settings) -> Result<Value> {
     let table = crate::table(folder, if job == "MICE" { "masked.csv" } else { "filled.csv" })?;
-    let events: Vec<bool> = table.events("outcome", &[])?.by_row.into_iter().flatten().collect();
+    let events: Vec<bool> =
+        table.events("outcome", &Default::default())?.by_row.into_iter().flatten().collect();
     let columns: Vec<Vec<f64>> = (0..table.names().len() - 1)
         .map(|column| table.numbers(column))
         .collect::<Result<_, _>>()?;

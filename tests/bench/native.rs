@@ -114,6 +114,6 @@ fn train(folder: &Path, settings: &Settings, seed: u64) -> Result<Value> {
     };
     let held_out = RowReader::new(&test, &cohort.inputs, &[])?.read_all()?.into_iter();
     Ok(
-        json!({ "seconds": seconds, "log_loss": mean(held_out.zip(test.events("outcome", &[])?.by_row).map(loss)) }),
+        json!({ "seconds": seconds, "log_loss": mean(held_out.zip(test.events("outcome", &Default::default())?.by_row).map(loss)) }),
     )
 }

@@ -85,8 +85,8 @@ def peer_members(table: pd.DataFrame) -> list[Any]:
 
 
 def peer_recipe(train: pd.DataFrame, test: pd.DataFrame) -> Any:
-    """The fits that `train` makes: a base EBM and the members in each fold and on everyone, and a
-    trial of each member. Returns the calibrated maximum's risks for `test`."""
+    """The same system in interpret: an EBM to choose inputs by and the members, in each fold and on
+    everyone, and a trial of each member. Returns the calibrated maximum's risks for `test`."""
 
     def maximum(rows: pd.DataFrame, held: pd.DataFrame) -> Any:
         peer_ebm(CALCULATOR | {"outer_bags": 8}, 0, rows)

@@ -14,27 +14,27 @@ const described = (calculator) => calculator.waterfall.getAttribute("aria-label"
 test("the most useful input is one click away, and narrows the range", async ({ calculator, page }) => {
   await calculator.enter(CIRRHOSIS);
   const next = page.getByRole("region", { name: "Most useful next" });
-  await expect(next.getByRole("button").first()).toHaveAccessibleName(/^Add Coma score/);
+  await expect(next.getByRole("button").first()).toHaveAccessibleName(/^Add Bilirubin/);
   await next.getByText("The rest").click();
   await expect(next.getByRole("button", { name: /^Add/ })).toHaveCount(12);
 
   const [low, high] = await rangeOf(calculator);
   await next.getByRole("button").first().click();
-  await expect(calculator.field("Coma score")).toBeFocused();
-  await calculator.enter({ "Coma score": "0" });
+  await expect(calculator.field("Bilirubin")).toBeFocused();
+  await calculator.enter({ Bilirubin: "0.8" });
   const [newLow, newHigh] = await rangeOf(calculator);
   expect(newHigh - newLow).toBeLessThan(high - low - 5);
-  await expect(next.getByRole("button", { name: /Coma score/ })).toHaveCount(0);
+  await expect(next.getByRole("button", { name: /Bilirubin/ })).toHaveCount(0);
 });
 
 test("switching units converts the value and never changes the result", async ({ calculator, page }) => {
-  await calculator.enter({ ...CIRRHOSIS, Temperature: "38.5", Glucose: "180" });
+  await calculator.enter({ ...CIRRHOSIS, Temperature: "38.5", Albumin: "2.8" });
   const before = await described(calculator);
   await page.getByLabel("Unit of Creatinine").selectOption("µmol/L");
   await expect(calculator.field("Creatinine")).toHaveValue("212.2");
-  await expect(calculator.field("Glucose")).toHaveValue("180");
+  await expect(calculator.field("Albumin")).toHaveValue("2.8");
   await press(page, "SI");
-  await expect(calculator.field("Glucose")).toHaveValue("9.992");
+  await expect(calculator.field("Albumin")).toHaveValue("28");
   await press(page, "Conventional");
   await expect(calculator.field("Creatinine")).toHaveValue("2.4");
   await expect(calculator.field("Temperature")).toHaveValue("101.3");
@@ -42,7 +42,7 @@ test("switching units converts the value and never changes the result", async ({
 
   await press(page, "SI");
   await page.reload();
-  await calculator.enter({ ...CIRRHOSIS, Creatinine: "212.16", Temperature: "38.5", Glucose: "9.9918" });
+  await calculator.enter({ ...CIRRHOSIS, Creatinine: "212.16", Temperature: "38.5", Albumin: "28" });
   await expect(calculator.waterfall).toHaveAccessibleName(before);
 });
 
@@ -66,7 +66,7 @@ test("the result is given in 100 people, both ways round, with its drivers", asy
   const words = `${low} to ${high} would have died and ${100 - high} to ${100 - low} would have survived`;
   await expect(page.getByText(words)).toBeVisible();
   await expect(page.getByRole("img", { name: /^100 people/ })).toHaveAccessibleName(new RegExp(words));
-  await expect(page.getByText(/raised most by Diagnosis \(Cirrhosis\) and/)).toBeVisible();
+  await expect(page.getByText(/raised most by Creatinine \(2.4 mg\/dL\) and/)).toBeVisible();
 });
 
 test("what-if gives the command line's risk at another value", async ({ calculator, page, cli }) => {
@@ -88,13 +88,14 @@ test("what-if gives the command line's risk at another value", async ({ calculat
 
 test("a pinned patient is compared with an edited copy, and can be restored", async ({ calculator, page }) => {
   await calculator.example(1);
-  const [before] = await rangeOf(calculator);
+  const before = (await rangeOf(calculator)).join("–");
   await press(page, "Pin to compare");
   await calculator.enter({ Age: "35" });
-  const [now] = await rangeOf(calculator);
+  const now = (await rangeOf(calculator)).join("–");
   await expect.poll(() => rowsOf(page.getByRole("table", { name: "Comparison" }))).toEqual([
     ["Age", "78 years", "35 years"],
     ["Risk", `${before}%`, `${now}%`],
+    ["Best estimate", expect.any(String), expect.any(String)],
   ]);
   await press(page, "Go back to the pinned patient");
   await expect(calculator.field("Age")).toHaveValue("78");
@@ -119,7 +120,7 @@ test("the members' spread is shown, and each member's terms add up", async ({ ca
 test("each bar's details come by pointer and by keyboard", async ({ calculator, page }) => {
   await calculator.enter(CIRRHOSIS);
   await calculator.waterfall.hover({ position: { x: 40, y: 58 } });
-  const detail = page.getByText(/^Diagnosis, Cirrhosis: \+[\d.]+ points, from [\d.]+% to [\d.]+%$/);
+  const detail = page.getByText(/^Creatinine, 2.4 mg\/dL: \+[\d.]+ points, from [\d.]+% to [\d.]+%$/);
   await expect(detail).toBeVisible();
   await page.keyboard.press("Escape");
   await expect(detail).toHaveCount(0);
@@ -162,12 +163,12 @@ test("the waterfall downloads as SVG and PNG", async ({ calculator, page }) => {
 
 test("the report says all that it must, on one page", async ({ calculator, page }) => {
   await calculator.example(1);
-  await press(page, "Remove Glucose");
+  await press(page, "Remove Albumin");
   await calculator.settled();
   const [low, high] = await rangeOf(calculator);
   await page.getByRole("link", { name: "Report" }).click();
   const report = page.getByRole("article", { name: "Death in hospital" });
-  for (const words of [`Risk ${low}`, `${high}%`, "3.1 mg/dL", "Not entered: Glucose.", FINGERPRINT, "Not a medical device"]) {
+  for (const words of [`Risk ${low}`, `${high}%`, "3.1 mg/dL", "Not entered: Albumin.", FINGERPRINT, "Not a medical device"]) {
     await expect(report).toContainText(words);
   }
   await expect(report.getByRole("img", { name: /^Waterfall/ })).toHaveJSProperty("naturalWidth", 680);

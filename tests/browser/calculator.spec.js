@@ -9,7 +9,7 @@ test("the range, needle and waterfall are the command line's", async ({ calculat
   const percent = (share, digits = 0) => (100 * share).toFixed(digits);
 
   await calculator.enter(CIRRHOSIS);
-  const range = (...ends) => `${ends.map((end) => percent(end, end < 0.1 ? 1 : 0)).join("–")}%`;
+  const range = (...ends) => `${ends.map((end) => percent(end)).join("–")}%`;
   await expect(calculator.result).toContainText(range(row.estimate_low, row.estimate_high));
   const doubts = calculator.page.getByRole("list", { name: "Where the range comes from" }).getByRole("listitem");
   await expect(doubts).toHaveText([`Doubt from the blanks alone ${range(row.risk_low, row.risk_high)}`, /size alone \d+–\d+%$/]);
@@ -32,7 +32,7 @@ test("a complete patient gets a narrow range, and a verdict unless it is too clo
   await expect(calculator.result).toHaveText(/^[\d.]+–[\d.]+%Below the 26.7% threshold$/);
   await page.getByRole("button", { name: "Clear" }).click();
   await expect(calculator.result).toContainText("Nothing entered yet");
-  await expect(calculator.field("Age")).toHaveValue("");
+  await expect(calculator.field("Coma score")).toHaveValue("");
   await expect(calculator.field("Diagnosis")).toHaveValue("");
 });
 

@@ -1,5 +1,8 @@
-// The calculator's main path in Mozilla's own Firefox, which Playwright cannot drive.
+// The calculator's main path, a download and the single file in Mozilla's own Firefox, which Playwright cannot drive.
 
+import { mkdirSync, readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 import { findFirefox } from "./browsers.js";
 import { expect, firstRecord, patientTable, SHIPPED, test } from "./support.js";
@@ -41,6 +44,31 @@ test("in Firefox, a patient gets the command line's range and waterfall", async 
     await expect.poll(result).toContain("Above the 26.7% threshold");
     await expect.poll(async () => (await chart("Waterfall"))[1] === drawn).toBe(false);
     expect(errors).toEqual([]);
+  } finally {
+    await browser.close();
+  }
+});
+
+test("in Firefox, Studio downloads one HTML file, which opens from disk and gives the command line's risk", async ({ site, cli }, info) => {
+  const folder = info.outputPath("downloads");
+  mkdirSync(folder, { recursive: true });
+  const extraPrefsFirefox = { "browser.download.folderList": 2, "browser.download.dir": folder };
+  const browser = await puppeteer.launch({ browser: "firefox", executablePath: findFirefox(), extraPrefsFirefox });
+  try {
+    const page = await browser.newPage();
+    await page.goto(`${site.url}#/studio`);
+    await (await page.waitForSelector("input[type=file]:enabled")).uploadFile(SHIPPED);
+    await page.locator("::-p-text(Go on to publish)").click();
+    await page.locator("button[aria-disabled=false]::-p-text(Download .html)").click();
+    const file = join(folder, "death-in-hospital.html");
+    await expect.poll(() => readdirSync(folder)).toEqual(["death-in-hospital.html"]);
+    await expect.poll(() => readFileSync(file, "utf8").trimEnd().slice(-7)).toBe("</html>");
+
+    const { risk } = firstRecord(cli(["predict", SHIPPED, "p.csv"], { "p.csv": patientTable({ age: 74, crea: 2.4 }) }));
+    const fromDisk = await browser.newPage();
+    await fromDisk.goto(`${pathToFileURL(file).href}#/?in.age=74&in.crea=2.4`);
+    const gauge = await fromDisk.waitForSelector('canvas[aria-label^="Gauge"]');
+    await expect.poll(() => gauge.evaluate((it) => it.ariaLabel)).toContain(`needle at ${Math.round(100 * risk)}%`);
   } finally {
     await browser.close();
   }

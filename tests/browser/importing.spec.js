@@ -44,10 +44,12 @@ test("several models are combined and measured, and a pickle is refused", async 
 test("a typed formula needs no table", async ({ studio, page }) => {
   await press(page, "Type a published formula");
   await studio.fill({ Formula: "log-odds = -3 + 0.05 * age\ntypical age = 60 (30 to 90)", "What is predicted": "Falls" });
+  await studio.fill({ "Labels and units, an input to a line": "age = Age; years" });
   await press(page, "Import");
   await expect(heading(page)).toHaveText("Falls");
   await goTo(page, "Calculator");
   const calculator = new Calculator(page);
-  await calculator.enter({ age: "80" });
+  await calculator.enter({ Age: "80" });
+  await expect(calculator.field("Age")).toHaveAccessibleDescription(/years/);
   await expect(calculator.result).toContainText(`${Math.round(100 / (1 + Math.exp(-1)))}%`);
 });

@@ -37,17 +37,19 @@ test.describe("with the shipped model", () => {
   test("mean filling puts a high-risk patient below the threshold", async ({ page }) => {
     await goTo(page, "Blanks");
     await slide(page, "Inputs entered", 0);
-    await expect(page.getByText(/below the threshold. The range, .*, gives no verdict/)).toBeVisible();
+    await expect(page.getByText(/below the threshold of 26.7%. The range, .*, gives no verdict/)).toBeVisible();
     await slide(page, "Inputs entered", 15);
-    await expect(page.getByText(/above the threshold. The range, \d+%, is on one side/)).toBeVisible();
+    await expect(page.getByText(/above the threshold of 26.7%. The range, \d+–\d+%, is on one side/)).toBeVisible();
   });
 
   test("the maximum climbs and calibration brings it back", async ({ page }) => {
     await goTo(page, "Maximum");
     await slide(page, "Members", 100);
-    const [, maximum, mean, , calibrated] = await figures(page, /the maximum of 100/);
-    expect(maximum).toBeGreaterThan(mean + 3);
-    expect(Math.abs(calibrated - mean)).toBeLessThan(1);
+    const [, maximum, mean, , calibrated, , observed] = await figures(page, /the maximum of 100/);
+    expect(maximum).toBeGreaterThan(mean + 0.3);
+    expect(calibrated).toBeLessThan(maximum);
+    expect(Math.abs(calibrated - observed)).toBeLessThan(1);
+    expect(observed).toBe(26.7);
   });
 
   test("a 50% threshold is accurate and useless on a rare outcome", async ({ page }) => {

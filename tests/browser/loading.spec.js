@@ -85,7 +85,7 @@ test("a link that is too long is not opened", async ({ calculator, page, site })
   await calculator.enter(CIRRHOSIS);
   await page.goto(`${site.url}#/?in.age=${"7".repeat(200_000)}`);
   await expect(page.getByText("This link is too long")).toBeVisible();
-  await expect(calculator.field("Age")).toHaveValue("");
+  await expect(calculator.field("Diagnosis")).toHaveValue("");
 });
 
 test("a small cohort's model carries its caution, and its words stay text", async ({ open, cli, page }) => {

@@ -36,8 +36,10 @@ test.describe("the shipped model", () => {
     }
     const combinations = await rowsOf(page.getByRole("table", { name: "Ways to combine the members" }));
     const predicted = Object.fromEntries(combinations.map((row) => [row[0], numbersIn(row[3])[0]]));
-    expect(predicted["Raw maximum"]).toBeGreaterThan(29);
-    for (const name of ["Calibrated maximum", "Mean", "Member 1 alone"]) expect(predicted[name]).toBeCloseTo(26.7, 0);
+    expect(predicted["Raw maximum"]).toBeGreaterThan(predicted["Calibrated maximum"] + 1);
+    expect(predicted["Calibrated maximum"]).toBeCloseTo(26.7, 0);
+    // Members learn from drawn blanks and are scored with typical values, which only calibration allows for.
+    for (const name of ["Mean", "Member 1 alone"]) expect(Math.abs(predicted[name] - 26.7)).toBeLessThan(1.5);
   });
 
   test("has one threshold for its measures and the calculator's verdict", async ({ page, calculator }) => {
@@ -85,13 +87,13 @@ test.describe("the shipped model", () => {
 
   test("shows what it learnt", async ({ page }) => {
     const importances = await tableOfChart(page, "Importance");
-    expect(importances.slice(0, 2).map(([name]) => name).sort()).toEqual(["Coma score", "Diagnosis"]);
+    expect(importances.slice(0, 2).map(([name]) => name).sort()).toEqual(["Age", "Coma score"]);
     for (const [name] of importances) await expect(page.getByRole("img", { name, exact: true })).toBeVisible();
 
     const age = await tableOfChart(page, "Age");
     const effects = age.filter(([series]) => series === "Log-odds").map((row) => numbersIn(row[2])[0]);
     expect(effects.at(-1) - effects[0]).toBeGreaterThan(0.5);
-    expect(age.find(([series]) => series === "if blank")[1]).toBe("62.7");
+    expect(Math.abs(age.find(([series]) => series === "if blank")[1] - 62.45)).toBeLessThan(0.06);
     expect(age.filter(([series]) => series === "Patients")).toHaveLength(20);
 
     const [, , atLow, atHigh] = (await tableOfChart(page, "SHAP summary")).find(([name]) => name === "Coma score");

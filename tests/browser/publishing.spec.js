@@ -53,7 +53,7 @@ test("an XLSX becomes one HTML file that gives the command line's risk with no n
   cli(["train", "cohort.xlsx", "--outcome", "died", "-o", "m.rgm"], { "cohort.xlsx": workbook });
   const { risk } = firstRecord(cli(["predict", "m.rgm", "p.csv"], { "p.csv": "age,lactate,smoker,ward\n71,3.4,1,surgical\n" }));
   expect(Math.abs((await disk.page.evaluate(() => window.risks.at(-1))) - risk)).toBeLessThan(1e-6);
-  await expect(calculator.result).toContainText(`${Math.round(100 * risk)}%`);
+  await expect(calculator.gauge).toHaveAccessibleName(new RegExp(`needle at ${Math.round(100 * risk)}%`));
   await expect(disk.page.getByRole("navigation").getByRole("link")).toHaveText(["Calculator", "Model", "Learn"]);
   await goTo(disk.page, "Model");
   await expect(disk.page.getByRole("img", { name: "Importance" })).toBeVisible();

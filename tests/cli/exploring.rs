@@ -202,8 +202,11 @@ fn filters_count_every_row_that_they_leave_out() {
         ("ward=south", "which no row has"),
         ("ward", "should be like"),
         ("score>9", "no row is left"),
-        (&format!("rare_test!={unique}"), "names a single patient"),
     ] {
         folder.refuse(&format!("describe cohort.csv --where {filter}"), message);
     }
+    folder.refuse(
+        &format!("train cohort.csv --outcome died --where rare_test!={unique} -o m.rgm"),
+        "fewer than 5 patients",
+    );
 }

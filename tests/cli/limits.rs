@@ -83,7 +83,7 @@ fn a_table_past_a_limit_is_refused() {
         (",".repeat(30 << 20).into(), "row 1 is longer than the limit of 1 MB"),
         (format!("a,b\n1,\"x\n{}", "2,y\n".repeat(1 << 20)).into(), "row 2 is longer"),
         (workbook(&folder, stray, &[], 0), "it reaches row 900,000 and column 16,384"),
-        (sparse_ods(), "limit of 100,000,000 cells"),
+        (sparse_ods(), "limit of 20,000,000 cells"),
         (workbook(&folder, "", &vec![0; 8 << 20], 130), "limit of 1,000 MB, packed or unpacked"),
     ] {
         folder.write("t", contents);
@@ -98,7 +98,7 @@ fn a_model_or_a_recipe_past_a_limit_is_refused() {
     let folder = folder();
     folder.write("t.csv", "a,b\n1,2\n");
     let header = &folder.bytes("m.rgm")[..6];
-    let nested = [&b"\x81\xa1x"[..], &[0x91; 100_000]].concat();
+    let nested = [&b"\x92\x81\xa1x"[..], &[0x91; 100_000]].concat();
     for (unpacked, message) in [(nested, "depth"), (vec![0; 513 << 20], "limit of 512 MB")] {
         let packed = miniz_oxide::deflate::compress_to_vec_zlib(&unpacked, 1);
         folder.write("x.rgm", [header, &packed].concat());

@@ -9,6 +9,7 @@ mod importing;
 mod importing_formulas;
 mod importing_libraries;
 mod limits;
+mod pitfalls;
 mod scoring;
 mod shipped;
 mod support;

@@ -58,7 +58,8 @@ fn no_patients_risk_falls_as_they_get_worse() {
         ("ca", cancer.to_vec()),
     ] {
         let sweeps = sweeps(&calculator, &patients, find(name), &worsening);
-        assert!(sweeps.iter().all(|risks| risks.is_sorted()), "{name}");
+        // Equal sums can differ in their last bit.
+        assert!(sweeps.iter().all(|risks| risks.is_sorted_by(|a, b| *a <= b + 1e-14)), "{name}");
         // A flat shape would pass that too.
         assert!(
             mean(sweeps.iter().map(|risks| risks[risks.len() - 1] - risks[0])) > 0.02,

@@ -90,7 +90,7 @@ fn Site(
     fragment: ReadSignal<String>,
 ) -> impl IntoView {
     provide_context(Session::new(engine).resumed(typed));
-    let link_notes = follow_shared_links(fragment);
+    follow_shared_links(fragment);
     host::announce_ready();
     Effect::new(move |previous: Option<()>| {
         if route.get() == Route::Studio {
@@ -107,7 +107,7 @@ fn Site(
         }
     });
     move || match route.get() {
-        Route::Calculator => view! { <CalculatorPage link_notes /> }.into_any(),
+        Route::Calculator => view! { <CalculatorPage /> }.into_any(),
         Route::Report => view! { <ReportPage /> }.into_any(),
         Route::Studio => ().into_any(),
         Route::Model => view! { <ModelPage /> }.into_any(),

@@ -18,6 +18,12 @@ pub struct Session {
     /// An earlier state of the form, to compare with.
     pub pinned: RwSignal<Option<Vec<Entry>>>,
     pub threshold: RwSignal<f64>,
+    /// The reader's own patient, while an example or a link has taken its place.
+    pub replaced: RwSignal<Option<Vec<Entry>>>,
+    /// The reader's own units and threshold, while a link's are in use.
+    pub before_link: RwSignal<Option<(Vec<Unit>, f64)>>,
+    /// What the reader should know of the link that the patient came from.
+    pub link_notes: RwSignal<Vec<String>>,
 }
 
 /// What the reader has entered, which outlasts an engine that stops.
@@ -28,6 +34,7 @@ pub struct Typed {
     units: Vec<Unit>,
     pinned: Option<Vec<Entry>>,
     threshold: f64,
+    before_link: Option<(Vec<Unit>, f64)>,
 }
 
 impl Session {
@@ -45,17 +52,44 @@ impl Session {
             patient: Patient::new(&model.inputs),
             pinned: RwSignal::new(None),
             threshold: RwSignal::new(model.threshold),
+            replaced: RwSignal::new(None),
+            before_link: RwSignal::new(None),
+            link_notes: RwSignal::default(),
+        }
+    }
+
+    /// Puts another patient in the form, and keeps the reader's own to go back to.
+    pub fn replace_patient(self, entries: Vec<Entry>) {
+        let own = self.patient.entries.get();
+        let is_example =
+            self.model.card.examples.iter().any(|example| self.patient.entries_of(example) == own);
+        if !is_example && own.iter().any(|entry| !entry.text.is_empty()) {
+            self.replaced.set(Some(own));
+        }
+        self.patient.load(entries);
+    }
+
+    /// Leaves nothing of this patient, or of their link, for the next.
+    pub fn clear(self) {
+        self.patient.clear();
+        self.pinned.set(None);
+        self.replaced.set(None);
+        self.link_notes.set(Vec::new());
+        if let Some((units, threshold)) = self.before_link.try_update(Option::take).flatten() {
+            self.patient.units.set(units);
+            self.threshold.set(threshold);
         }
     }
 
     /// Takes what was `typed` for the same model, and keeps that up to date.
     pub fn resumed(self, typed: StoredValue<Option<Typed>>) -> Self {
-        let Self { model, patient, pinned, threshold, .. } = self;
+        let Self { model, patient, pinned, threshold, before_link, .. } = self;
         if let Some(earlier) = typed.get_value().filter(|it| it.fingerprint == model.fingerprint) {
             patient.load(earlier.entries);
             patient.units.set(earlier.units);
             pinned.set(earlier.pinned);
             threshold.set(earlier.threshold);
+            before_link.set(earlier.before_link);
         }
         Effect::new(move || {
             typed.set_value(Some(Typed {
@@ -64,6 +98,7 @@ impl Session {
                 units: patient.units.get(),
                 pinned: pinned.get(),
                 threshold: threshold.get(),
+                before_link: before_link.get(),
             }));
         });
         self

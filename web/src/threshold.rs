@@ -21,7 +21,7 @@ pub fn threshold_slider() -> AnyView {
         <div class="threshold">
             <label for="threshold">"Threshold"</label>
             {while_true(move || threshold.get() != own, reset)}
-            {percent_box("Threshold in percent", threshold)}
+            {percent_box("Threshold in percent", threshold, own)}
             <input
                 id="threshold"
                 type="range"
@@ -36,13 +36,32 @@ pub fn threshold_slider() -> AnyView {
     .into_any()
 }
 
-/// A box for a share, typed as a percentage.
-pub fn percent_box(label: &'static str, value: RwSignal<f64>) -> AnyView {
-    // What is in the box while it is being edited.
-    let draft = RwSignal::new(None::<String>);
-    let is_refused =
-        move || draft.read().as_deref().is_some_and(|text| read_percent(text).is_none());
+/// A box for a share, typed as a percentage. Typing the figure that `usual` is shown as gives it exactly.
+pub fn percent_box(label: &'static str, value: RwSignal<f64>, usual: f64) -> AnyView {
+    // What was typed, and the value that it left. It is dropped once something else changes that.
+    let typed = RwSignal::new(None::<(String, f64)>);
+    let typed_text =
+        move || typed.get().filter(|(_, left)| *left == value.get()).map(|(text, _)| text);
+    let is_refused = move || typed_text().is_some_and(|text| read_percent(&text).is_none());
     let shown = move || percent_point(value.get()).to_string();
+    // The value before this run of keys, since the 15 of "150" must not outlast the 0.
+    let before_typing = StoredValue::new(usual);
+    let take = move |event| {
+        let text = event_target_value(&event);
+        let goes_on = untrack(typed_text)
+            .is_some_and(|last| text.starts_with(&last) || last.starts_with(&text));
+        if !goes_on {
+            before_typing.set_value(value.get_untracked());
+        }
+        let share = match read_percent(&text) {
+            Some(share) if percent_point(share) == percent_point(usual) => usual,
+            Some(share) => share,
+            None => before_typing.get_value(),
+        };
+        value.set(share);
+        typed.set(Some((text, share)));
+    };
+
     view! {
         <span class="number percent">
             <input
@@ -51,13 +70,9 @@ pub fn percent_box(label: &'static str, value: RwSignal<f64>) -> AnyView {
                 autocomplete="off"
                 aria-label=label
                 aria-invalid=move || is_refused().to_string()
-                prop:value=move || draft.get().unwrap_or_else(shown)
-                on:input=move |event| {
-                    let text = event_target_value(&event);
-                    read_percent(&text).into_iter().for_each(|share| value.set(share));
-                    draft.set(Some(text));
-                }
-                on:blur=move |_| { draft.try_set(None); }
+                prop:value=move || typed_text().unwrap_or_else(shown)
+                on:input=take
+                on:blur=move |_| { typed.try_update(|typed| typed.take_if(|(text, _)| text.trim().is_empty() || read_percent(text).is_some())); }
             />
             <span class="unit">"%"</span>
         </span>

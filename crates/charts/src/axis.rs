@@ -7,6 +7,7 @@ use crate::scene::Align;
 use crate::{Font, Frame, Ink, Scene};
 
 const MAX_TICKS: usize = 100;
+const ROUNDING_NOISE: f64 = 1e-12;
 
 /// What an axis measures.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,10 +35,29 @@ impl Dimension {
 
     /// Empty for NaN.
     pub(crate) fn show(&self, value: f64) -> String {
+        self.show_finer(value, 0)
+    }
+
+    /// With as many digits as it takes to tell neighbours apart.
+    pub(crate) fn show_apart(&self, values: &[f64]) -> Vec<String> {
+        const MAX_EXTRA_DIGITS: u8 = 3;
+        let are_apart = |&extra: &u8| {
+            values
+                .array_windows()
+                .all(|&[a, b]| a == b || self.show_finer(a, extra) != self.show_finer(b, extra))
+        };
+        let extra = (0..MAX_EXTRA_DIGITS).find(are_apart).unwrap_or(MAX_EXTRA_DIGITS);
+        values.iter().map(|&value| self.show_finer(value, extra)).collect()
+    }
+
+    fn show_finer(&self, value: f64, extra_digits: u8) -> String {
         match self.percent {
             _ if value.is_nan() => String::new(),
-            true => format!("{:.1}%", 100.0 * value).replace('-', "−"),
-            false => significant(value, 3).replace('-', "−"),
+            true => {
+                format!("{:.*}%", usize::from(1 + extra_digits), 100.0 * value).replace('-', "−")
+            }
+            false if value.abs() < ROUNDING_NOISE => "0".into(),
+            false => significant(value, 3 + i32::from(extra_digits)).replace('-', "−"),
         }
     }
 

@@ -13,6 +13,9 @@ pub enum Ink {
     Accent,
     Raises,
     Lowers,
+    /// These two only tell groups apart.
+    Amber,
+    Violet,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,6 +34,8 @@ impl Palette {
             Ink::Grid => [0xe3e9ec, 0x2c3a43],
             Ink::Surface => [0xffffff, 0x172127],
             Ink::Accent => [0x0b6e75, 0x5cc6cc],
+            Ink::Amber => [0xb26a00, 0xe8b14f],
+            Ink::Violet => [0x9446c2, 0xc9a0f0],
             Ink::Raises | Ink::Lowers if (ink == Ink::Raises) != self.swapped => {
                 [0xc2364b, 0xf2808f]
             }

@@ -234,11 +234,13 @@ impl Drawing for Plot {
                 if is_curve { series.data.len().div_ceil(MAX_CURVE_ROWS).max(1) } else { 1 };
             let from =
                 if matches!(series.style, Style::Steps | Style::Histogram) { "from " } else { "" };
-            for datum in series.data.iter().step_by(stride) {
+            let data: Vec<&Datum> = series.data.iter().step_by(stride).collect();
+            let xs = self.x.show_apart(&data.iter().map(|datum| datum.x).collect::<Vec<_>>());
+            for (datum, x) in data.into_iter().zip(xs) {
                 let name = if series.name.is_empty() { &self.y.title } else { &series.name };
                 table.rows.push(vec![
                     name.clone(),
-                    format!("{from}{}", self.x.show(datum.x)),
+                    format!("{from}{x}"),
                     self.y.show(datum.y),
                     self.y.show_range(datum.interval),
                 ]);

@@ -10,7 +10,7 @@ use crate::{Dimension, Drawing, Font, Frame, Ink, Scene, Table};
 
 /// No more groups than this can be told apart.
 pub const INKS: [Ink; 6] =
-    [Ink::Accent, Ink::Raises, Ink::Text, Ink::Lowers, Ink::Faint, Ink::Muted];
+    [Ink::Accent, Ink::Raises, Ink::Text, Ink::Lowers, Ink::Amber, Ink::Violet];
 const LINE_HEIGHT: f64 = 17.0;
 
 pub struct Curves {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use riskglass_core::math::{descending, mean, quantile, sorted};
-use riskglass_core::{Explanation, Input};
+use riskglass_core::{Explanation, Input, Kind};
 
 use crate::lanes::Lanes;
 use crate::legend::{self, Sample};
@@ -21,7 +21,8 @@ pub struct Swarm {
     lanes: Vec<(String, Vec<(f64, Third)>)>,
 }
 
-/// Where a patient's value lies among the others'. Levels are all `Middle`.
+/// Where a patient's value lies among the others'. Of levels, the one that lowers the risk most is
+/// `Low`, and the one that raises it most is `High`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Third {
     Low,
@@ -38,8 +39,13 @@ impl Swarm {
         let lane = |input: usize| {
             let values = sorted(patients.iter().map(|(row, _)| row[input]));
             let [low, high] = [1.0 / 3.0, 2.0 / 3.0].map(|share| quantile(&values, share));
+            let extremes = extreme_levels(inputs, input, patients);
             let third = |value: f64| match value {
-                _ if inputs[input].as_number().is_none() => Third::Middle,
+                _ if inputs[input].as_number().is_none() => match extremes {
+                    Some([lowest, _]) if value == lowest => Third::Low,
+                    Some([_, highest]) if value == highest => Third::High,
+                    _ => Third::Middle,
+                },
                 _ if value > high || (value > low && value == values[values.len() - 1]) => {
                     Third::High
                 }
@@ -57,6 +63,37 @@ impl Swarm {
             lanes: order.into_iter().take(MAX_LANES).map(lane).collect(),
         }
     }
+
+    /// Which of each category's levels are drawn as low and as high.
+    pub fn key_to_levels(inputs: &[Input], patients: &[(Vec<f64>, Explanation)]) -> String {
+        let key = |(index, input): (usize, &Input)| {
+            let [low, high] =
+                extreme_levels(inputs, index, patients)?.map(|level| input.show(level));
+            Some(format!("{}: low is {low}, and high is {high}.", input.label))
+        };
+        inputs.iter().enumerate().filter_map(key).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// The levels with the lowest and the highest mean contribution, if two are among the patients.
+fn extreme_levels(
+    inputs: &[Input],
+    input: usize,
+    patients: &[(Vec<f64>, Explanation)],
+) -> Option<[f64; 2]> {
+    let Kind::Category(category) = &inputs[input].kind else { return None };
+    let contribution = |level: f64| {
+        mean(patients.iter().filter(|(row, _)| row[input] == level).map(|(_, it)| it.values[input]))
+    };
+    let mut levels: Vec<(f64, f64)> = category
+        .values()
+        .into_iter()
+        .map(|level| (contribution(level), level))
+        .filter(|(size, _)| !size.is_nan())
+        .collect();
+    levels.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let [(_, lowest), .., (_, highest)] = levels[..] else { return None };
+    Some([lowest, highest])
 }
 
 impl Drawing for Swarm {
@@ -64,7 +101,7 @@ impl Drawing for Swarm {
         let mut scene = Scene::new(frame.width, 0.0);
         let key = [
             ("Low value", Sample::Ring, Ink::Text),
-            ("Middle, or a category", Sample::Disc, Ink::Faint),
+            ("In between", Sample::Disc, Ink::Faint),
             ("High value", Sample::Disc, Ink::Accent),
         ];
         let top = legend::draw(&mut scene, frame, 0.0, &key) + 6.0;

@@ -74,7 +74,15 @@ pub fn inputs(inputs: &[Input], are_imputed: bool) -> Table {
                 number.show_range(number.seen),
                 number.possible.map(|range| number.show_range(range)),
             ),
-            Kind::Category(category) => (format!("{} levels", category.levels.len()), None),
+            Kind::Category(category) => (
+                category
+                    .levels
+                    .iter()
+                    .map(|level| level.label.as_str())
+                    .collect::<Vec<_>>()
+                    .join("; "),
+                None,
+            ),
         };
         let fill = input.fill.map_or("the model’s own route".into(), |fill| input.show(fill));
         vec![input.label.clone(), input.name.clone(), seen, possible.unwrap_or_default(), fill]
@@ -83,7 +91,7 @@ pub fn inputs(inputs: &[Input], are_imputed: bool) -> Table {
         &[
             "Input",
             "Column",
-            "In training",
+            "In training, less the few most extreme",
             "Possible",
             if are_imputed { "Imputing starts at" } else { "A blank takes" },
         ],

@@ -61,8 +61,7 @@ impl Sheet {
 
     /// The same as one part.
     pub fn whole<'a>(&self, path: &Path) -> Result<Tables<'a>> {
-        let table = self.of(path)?;
-        Ok(Tables { count: table.row_count(), parts: Box::new(std::iter::once(Ok(table))) })
+        Ok(Tables::of(self.of(path)?))
     }
 }
 
@@ -70,6 +69,12 @@ impl Sheet {
 pub struct Tables<'a> {
     pub count: usize,
     pub parts: Box<dyn Iterator<Item = Result<Table>> + Send + 'a>,
+}
+
+impl Tables<'_> {
+    pub fn of(table: Table) -> Self {
+        Self { count: table.row_count(), parts: Box::new(std::iter::once(Ok(table))) }
+    }
 }
 
 fn warned(path: &Path, table: Result<Table, TableError>) -> Result<Table> {
@@ -93,8 +98,14 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
-/// Where a file will go. It appears whole or not at all.
-pub struct Destination<'a>(&'a Path);
+/// Where a file will go. It appears whole or not at all, and keeps the mode of one that it replaces.
+/// A link is followed, and a pipe or a device is written to.
+pub struct Destination<'a> {
+    name: &'a Path,
+    /// After any links.
+    path: PathBuf,
+    is_stream: bool,
+}
 
 impl<'a> Destination<'a> {
     /// Fails now, and not after the work, if the file could not be written or would replace one
@@ -109,9 +120,12 @@ impl<'a> Destination<'a> {
             path.display()
         );
         ensure!(!path.is_dir(), "{} is a folder; give a file name", path.display());
-        let destination = Self(path);
-        interrupt::held_off(|| destination.draft().map(drop))
-            .with_context(|| destination.failure())?;
+        let is_stream = path.metadata().is_ok_and(|it| !it.is_file());
+        let destination = Self { name: path, path: followed(path), is_stream };
+        if !is_stream {
+            interrupt::held_off(|| destination.draft().map(drop))
+                .with_context(|| destination.failure())?;
+        }
         Ok(destination)
     }
 
@@ -128,25 +142,36 @@ impl<'a> Destination<'a> {
 
     /// For long work. It writes to a file with no name, of which an interruption leaves nothing.
     pub fn write_with<T>(&self, work: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
-        let mut file = tempfile::tempfile_in(self.folder()).with_context(|| self.failure())?;
+        let folder = if self.is_stream { std::env::temp_dir() } else { self.folder() };
+        let mut file = tempfile::tempfile_in(folder).with_context(|| self.failure())?;
         let result = work(&mut file)?;
         file.rewind()?;
         self.copy(file).map(|()| result)
     }
 
     fn copy(&self, mut source: impl Read) -> Result<()> {
+        if self.is_stream {
+            let stream = File::options().write(true).open(self.name);
+            return stream
+                .and_then(|mut stream| std::io::copy(&mut source, &mut stream))
+                .map(drop)
+                .with_context(|| self.failure());
+        }
         let write = || -> std::io::Result<()> {
             let mut draft = self.draft()?;
+            if let Ok(replaced) = self.path.metadata() {
+                draft.as_file().set_permissions(replaced.permissions())?;
+            }
             std::io::copy(&mut source, draft.as_file_mut())?;
             draft.as_file().sync_all()?;
-            draft.persist(self.0)?;
+            draft.persist(&self.path)?;
             Ok(())
         };
         interrupt::held_off(write).with_context(|| self.failure())
     }
 
     fn folder(&self) -> PathBuf {
-        Path::new(".").join(self.0.parent().unwrap_or(self.0))
+        Path::new(".").join(self.path.parent().unwrap_or(&self.path))
     }
 
     fn draft(&self) -> std::io::Result<NamedTempFile> {
@@ -155,6 +180,13 @@ impl<'a> Destination<'a> {
     }
 
     fn failure(&self) -> String {
-        format!("cannot write {}", self.0.display())
+        format!("cannot write {}", self.name.display())
     }
+}
+
+/// What a link finally names, whether or not that exists yet.
+fn followed(path: &Path) -> PathBuf {
+    const MAX_LINKS: usize = 40;
+    let next = |path: &PathBuf| Some(path.parent()?.join(path.read_link().ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS).last().unwrap_or_default()
 }

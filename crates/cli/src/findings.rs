@@ -22,10 +22,10 @@ impl Saving {
         let write = |path: &Path, bytes: &[u8]| Destination::new(path, sources)?.write_bytes(bytes);
         if has_extension(path, "xlsx") {
             let rows: Vec<_> = findings.iter().map(|it| it.table.flat_rows()).collect();
-            let sheets = findings
-                .iter()
-                .zip(&rows)
-                .map(|(it, rows)| Sheet::of_text(it.title, &it.table.headings, rows));
+            let sheets = findings.iter().zip(&rows).map(|(it, rows)| Sheet {
+                note: &it.note,
+                ..Sheet::of_text(it.title, &it.table.headings, rows)
+            });
             return write(path, &workbook(sheets)?);
         }
         std::fs::create_dir_all(path)

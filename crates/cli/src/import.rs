@@ -5,9 +5,10 @@ use clap::ValueEnum;
 use riskglass_core::Combine;
 use riskglass_core::number::counted;
 use riskglass_import::{FileError, ImportError};
-use riskglass_study::{Adopted, ImportOptions, StudyError};
+use riskglass_study::{Adopted, ImportOptions, StudyError, timeline};
 
 use crate::files::{self, Destination, Sheet, about};
+use crate::plan::{Codes, Ids};
 use crate::summary;
 
 #[derive(clap::Args)]
@@ -25,8 +26,15 @@ pub struct Args {
     #[arg(long, value_name = "COL", requires = "data")]
     outcome: Option<String>,
     /// A level that is the event; may be repeated [default: the model's second class]
-    #[arg(long, value_name = "LEVEL", requires = "outcome")]
+    #[arg(long, value_name = "LEVEL")]
     positive: Vec<String>,
+    /// A level that is no event; may be repeated. Needed where more than one level is left
+    #[arg(long, value_name = "LEVEL", requires = "outcome")]
+    negative: Vec<String>,
+    #[command(flatten)]
+    ids: Ids,
+    #[command(flatten)]
+    missing_codes: Codes,
     /// The model was fitted without the table's patients, so its performance is not just apparent
     #[arg(long, requires = "outcome")]
     held_out: bool,
@@ -48,7 +56,7 @@ pub struct Args {
     /// Keep the trees that XGBoost grew after its best iteration, as Booster.predict does
     #[arg(long)]
     all_trees: bool,
-    /// A recipe whose [about], [inputs] and [[examples]] give the calculator its wording
+    /// A recipe whose [about], [inputs] and [[examples]] give the calculator its wording, and whose filters apply
     #[arg(long, value_name = "FILE")]
     recipe: Option<PathBuf>,
     /// The model file to write
@@ -79,6 +87,9 @@ pub fn run(args: Args) -> Result<()> {
     let destination =
         Destination::new(&args.output, &sources.map(PathBuf::as_path).collect::<Vec<_>>())?;
 
+    let mut recipe = args.recipe.as_deref().map(files::recipe).transpose()?.unwrap_or_default();
+    args.ids.apply(&mut recipe);
+    args.missing_codes.apply(&mut recipe);
     let options = ImportOptions {
         combine: args.combine.map(|name| match name {
             CombineName::Max => Combine::Max,
@@ -86,19 +97,21 @@ pub fn run(args: Args) -> Result<()> {
         }),
         outcome: args.outcome,
         positive: args.positive,
+        negative: args.negative,
         held_out: args.held_out,
         recalibrate: args.recalibrate,
         check: args.check,
         columns: args.columns,
         codes: args.codes.into_iter().collect(),
         all_trees: args.all_trees,
-        recipe: args.recipe.as_deref().map(files::recipe).transpose()?.unwrap_or_default(),
+        recipe,
     };
     let read = |path: &PathBuf| Ok((path.display().to_string(), files::read(path)?));
     let contents: Vec<(String, Vec<u8>)> = args.files.iter().map(read).collect::<Result<_>>()?;
     let files: Vec<(&str, &[u8])> =
         contents.iter().map(|(name, bytes)| (&**name, &**bytes)).collect();
-    let table = args.data.as_deref().map(|path| args.sheet.of(path)).transpose()?;
+    let table = |path| about(path, timeline::table_for(&args.sheet.of(path)?, &options.recipe));
+    let table = args.data.as_deref().map(table).transpose()?;
 
     let Adopted { model, warnings, agreement } =
         match (riskglass_study::import(&files, table.as_ref(), &options), &args.data) {
@@ -108,7 +121,9 @@ pub fn run(args: Args) -> Result<()> {
     crate::warn(&warnings);
     crate::warn(&model.card.cautions);
     if !model.gives_risk() {
-        crate::tell("hint: add --outcome to calibrate it");
+        crate::tell(
+            "hint: add --outcome and --recalibrate to calibrate it, best on patients that it was not fitted on",
+        );
     }
     if let Some(agreement) = agreement {
         let rows = counted(agreement.rows, "row");

@@ -11,7 +11,7 @@ pub struct Args {
     /// The measure of serum creatinine
     #[arg(long, value_name = "NAME")]
     creatinine: Option<String>,
-    /// mg/dL or umol/L [default: the one that the values can be in]
+    /// mg/dL, umol/L, mg/L or mmol/L [default: the table's, or the one that the values are evidently in]
     #[arg(long, value_parser = word::<CreatinineUnit>)]
     unit: Option<CreatinineUnit>,
     /// The measure of urine output, in mL

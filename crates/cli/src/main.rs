@@ -139,6 +139,21 @@ fn hint(error: &anyhow::Error) -> Option<String> {
                 "add --patient {name} once it is filled down, or --exclude {name}"
             ));
         }
+        Some(StudyError::RepeatingId(name)) => {
+            return Some(format!("add --patient {name}, or --not-patient {name}"));
+        }
+        Some(StudyError::RanksBackwards { .. } | StudyError::UnclearClass(_)) => {
+            return Some("name the event's level with --positive".into());
+        }
+        Some(StudyError::UnclearStart { .. }) => {
+            return Some(
+                "add --start latest-stay, --start first-row, or --start with a column or a measure"
+                    .into(),
+            );
+        }
+        Some(StudyError::UnclearTimeUnit(_)) => {
+            return Some("add --time-unit minutes, hours or days".into());
+        }
         Some(StudyError::Table(error)) => error,
         Some(other) => return import::hint(other),
         _ => error.downcast_ref()?,
@@ -150,6 +165,18 @@ fn hint(error: &anyhow::Error) -> Option<String> {
         TableError::DoubtfulUnit { input, .. } => Some(format!(
             "add --unit {input}=UNIT, or --convert {input}=FACTOR, where 1 takes the values as they are"
         )),
+        TableError::UnplacedLevels { column, .. } => Some(format!(
+            "for each, add --negative LEVEL if it is no event, --missing {column}=LEVEL if the outcome is not known, or --competing LEVEL if it rules the event out"
+        )),
+        TableError::UnknownLevels { input, .. } => {
+            Some(format!("for each, add --level {input}=CELL=LEVEL; the rare ones are “(other)”"))
+        }
+        TableError::OtherCodes { input, .. } => {
+            Some(format!("for each, add --level {input}=CELL=LEVEL"))
+        }
+        TableError::Cell { column, problem, .. } if problem.ends_with("is not a number") => {
+            Some(format!("if that means a missing value, add --missing {column}=CODE"))
+        }
         TableError::UnclearSheet(_) => Some("name one with --sheet".into()),
         _ => None,
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use riskglass_study::Recipe;
 use riskglass_study::recipe::COMPARISONS;
-use riskglass_table::Table;
+use riskglass_table::{Coding, Table};
 
 use crate::files::{self, Sheet, about};
 
@@ -30,20 +30,90 @@ pub struct Plan {
     /// Columns that the selection must keep as inputs
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     force: Vec<String>,
-    /// The column that names each row's patient, so that splits keep a patient's rows together
-    #[arg(long, value_name = "COL")]
-    patient: Option<String>,
+    #[command(flatten)]
+    ids: Ids,
+    #[command(flatten)]
+    codes: Codes,
     /// Replaces the recipe's seed
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
 }
 
+#[derive(clap::Args)]
+pub struct Ids {
+    /// The column that names each row's patient, where a patient can have several rows
+    #[arg(long, value_name = "COL")]
+    pub patient: Option<String>,
+    /// A column that looks like a patient's id on several rows, and is not
+    #[arg(long, value_delimiter = ',', value_name = "COL")]
+    pub not_patient: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Codes {
+    /// What a column writes for a missing value, such as died=9; may be repeated
+    #[arg(long, value_name = "COL=CODE", value_parser = column_and_code)]
+    pub missing: Vec<(String, String)>,
+}
+
+fn column_and_code(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(column, code)| (column.into(), code.into()))
+        .ok_or("expected COL=CODE")
+}
+
+/// What the outcome's levels mean.
+#[derive(clap::Args, Default)]
+pub struct Levels {
+    /// A level that is the event; may be repeated. Needed unless that is evident, as with 0 and 1
+    #[arg(long, value_name = "LEVEL", allow_hyphen_values = true)]
+    positive: Vec<String>,
+    /// A level that is no event; may be repeated. Needed where more than one level is left
+    #[arg(long, value_name = "LEVEL", allow_hyphen_values = true)]
+    negative: Vec<String>,
+    /// A level after which the event cannot come, such as death from another cause; may be repeated
+    #[arg(long, value_name = "LEVEL", allow_hyphen_values = true)]
+    competing: Vec<String>,
+}
+
+impl Levels {
+    /// Each list that is given replaces that of `stated`.
+    pub fn over(&self, stated: Coding) -> Coding {
+        let or = |given: &Vec<String>, own| if given.is_empty() { own } else { given.clone() };
+        Coding {
+            positive: or(&self.positive, stated.positive),
+            negative: or(&self.negative, stated.negative),
+            competing: or(&self.competing, stated.competing),
+        }
+    }
+}
+
+impl Ids {
+    pub fn apply(&self, recipe: &mut Recipe) {
+        recipe.columns.patient = self.patient.clone().or(recipe.columns.patient.take());
+        recipe.columns.not_patient.extend_from_slice(&self.not_patient);
+    }
+}
+
+impl Codes {
+    pub fn apply(&self, recipe: &mut Recipe) {
+        for (column, code) in &self.missing {
+            let known = recipe.inputs.keys().find(|name| name.eq_ignore_ascii_case(column));
+            recipe
+                .inputs
+                .entry(known.unwrap_or(column).clone())
+                .or_default()
+                .missing
+                .push(code.clone());
+        }
+    }
+}
+
 /// What is said of the outcome, besides its column.
 #[derive(clap::Args, Default)]
 pub struct Event {
-    /// A level that is the event; may be repeated. Needed unless that is evident, as with 0 and 1
-    #[arg(long, value_name = "LEVEL")]
-    positive: Vec<String>,
+    #[command(flatten)]
+    levels: Levels,
     /// The follow-up time. Of several columns, the first that is not blank in a row
     #[arg(long, value_delimiter = ',', value_name = "COL")]
     time: Vec<String>,
@@ -99,12 +169,9 @@ impl Plan {
             }
             stated.column.clone_from(column);
         }
-        for (own, given) in
-            [(&mut stated.positive, &event.positive), (&mut stated.time, &event.time)]
-        {
-            if !given.is_empty() {
-                own.clone_from(given);
-            }
+        stated.set_coding(event.levels.over(stated.coding()));
+        if !event.time.is_empty() {
+            stated.time.clone_from(&event.time);
         }
         stated.horizon = event.horizon.or(stated.horizon);
         stated.time_unit = event.time_unit.clone().unwrap_or(stated.time_unit.clone());
@@ -112,7 +179,8 @@ impl Plan {
         recipe.columns.exclude.extend_from_slice(&self.exclude);
         recipe.columns.allow.extend_from_slice(&self.allow);
         recipe.columns.force.extend_from_slice(&self.force);
-        recipe.columns.patient = self.patient.clone().or(recipe.columns.patient);
+        self.ids.apply(&mut recipe);
+        self.codes.apply(&mut recipe);
         recipe.seed = self.seed.unwrap_or(recipe.seed);
         Ok(recipe)
     }

@@ -33,7 +33,7 @@ pub fn run(Args { scoring, outcomes, source, output }: Args) -> Result<()> {
     writeln!(
         std::io::stdout(),
         "Before, on {}\n{}\n",
-        summary::cohort(before.patients, Some(before.events)),
+        summary::cohort(before.patients, Some((before.events, &before.event))),
         summary::measures(&before.performance.measures, calculator.model().threshold, false)
     )?;
     summary::print(&model, &output, &bytes)

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
-use riskglass_core::number::setting;
+use riskglass_core::number::{setting, unit_key};
 use riskglass_core::units::Unit;
 use riskglass_core::{Calculator, Input};
-use riskglass_study::{External, outcomes_for};
-use riskglass_table::{Mapping, Place, RowReader, StatedUnit, Table, TableError};
+use riskglass_study::{External, Recipe, Stated, timeline};
+use riskglass_table::{Coding, Mapping, Place, RowReader, StatedUnit, Table, TableError};
 
 use crate::files::{self, Sheet, Tables, about};
+use crate::plan::{Codes, Ids, Levels};
 use crate::rows::Rows;
 
 #[derive(clap::Args)]
@@ -35,6 +36,8 @@ pub struct Scoring {
     /// The input's level for one that the table spells otherwise; may be repeated
     #[arg(long, value_name = "INPUT=CELL=LEVEL")]
     level: Vec<String>,
+    #[command(flatten)]
+    codes: Codes,
 }
 
 /// What happened to the patients in the table.
@@ -43,9 +46,10 @@ pub struct Outcomes {
     /// The column that says what happened
     #[arg(long, value_name = "COL")]
     outcome: String,
-    /// A level that is the event; may be repeated [default: as in training]
-    #[arg(long, value_name = "LEVEL")]
-    positive: Vec<String>,
+    #[command(flatten)]
+    levels: Levels,
+    #[command(flatten)]
+    ids: Ids,
     /// For a model with a horizon: the follow-up time, in the same unit [default: as in training]
     #[arg(long, value_delimiter = ',', value_name = "COL")]
     time: Vec<String>,
@@ -60,10 +64,16 @@ impl Scoring {
         let (model, tables) = rayon::join(|| files::model(&self.model), read);
         let calculator = model?.0;
         if !calculator.model().gives_risk() {
-            crate::warn(&[
-                "this model is an uncalibrated maximum: it gives a score that overstates the risk"
-                    .into(),
-            ]);
+            crate::warn(&["this model is not calibrated: it gives a score, and not a risk".into()]);
+        }
+        if Recipe::of_model(calculator.model())?.timeline.is_some()
+            && let Some(table) = about(
+                &self.data,
+                timeline::for_model(&self.sheet.of(&self.data)?, calculator.model()),
+            )?
+        {
+            crate::warn(&table.flow().remarks(table.warnings()));
+            return Ok((calculator, Tables::of(table)));
         }
         Ok((calculator, tables?))
     }
@@ -73,8 +83,11 @@ impl Scoring {
         calculator: &'a Calculator,
         Tables { count, mut parts }: Tables<'a>,
     ) -> Result<Rows<'a>> {
-        let (inputs, first) =
+        let (inputs, mut first) =
             (&calculator.model().inputs, parts.next().ok_or(TableError::NoRows)??);
+        for (column, code) in &self.codes.missing {
+            first.set_missing(about(&self.data, first.find(column))?, std::slice::from_ref(code));
+        }
         let mapping = self.mapping(inputs, &first)?;
         let for_parts = mapping.clone();
         let with_blank_patients = move |mut table: Table| {
@@ -99,12 +112,15 @@ impl Scoring {
         outcomes: &Outcomes,
     ) -> Result<External<'a>> {
         let reader = self.rows(calculator, table)?.reader;
-        let events =
-            outcomes_for(calculator.model(), reader.table(), &outcomes.outcome, &outcomes.positive);
-        about(
-            &self.data,
-            External::new(calculator, &reader, about(&self.data, events)?, &outcomes.time),
-        )
+        let stated = Stated {
+            column: outcomes.outcome.clone(),
+            coding: outcomes.levels.over(Coding::default()),
+            missing: Vec::new(),
+            time: outcomes.time.clone(),
+            patient: outcomes.ids.patient.clone(),
+            not_patient: outcomes.ids.not_patient.clone(),
+        };
+        about(&self.data, External::new(calculator, &reader, &stated))
     }
 
     fn mapping(&self, inputs: &[Input], table: &Table) -> Result<Mapping> {
@@ -151,7 +167,7 @@ fn by_input<'a>(
 }
 
 fn unit(input: &Input, name: &str) -> Result<Unit> {
-    let key = |unit: &str| unit.to_lowercase().replace(['µ', 'μ'], "u").replace('°', "");
+    let key = |unit: &str| unit_key(unit).replace('°', "");
     let own = input
         .as_number()
         .map(|number| (Unit::Own, &number.unit))

@@ -11,7 +11,7 @@ use crate::progress::Threads;
 pub struct Args {
     #[command(flatten)]
     target: Target,
-    /// Any of near-zero-variance, correlation, information-gain, boruta, elimination and ebm
+    /// Any of near-zero-variance, correlation, information-gain, boruta, elimination, ebm and forward
     /// [default: those that the recipe changes to, or else all]
     #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = word::<Selector>)]
     methods: Vec<Selector>,

@@ -5,14 +5,16 @@ use std::path::Path;
 
 use anyhow::Result;
 use riskglass_core::Model;
-use riskglass_core::card::{CALIBRATED_HERE, CapCost, Contest, Estimate, Measures, Trial};
+use riskglass_core::card::{CALIBRATED_HERE, CapCost, Contest, Estimate, Measures, Outcome, Trial};
 use riskglass_core::file::fingerprint;
 use riskglass_core::math::{quantile, sorted};
 use riskglass_core::number::grouped;
+use riskglass_stats::Curve;
 
 pub fn print(model: &Model, path: &Path, file: &[u8]) -> Result<()> {
     let card = &model.card;
     let names: Vec<&str> = model.inputs.iter().map(|input| input.name.as_str()).collect();
+    let event = card.outcome.as_ref().map(Outcome::event);
     let combined = model.describe();
     let calibrated = if model.calibrator.is_some() { ", calibrated" } else { "" };
     let mut parts = vec![format!(
@@ -23,12 +25,10 @@ pub fn print(model: &Model, path: &Path, file: &[u8]) -> Result<()> {
         match card.patients {
             0 => "No patients’ data".into(),
             patients =>
-                cohort(patients, card.outcome.as_ref().map(|outcome| outcome.events))
-                    + &card
-                        .horizon
-                        .as_ref()
-                        .map(|horizon| format!(" {horizon}"))
-                        .unwrap_or_default(),
+                cohort(
+                    patients,
+                    card.outcome.as_ref().map(|outcome| outcome.events).zip(event.as_deref())
+                ) + &card.horizon.as_ref().map(|horizon| format!(" {horizon}")).unwrap_or_default(),
         },
         names.join(", "),
     )];
@@ -42,6 +42,14 @@ pub fn print(model: &Model, path: &Path, file: &[u8]) -> Result<()> {
         let is_calibrated_here = model.calibrator.is_some();
         let measured = measures(&performance.measures, model.threshold, is_calibrated_here);
         parts.push(format!("From {}\n{measured}", performance.method));
+        let at_own = Curve::stored(&performance.operating_points).at(model.threshold);
+        if (at_own.sensitivity() - performance.measures.sensitivity.estimate).abs() > 1e-9 {
+            parts.push(format!(
+                "Each split searched for its own threshold. At this one, which was chosen on all of the patients, the sensitivity is {:.3} and the specificity {:.3}, as on the Model page.",
+                at_own.sensitivity(),
+                at_own.specificity()
+            ));
+        }
         if is_calibrated_here {
             parts.push(CALIBRATED_HERE.into());
         }
@@ -57,8 +65,10 @@ pub fn print(model: &Model, path: &Path, file: &[u8]) -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{}", parts.join("\n\n"))?)
 }
 
-pub fn cohort(patients: usize, events: Option<usize>) -> String {
-    let with_event = events.map(|events| format!(", {} with the event", grouped(events)));
+/// `events` is their number, and which level they are.
+pub fn cohort(patients: usize, events: Option<(usize, &str)>) -> String {
+    let with_event =
+        events.map(|(count, event)| format!(", {} with the event ({event})", grouped(count)));
     format!("{} patients{}", grouped(patients), with_event.unwrap_or_default())
 }
 

@@ -43,17 +43,23 @@ impl Chosen {
 pub fn run(Args { chosen, keep_patients, output }: Args) -> Result<()> {
     let plan = &chosen.target.plan;
     let (destination, recipe) = (Destination::new(&output, &plan.sources())?, chosen.recipe()?);
-    ensure!(
-        keep_patients || !recipe.keeps_patients(),
-        "“{}” keeps the values of the patients that it learns from, and its file would hold them; choose another --model, or agree with --keep-patients",
-        recipe.model.as_deref().unwrap_or_default()
-    );
+    let check_consent = |holds_patients: bool| {
+        ensure!(
+            keep_patients || !holds_patients,
+            "“{}” keeps the values of the patients that it learns from, and its file would hold them; choose another --model, or agree with --keep-patients",
+            recipe.model.as_deref().unwrap_or_default()
+        );
+        Ok(())
+    };
+    // The recipe's answer saves the wait, and the model's own is the one that counts.
+    check_consent(recipe.keeps_patients())?;
     let cohort = cohort(plan, &recipe)?;
     let told = cohort.caution();
     let candidates = cohort.inputs.len();
     let threads = Threads::new("Training", effort(&recipe, candidates), cohort, &recipe);
     let model = futures::executor::block_on(train(&recipe, candidates, &threads))?;
     drop(threads);
+    check_consent(model.holds_patients())?;
     crate::warn(&model.card.cautions[usize::from(told.is_some())..]);
     let reversals = model.card.development.iter().flat_map(|it| &it.reversals);
     crate::warn(&reversals.map(Reversal::describe).collect::<Vec<_>>());

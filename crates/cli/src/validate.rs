@@ -29,10 +29,11 @@ pub fn run(args: Args) -> Result<()> {
         let mut json = serde_json::to_value(measures)?;
         json["patients"] = observed.patients.into();
         json["events"] = observed.events.into();
+        json["event"] = observed.event.into();
         json["threshold"] = threshold.into();
         format!("{json:#}")
     } else {
-        let heading = summary::cohort(observed.patients, Some(observed.events));
+        let heading = summary::cohort(observed.patients, Some((observed.events, &observed.event)));
         format!("{heading}\n{}", summary::measures(&measures, threshold, false))
     };
     Ok(writeln!(std::io::stdout(), "{text}")?)

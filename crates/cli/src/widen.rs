@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use riskglass_study::StudyError;
-use riskglass_study::recipe::{Summary, Timeline};
+use riskglass_study::recipe::{Summary, TimeUnit, Timeline};
 use riskglass_table::Table;
 
 use crate::files::{self, Sheet, about};
@@ -32,6 +32,18 @@ pub struct Args {
     /// The column with its value
     #[arg(long, value_name = "COL")]
     value: Option<String>,
+    /// The column with each value's unit
+    #[arg(long, value_name = "COL")]
+    unit_column: Option<String>,
+    /// minutes, hours or days, where times are plain numbers [default: as the column's name says]
+    #[arg(long, value_name = "UNIT", value_parser = word::<TimeUnit>)]
+    time_unit: Option<TimeUnit>,
+    /// Where hour 0 is: first-row, latest-stay, or a column or a measure that marks it
+    #[arg(long, value_name = "WHERE")]
+    start: Option<String>,
+    /// Measures that do not change, and so get one column under their own name
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    fixed: Vec<String>,
     /// Codes that mean a blank
     #[arg(long, value_delimiter = ',', value_name = "A,B", allow_hyphen_values = true)]
     missing: Vec<String>,
@@ -65,6 +77,10 @@ impl Args {
             time: self.time.clone().unwrap_or(own.time),
             measure: self.measure.clone().unwrap_or(own.measure),
             value: self.value.clone().unwrap_or(own.value),
+            unit: self.unit_column.clone().unwrap_or(own.unit),
+            time_unit: self.time_unit.or(own.time_unit),
+            start: self.start.clone().unwrap_or(own.start),
+            fixed: [own.fixed, self.fixed.clone()].concat(),
             missing: [own.missing, self.missing.clone()].concat(),
             window: self.window.unwrap_or(own.window),
             summaries: if self.summaries.is_empty() {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use crate::number::{Readings, significant};
+use crate::number::{Readings, significant, split_unit, unit_key};
 use crate::units::Conversion;
 
 /// A value that was not entered.
@@ -16,6 +16,9 @@ pub struct Input {
     pub label: String,
     /// How to measure or choose the value. May be empty.
     pub help: String,
+    /// What else people call it, for the calculator's search.
+    #[serde(default)]
+    pub other_names: Vec<String>,
     pub kind: Kind,
     /// What a blank is scored as. `None` leaves it to the predictor's own route for blanks.
     pub fill: Option<f64>,
@@ -38,6 +41,9 @@ pub struct Number {
     pub possible: Option<Range>,
     /// Whether fractions are refused. Only a recipe states it.
     pub whole: bool,
+    /// Whether every training patient had 0 or 1, which then mean no and yes.
+    #[serde(default)]
+    pub is_flag: bool,
     /// Where the training patients lay, less the few most extreme.
     pub seen: Range,
     /// Where about 98% of them lay.
@@ -75,8 +81,12 @@ pub enum Refusal {
     Ambiguous { text: String, readings: [f64; 2] },
     #[error("{0} is this input’s code for a missing value; leave it blank")]
     MissingCode(String),
+    #[error("“{text}” is not in {expected}")]
+    OtherUnit { text: String, expected: String },
     #[error("{value} is not possible; expected {expected}")]
     Impossible { value: f64, expected: String },
+    #[error("a maximum cannot be below “{0}”")]
+    BelowMinimum(String),
     #[error("“{text}” is not a known level; expected one of: {expected}")]
     UnknownLevel { text: String, expected: String },
     #[error("{text} is {} in {}, and ordinary in {}", if *.is_possible { "unusual" } else { "not possible" }, .units[0], .units[1])]
@@ -96,6 +106,7 @@ impl Input {
             name: name.into(),
             label: name.into(),
             help: String::new(),
+            other_names: Vec::new(),
             kind,
             fill: None,
             missing: Vec::new(),
@@ -111,6 +122,7 @@ impl Input {
                 unit: String::new(),
                 possible: None,
                 whole: false,
+                is_flag: false,
                 seen,
                 usual: seen,
                 conversion: None,
@@ -122,6 +134,18 @@ impl Input {
         match &self.kind {
             Kind::Number(number) => Some(number),
             Kind::Category(_) => None,
+        }
+    }
+
+    /// The levels that a table's cells stand for: a category's own, or no and yes for a flag.
+    pub fn levels(&self) -> Option<Category> {
+        let level = |name: &str, label: &str| Level { name: name.into(), label: label.into() };
+        match &self.kind {
+            Kind::Category(category) => Some(category.clone()),
+            Kind::Number(number) => number.is_flag.then(|| Category {
+                levels: vec![level("0", "No"), level("1", "Yes")],
+                pooled: None,
+            }),
         }
     }
 
@@ -177,6 +201,10 @@ impl Input {
 
 impl Number {
     fn read(&self, text: &str) -> Result<f64, Refusal> {
+        let text = match split_unit(text) {
+            Some((number, unit)) if unit_key(unit) == unit_key(&self.unit) => number,
+            _ => text,
+        };
         let readings = Readings::of(text).ok_or_else(|| Refusal::NotANumber(text.into()))?;
         let (Some(point), Some(comma), None) =
             (readings.point, readings.comma, readings.unambiguous())
@@ -214,7 +242,7 @@ impl Number {
     /// The stretch that a chart of this input should cover. It is never empty.
     pub fn span(&self) -> Range {
         let widened = Range { low: self.seen.low - 1.0, high: self.seen.high + 1.0 };
-        [self.usual, self.seen].into_iter().find(|range| range.low < range.high).unwrap_or(widened)
+        if self.seen.low < self.seen.high { self.seen } else { widened }
     }
 
     pub fn show_range(&self, range: Range) -> String {
@@ -272,6 +300,25 @@ pub fn level_key(text: &str) -> String {
     }
 }
 
+/// Refuses the maximum of a timed measure where it is below another summary of that measure.
+pub fn check_maxima(inputs: &[Input], values: &mut [Result<f64, Refusal>]) {
+    for (index, input) in inputs.iter().enumerate() {
+        let (Some(measure), Ok(maximum)) = (input.name.strip_suffix("_max"), &values[index]) else {
+            continue;
+        };
+        let exceeds = |(other, value): &(&Input, &Result<f64, Refusal>)| {
+            other
+                .name
+                .strip_prefix(measure)
+                .is_some_and(|ending| ["_min", "_first", "_last"].contains(&ending))
+                && value.as_ref().is_ok_and(|value| value > maximum)
+        };
+        if let Some((other, _)) = inputs.iter().zip(&*values).find(exceeds) {
+            values[index] = Err(Refusal::BelowMinimum(other.label.clone()));
+        }
+    }
+}
+
 /// Replaces each blank by its input's fill value, where it has one.
 pub fn filled(inputs: &[Input], row: &[f64]) -> Vec<f64> {
     inputs.iter().zip(row).map(|(input, &value)| input.filled(value)).collect()
@@ -284,7 +331,15 @@ mod tests {
     fn number(possible: [f64; 2], seen: [f64; 2], whole: bool) -> Number {
         let range = |[low, high]: [f64; 2]| Range { low, high };
         let (possible, seen) = (Some(range(possible)), range(seen));
-        Number { unit: "mL".into(), possible, whole, seen, usual: seen, conversion: None }
+        Number {
+            is_flag: false,
+            unit: "mL".into(),
+            possible,
+            whole,
+            seen,
+            usual: seen,
+            conversion: None,
+        }
     }
 
     #[test]

@@ -92,9 +92,10 @@ impl Model {
         self.members.iter().any(Predictor::holds_patients)
     }
 
-    /// An uncalibrated maximum overstates risk, so it may only be called a score.
+    /// Until it is calibrated, a maximum or a class-weighted model may only be called a score.
     pub fn gives_risk(&self) -> bool {
-        self.calibrator.is_some() || self.combine == Combine::Mean || self.members.len() == 1
+        let is_maximum = self.combine == Combine::Max && self.members.len() > 1;
+        self.calibrator.is_some() || !(is_maximum || self.card.is_class_weighted)
     }
 
     /// All that must be said beside a result that has a range.

@@ -9,7 +9,7 @@ use riskglass_core::input::level_key;
 use riskglass_table::{ColumnKind, Table, TableError};
 
 use crate::ImportError;
-use crate::source::{Dummy, Values, Variable};
+use crate::source::{Dummy, Source, Values, Variable};
 
 pub struct Context<'a> {
     pub table: &'a Table,
@@ -133,6 +133,35 @@ impl Context<'_> {
             Some([only]) => Ok(only.clone()),
             _ => Ok(named(name, None)),
         }
+    }
+
+    /// A model that takes a column of words as a number was fitted on their codes. pandas tells
+    /// `a` from `A`, so a dummy cannot be matched where the table has both.
+    pub(crate) fn with_coded_labels(&self, mut source: Source) -> Result<Source, ImportError> {
+        for index in source.used_indexes() {
+            let Variable { name, values, dummy, .. } = &mut source.variables[index];
+            let Ok(column) = self.table.find(name) else { continue };
+            match (&*values, dummy) {
+                (_, Some(Dummy::Level(level))) if number(level).is_none() => {
+                    let mut spellings = self.table.ids(column).names;
+                    spellings.retain(|spelling| level_key(spelling) == level_key(level));
+                    if let [first, second, ..] = &spellings[..] {
+                        let problem = format!(
+                            "has both “{first}” and “{second}”, which were two levels to the model and are one here; spell them alike, and fit it again"
+                        );
+                        return Err(ImportError::Column { name: name.clone(), problem });
+                    }
+                }
+                (Values::Numbers, None)
+                    if self.table.kind(column) == ColumnKind::Category
+                        && self.levels_in(name).iter().any(|level| number(level).is_none()) =>
+                {
+                    *values = Values::Labels(self.labels_by_code(name, |_| false)?);
+                }
+                _ => {}
+            }
+        }
+        Ok(source)
     }
 
     /// The levels in a column. None if the table lacks it.

@@ -3,7 +3,9 @@
 use riskglass_table::decode;
 
 use crate::source::Source;
-use crate::{Context, ImportError, formula, interpret, json, lightgbm, onnx, ubjson, xgboost};
+use crate::{
+    Context, File, ImportError, formula, interpret, json, lightgbm, onnx, ubjson, xgboost,
+};
 
 /// Bytes that are looked at.
 const HEAD: usize = 1 << 14;
@@ -23,6 +25,15 @@ pub(crate) enum Format {
 /// may still be refused, as a pickle is.
 pub fn looks_like_model(bytes: &[u8]) -> bool {
     Format::of(bytes).is_some()
+}
+
+/// The text of each of `files` that is a formula.
+pub fn formulas(files: &[File]) -> Vec<String> {
+    files
+        .iter()
+        .filter(|(_, bytes)| Format::of(bytes) == Some(Format::Formula))
+        .map(|(_, bytes)| decode(bytes).into())
+        .collect()
 }
 
 impl Format {
@@ -56,7 +67,7 @@ fn is_binary(bytes: &[u8]) -> bool {
 }
 
 pub(crate) fn read(bytes: &[u8], context: &Context) -> Result<Source, ImportError> {
-    match Format::of(bytes).ok_or(ImportError::UnknownFormat)? {
+    let source = match Format::of(bytes).ok_or(ImportError::UnknownFormat)? {
         Format::Pickle => Err(ImportError::Pickle),
         Format::OldXgboost => Err(ImportError::Unsupported(
             "XGBoost's old binary format".into(),
@@ -69,8 +80,9 @@ pub(crate) fn read(bytes: &[u8], context: &Context) -> Result<Source, ImportErro
         ),
         Format::Lightgbm => lightgbm::read(&decode(bytes), context),
         Format::Onnx => onnx::read(bytes, context),
-        Format::Formula => formula::read(&decode(bytes), context),
-    }
+        Format::Formula => return formula::read(&decode(bytes), context),
+    };
+    context.with_coded_labels(source?)
 }
 
 /// The keys of both libraries that write JSON.

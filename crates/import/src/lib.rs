@@ -13,6 +13,7 @@ mod interpret;
 mod json;
 mod lightgbm;
 mod onnx;
+mod reverse;
 mod source;
 mod tree;
 mod ubjson;
@@ -24,8 +25,9 @@ use riskglass_core::{Input, Predictor};
 
 pub use context::Context;
 pub use error::{FileError, ImportError};
-pub use format::looks_like_model;
+pub use format::{formulas, looks_like_model};
 pub use formula::typical_table;
+pub use reverse::reverse;
 use source::Source;
 
 /// A file's name, which is used only in messages, and its contents.
@@ -40,6 +42,8 @@ pub struct Imported {
     pub takes_blanks: Vec<bool>,
     /// The class whose risk the members give, where a file names it.
     pub event: Option<String>,
+    /// Whether some file says that one class was given more weight in fitting.
+    pub is_class_weighted: bool,
     /// Whether some file names no columns, so that the table's order was taken for granted.
     pub assumed_order: bool,
     pub warnings: Vec<String>,
@@ -68,6 +72,7 @@ pub fn read(files: &[File], context: &Context) -> Result<Imported, FileError> {
         inputs,
         members: Vec::new(),
         event,
+        is_class_weighted: sources.iter().any(|source| source.is_class_weighted),
         assumed_order: false,
         warnings,
         cautions: Vec::new(),

@@ -62,7 +62,12 @@ pub(crate) fn read(text: &str, context: &Context) -> Result<Source, ImportError>
         return Err(ImportError::malformed("it does not describe each of its columns"));
     }
     label(&mut variables, &infos, tail, context)?;
-    Ok(Source::new(variables, Predictor::Trees(trees)))
+    let setting = |name: &str| {
+        tail.split_once(&format!("[{name}: "))?.1.split_once(']')?.0.parse::<f64>().ok()
+    };
+    let is_class_weighted = setting("is_unbalance") == Some(1.0)
+        || setting("scale_pos_weight").is_some_and(|weight| weight != 1.0);
+    Ok(Source { is_class_weighted, ..Source::new(variables, Predictor::Trees(trees)) })
 }
 
 impl<'a> Section<'a> {

@@ -15,6 +15,7 @@ pub(crate) struct Source {
     /// What trees test: the variables, after a pipeline's earlier steps.
     pub columns: Vec<Feature>,
     pub event: Option<String>,
+    pub is_class_weighted: bool,
     pub warnings: Vec<String>,
     pub cautions: Vec<String>,
 }
@@ -69,7 +70,15 @@ impl Source {
         let columns =
             (0..variables.len()).map(|input| Feature { input, transforms: Vec::new() }).collect();
         let (warnings, cautions) = Default::default();
-        Self { variables, predictor, columns, event: None, warnings, cautions }
+        Self {
+            variables,
+            predictor,
+            columns,
+            event: None,
+            is_class_weighted: false,
+            warnings,
+            cautions,
+        }
     }
 
     /// The indexes of the variables that the predictor reads, ascending.

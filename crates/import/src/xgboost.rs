@@ -32,6 +32,8 @@ pub(crate) struct Learner {
 #[derive(Deserialize)]
 struct Objective {
     name: String,
+    #[serde(default)]
+    reg_loss_param: BTreeMap<String, String>,
 }
 
 /// DART wraps another booster, and has kept its weights in more than one place.
@@ -84,6 +86,8 @@ struct Categories {
 #[derive(Deserialize)]
 struct Labels {
     offsets: Option<Vec<usize>>,
+    /// XGBoost 3.5 has the second name for words.
+    #[serde(alias = "utf8_bytes")]
     values: Vec<i64>,
 }
 
@@ -95,7 +99,8 @@ pub(crate) fn read(learner: &Learner, context: &Context) -> Result<Source, Impor
     let model = outer.gbtree.as_deref().unwrap_or(outer).model.as_ref();
     let model = model.ok_or_else(|| ImportError::malformed("it holds settings, and no trees"))?;
     if let Some(weights) = &model.weights {
-        return Ok(Source::new(variables, linear(weights, signs, intercept, count)?));
+        let source = Source::new(variables, linear(weights, signs, intercept, count)?);
+        return Ok(Source { is_class_weighted: learner.is_class_weighted(), ..source });
     }
 
     let weights = outer.weight_drop.as_ref().or(model.weight_drop.as_ref());
@@ -137,6 +142,7 @@ pub(crate) fn read(learner: &Learner, context: &Context) -> Result<Source, Impor
     let is_forest = kept <= per_round && per_round > signs.len();
     let trees = Trees { is_forest, scale: Scale::LogOdds, intercept, trees };
     let mut source = Source::new(variables, Predictor::Trees(trees));
+    source.is_class_weighted = learner.is_class_weighted();
     source.columns.iter_mut().for_each(|column| column.transforms.push(Transform::Single));
     source.warnings.extend((kept < stated).then(|| {
         format!("kept the {kept} of {stated} trees up to the best iteration, as XGBClassifier does and Booster.predict does not")
@@ -145,6 +151,13 @@ pub(crate) fn read(learner: &Learner, context: &Context) -> Result<Source, Impor
 }
 
 impl Learner {
+    fn is_class_weighted(&self) -> bool {
+        self.objective
+            .reg_loss_param
+            .get("scale_pos_weight")
+            .is_some_and(|weight| weight.parse() != Ok(1.0))
+    }
+
     /// How each class's margin counts towards the log-odds, and the log-odds with no trees.
     fn classes(&self) -> Result<(&'static [f64], f64), ImportError> {
         let parameters = &self.learner_model_param;

@@ -79,7 +79,7 @@ test("the ranges and the verdict are the command line's", () => {
   assert.match(new Model(imported("logistic.onnx")).about.cautions.join(), /covers the blanks only/);
 });
 
-test("in Chromium, it predicts and explains a model and a function", async () => {
+test("in Chromium, it predicts and explains a model and a function, in a module worker too", async () => {
   const file = "xgb_categories.json";
   const site = await serve();
   const browser = await chromium.launch(launchOptions);
@@ -106,6 +106,15 @@ test("in Chromium, it predicts and explains a model and a function", async () =>
       [patients[1], background],
     );
     near(risk, riskOf(file, 1));
+    site.files.set("worker.js", `import { Model } from "./dist/browser.js";
+      onmessage = ({ data: [file, patient] }) => postMessage(new Model(file).risk(patient));`);
+    const askAtOnce = async (patient) => {
+      const model = await (await fetch("m.rgm")).arrayBuffer();
+      const worker = new Worker("worker.js", { type: "module" });
+      worker.postMessage([model, patient], []);
+      return new Promise((resolve) => worker.addEventListener("message", ({ data }) => resolve(data)));
+    };
+    near(await page.evaluate(askAtOnce, patients[1]), risk, 1e-12);
     assert.equal(explanations.length, 2);
     explanations.forEach((it) => assertMatches(it, expected[file].probability, 1));
   } finally {
@@ -128,6 +137,14 @@ test("blanks leave a range, and what cannot be scored is refused by name", () =>
     [[74], /a patient is an object/],
   ]) {
     assert.throws(() => model.predict(patient), message);
+  }
+  class Chart {
+    get age() {
+      return 74;
+    }
+  }
+  for (const patient of [new Map([["age", 74]]), Promise.resolve({ age: 74 }), new URLSearchParams("age=74"), new Chart()]) {
+    assert.throws(() => model.predict(patient), TypeError);
   }
   assert.throws(() => model.explain({}, { samples: -1 }), /samples must be/);
   assert.throws(() => model.explain({}, { background: [] }), /background must have/);

@@ -35,7 +35,7 @@ export interface About {
   description: string;
   fingerprint: string;
   threshold: number;
-  /** If not, the model is an uncalibrated maximum, and what it gives must be called a score. */
+  /** If not, the model is not calibrated, and what it gives must be called a score. */
   givesRisk: boolean;
   /** What must be said beside every result. */
   cautions: string[];
@@ -70,6 +70,14 @@ export interface ExplainOptions {
 }
 
 type Contributions = Explanation<Record<string, number>>;
+
+/** A `Map`, a promise or an object with getters keeps its values elsewhere, and would seem all blank. */
+function holdsOwnValues(patient: unknown, names: string[]): boolean {
+  if (Object.prototype.toString.call(patient) !== "[object Object]") return false;
+  const object = patient as object;
+  const isInherited = (name: string) => name in object && !Object.hasOwn(object, name) && !(name in {});
+  return !["then", ...names].some(isInherited) && !(Symbol.iterator in object);
+}
 
 /** A model file (`.rgm`), ready to answer. Its methods throw on a value that cannot be scored. */
 export class Model {
@@ -126,8 +134,8 @@ export class Model {
   }
 
   #read(patient: Patient): Float64Array {
-    if (typeof patient !== "object" || patient === null || Array.isArray(patient)) {
-      throw new TypeError("a patient is an object with values by input name");
+    if (!holdsOwnValues(patient, this.#names)) {
+      throw new TypeError("a patient is an object with values by input name, such as { age: 74 }");
     }
     // Beside an absent input, an unknown name is probably its misspelling.
     const absent = this.#names.filter((name) => !Object.hasOwn(patient, name));

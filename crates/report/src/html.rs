@@ -6,14 +6,21 @@ use riskglass_charts::{Drawing, Font, Frame, Palette, Table};
 
 /// Two fit across A4.
 const CHART_WIDTH: f64 = 330.0;
-/// A generous mean width of a letter, as a share of the font's size.
-const LETTER_WIDTH: f64 = 0.56;
 
 /// For a chart whose fonts cannot be measured.
 pub(crate) fn frame(width: f64) -> Frame<'static> {
     Frame {
         width,
-        measure: &|text: &str, font: Font| text.chars().count() as f64 * font.size * LETTER_WIDTH,
+        measure: &|text: &str, font: Font| text.chars().map(letter_width).sum::<f64>() * font.size,
+    }
+}
+
+/// As a share of the font's size, in the widest of the usual fonts.
+fn letter_width(letter: char) -> f64 {
+    match letter {
+        '%' | '−' | 'm' | 'w' | 'M' | 'W' => 0.95,
+        '0'..='9' | 'A'..='Z' => 0.66,
+        _ => 0.54,
     }
 }
 
@@ -22,7 +29,8 @@ pub(crate) fn item(number: &str, heading: &str, body: Markup) -> Markup {
 }
 
 pub(crate) fn todo(what: &str) -> Markup {
-    html! { mark contenteditable="plaintext-only" { "[Author to supply: " (what) "]" } }
+    // The style sheet shows the prompt until something is typed.
+    html! { mark contenteditable="plaintext-only" role="textbox" aria-label={ "[Author to supply: " (what) "]" } {} }
 }
 
 pub(crate) fn or_todo(text: &str, what: &str) -> Markup {

@@ -59,6 +59,7 @@ pub fn development(model: &Model, file: &[u8]) -> Result<String, StudyError> {
                 h2 { "Results" } (results::all(&facts))
                 h2 { "Discussion" } (discussion(&facts))
                 @if let Some(recipe) = &model.card.recipe { h2 { "Recipe" } pre { (recipe) } }
+                @for formula in &model.card.formulas { h2 { "Formula" } pre { (formula) } }
                 p.small {
                     strong { (NOT_A_DEVICE) } " " (PURPOSE) " Made by riskglass " (env!("CARGO_PKG_VERSION"))
                     " from the model with fingerprint " (facts.fingerprint) "."
@@ -135,7 +136,7 @@ fn openness(facts: &Facts) -> Markup {
             p { (todo("funding (18a), conflicts of interest (18b), protocol (18c), registration (18d) and access to the data (18e)")) }
             p {
                 "Code (18f): riskglass is open source. "
-                @if facts.recipe.is_some() { "The recipe at the end of this report makes the same model from the same table." }
+                @if facts.recipe.is_some() { "The recipe at the end of this report makes the same model from the same table" @if !facts.model.card.recalibrations.is_empty() { ", as it was before its recalibration" } "." }
                 @else { (todo("the code that trained the model")) }
             }
         }))

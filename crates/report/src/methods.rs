@@ -174,7 +174,7 @@ fn training(recipe: &Recipe) -> Markup {
         p {
             "Use of the data (12a): the model was fitted on every patient, and evaluated by " (recipe.validation.describe())
             ", stratified by outcome. Filling, selection, tuning and fitting were repeated in each split. "
-            @if let Some(patient) = &recipe.columns.patient { "Rows with the same “" (patient) "” stayed together. " }
+            @if let Some(patient) = &recipe.columns.patient { "Patients were told apart by “" (patient) "”, and each was counted, split and measured once, by a row picked at random. " }
             @if recipe.outcome.horizon.is_some() { "Training and every measure used inverse-probability-of-censoring weights, from Kaplan-Meier." }
         }
         p {

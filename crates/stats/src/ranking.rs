@@ -3,7 +3,7 @@
 use riskglass_core::card::Estimate;
 use riskglass_core::math::{logit, sigmoid};
 
-use crate::interval::{bounded, mean_and_variance, normal};
+use crate::interval::{bounded, mean_and_variance, normal, proportion};
 use crate::{Confusion, Curve, Prediction};
 
 /// The area under the ROC curve, ties counting half.
@@ -41,6 +41,10 @@ impl Curve {
             at.positive_predictive_value() * (at.sensitivity() - after.sensitivity())
         });
         let estimate = area.sum::<f64>().min(1.0);
+        if estimate == 1.0 {
+            // A perfect ranking has no logit, and gets the interval of so many successes.
+            return proportion(self.0[0].1.events(), self.0[0].1.events());
+        }
         let log_odds =
             normal(logit(estimate), 1.0 / (self.0[0].1.events() * estimate * (1.0 - estimate)));
         Estimate { estimate, low: sigmoid(log_odds.low), high: sigmoid(log_odds.high) }

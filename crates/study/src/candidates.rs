@@ -2,17 +2,16 @@
 
 use riskglass_core::card::Unusable;
 use riskglass_core::input::Category;
-use riskglass_core::math::sorted;
-use riskglass_core::number::counted;
+use riskglass_core::number::{counted, unit_key};
 use riskglass_core::{BLANK, Input, Kind, Level, MIN_PATIENTS, Range};
 use riskglass_learn::ebm::MAX_LEVELS;
 use riskglass_table::{ColumnKind, Levels, Table};
 
+use crate::patients::is_serial_number;
+use crate::prepare::credible_range;
 use crate::recipe::InputNotes;
 use crate::{StudyError, prepare};
 
-/// In a smaller table, a real measurement can pass for a row number.
-const MIN_ROWS_TO_JUDGE: usize = 40;
 /// On a shorter scale, −1 may well be a score.
 const MIN_SPREAD_BESIDE_MINUS_ONE: f64 = 10.0;
 
@@ -34,6 +33,18 @@ pub(crate) fn read_input(
         (Input::new(name, Kind::Category(category)), values)
     };
     annotate(&mut input, notes);
+    if let Kind::Number(number) = &mut input.kind
+        && let Some(written) = table.unit(column)
+    {
+        if number.unit.is_empty() {
+            number.unit = written.into();
+        } else if unit_key(&number.unit) != unit_key(written) {
+            return Err(StudyError::Recipe(format!(
+                "“{name}” is said to be in {}, and its cells are in {written}",
+                number.unit
+            )));
+        }
+    }
     blank_impossible(&input, &mut values, table, warnings);
     Ok((input, values))
 }
@@ -42,6 +53,7 @@ pub(crate) fn read_input(
 pub(crate) fn annotate(input: &mut Input, notes: &InputNotes) {
     input.label = notes.label.clone().unwrap_or_else(|| input.name.clone());
     input.help.clone_from(&notes.help);
+    input.other_names.clone_from(&notes.other_names);
     input.missing.clone_from(&notes.missing);
     match &mut input.kind {
         Kind::Number(number) => {
@@ -81,6 +93,24 @@ pub(crate) fn blank_impossible(
         ));
     }
     impossible.into_iter().for_each(|row| values[row] = BLANK);
+}
+
+/// What to say of a number's values that seem to be a code for a blank, or to be mistyped.
+pub(crate) fn odd_values(input: &Input, present: &[f64]) -> Option<String> {
+    /// A long tail is no mistake, so a value must also be this many times the last credible one.
+    const MIN_LEAP: f64 = 5.0;
+    input.as_number()?;
+    let name = &input.name;
+    if let Some((code, count)) = likely_code(input, present) {
+        return Some(format!(
+            "“{name}” is {code} in {}; if that means missing, list it among the column’s codes",
+            counted(count, "row")
+        ));
+    }
+    let (credible, highest) = (credible_range(present), *present.last()?);
+    let next = present.iter().copied().rfind(|&value| credible.contains(value))?;
+    (credible.low < credible.high && !credible.contains(highest) && highest > MIN_LEAP * next.abs())
+        .then(|| format!("“{name}” is {highest} in a row, far above its other values; if that is mistyped, mend it or state the column’s possible range"))
 }
 
 /// A number such as −1, −99 or 999 that stands apart from a column's others, and how many rows have it.
@@ -124,7 +154,8 @@ fn read_category(
     Ok((stated, values))
 }
 
-/// Why a column cannot be an input, if it cannot. `present` is its `values`, sorted.
+/// Why a column cannot be an input, if it cannot. `values` has one for each patient, and `present`
+/// is those sorted.
 pub(crate) fn unusable(
     input: &Input,
     kind: ColumnKind,
@@ -138,7 +169,7 @@ pub(crate) fn unusable(
         Kind::Category(_) => {
             kind == ColumnKind::Date || 2 * common.clone().sum::<usize>() < present.len()
         }
-        Kind::Number(_) => runs.len() == present.len() && is_counter(values),
+        Kind::Number(_) => is_serial_number(&input.name, values),
     };
     if is_identifier && !is_vouched_for {
         // A spreadsheet often names each patient once, above their other rows.
@@ -152,14 +183,4 @@ pub(crate) fn unusable(
         return Err(StudyError::TooMany { what, count: common.count(), limit: MAX_LEVELS - 1 });
     }
     Ok(prepare::Prepared::fit(input, present).is_none().then_some(Unusable::Constant))
-}
-
-/// Whether numbers are like those of rows: whole, all different, and close together or in order.
-pub(crate) fn is_counter(values: &[f64]) -> bool {
-    let present = sorted(values.iter().copied());
-    let is_dense = || present[present.len() - 1] - present[0] < 2.0 * present.len() as f64;
-    present.len() >= MIN_ROWS_TO_JUDGE
-        && present.windows(2).all(|pair| pair[0] < pair[1])
-        && present.iter().all(|value| value.fract() == 0.0)
-        && (is_dense() || values.iter().filter(|value| !value.is_nan()).is_sorted())
 }

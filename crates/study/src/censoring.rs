@@ -3,11 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use ndarray::ArrayView1;
+use riskglass_core::Input;
 use riskglass_core::binning::quantile_cuts;
 use riskglass_core::math::sorted;
 use riskglass_stats::survival::{FollowUp, KaplanMeier, log_rank};
-
-use crate::Cohort;
 
 const GROUPS: usize = 5;
 /// A smaller group's curve says too little.
@@ -19,13 +19,13 @@ const MAX_RATIO: f64 = 3.0;
 
 /// If the input predicts censoring: the lowest and highest chance, among its groups, of being
 /// followed to the horizon.
-pub(crate) fn spread(cohort: &Cohort, input: usize) -> Option<[f64; 2]> {
-    let (follow_up, horizon) =
-        (cohort.follow_up.as_ref()?, cohort.outcome.timing.as_ref()?.horizon);
-    let values = cohort.rows.column(input);
-    let cuts = cohort.inputs[input]
-        .as_number()
-        .map(|_| quantile_cuts(&sorted(values.iter().copied()), GROUPS));
+pub(crate) fn spread(
+    input: &Input,
+    values: ArrayView1<f64>,
+    follow_up: &[FollowUp],
+    horizon: f64,
+) -> Option<[f64; 2]> {
+    let cuts = input.as_number().map(|_| quantile_cuts(&sorted(values.iter().copied()), GROUPS));
     let mut groups = BTreeMap::<Option<usize>, Vec<FollowUp>>::new();
     for (&value, patient) in values.iter().zip(follow_up) {
         let group = (!value.is_nan()).then(|| {

@@ -1,21 +1,21 @@
 //! The patients and candidate inputs that a recipe takes from a table.
 
-use ndarray::{Array2, ArrayView1, ShapeBuilder};
+use ndarray::{Array2, ArrayView1, Axis, ShapeBuilder};
 use riskglass_core::card::{Candidate, Development, Evidence, Flow, LeftOut, Outcome, SampleSize};
 use riskglass_core::math::{distinct, mean, sorted};
-use riskglass_core::number::{counted, grouped, precise};
-use riskglass_core::{Input, Kind};
+use riskglass_core::number::{grouped, precise};
+use riskglass_core::{Input, Kind, MIN_PATIENTS};
 use riskglass_learn::Constraint;
 use riskglass_stats::sample_size::{MODEST_R_SQUARED, patients_needed, r_squared_of_auc};
 use riskglass_stats::survival::{FollowUp, censoring_weights};
 use riskglass_table::Table;
 use serde::{Deserialize, Serialize};
 
-use crate::candidates::{likely_code, read_input, unusable};
-use crate::clusters::Clusters;
+use crate::candidates::{odd_values, read_input, unusable};
 use crate::outcomes::{self, Outcomes};
+use crate::patients::{FurtherRows, Patients, first_copies};
 use crate::roles::Roles;
-use crate::{Leak, MIN_EVENTS, Recipe, StudyError, examples, filters, leaks, require_events};
+use crate::{Leak, MIN_EVENTS, Recipe, StudyError, examples, filters, leaks, privacy};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Cohort {
@@ -37,7 +37,11 @@ pub struct Cohort {
     /// The inputs that every selection keeps.
     pub(crate) forced: Vec<usize>,
     expected_auc: Option<f64>,
-    pub(crate) clusters: Clusters,
+    pub(crate) further: FurtherRows,
+    /// Levels of the outcome that too few patients have for a model to name them.
+    pub(crate) rare_outcomes: Vec<String>,
+    /// Columns of which that is true, as it can be of timed measures.
+    rare_columns: Vec<String>,
     pub left_out: Vec<LeftOut>,
     warnings: Vec<String>,
 }
@@ -50,45 +54,64 @@ impl Cohort {
 
     /// The cohort, and the columns that must be excluded or allowed before it is trained on.
     pub(crate) fn with_leaks(
-        table: &Table,
+        file: &Table,
         recipe: &Recipe,
     ) -> Result<(Self, Vec<Leak>), StudyError> {
-        let (table, mut warnings) = (&filters::with_outcome(table, recipe)?, Vec::new());
-        let outcomes = Outcomes::new(table, &recipe.outcome)?;
-        outcomes.require(MIN_EVENTS)?;
+        let (table, mut warnings) = (&filters::rows_with_outcome(file, recipe)?, Vec::new());
+        let (mut patients, of_rows) =
+            (Patients::of(table, &recipe.columns)?, Outcomes::new(table, &recipe.outcome)?);
+        of_rows.require(MIN_EVENTS)?;
+        privacy::check(file, recipe)?;
+        let (own_rows, mut rare_columns) = (patients.own_rows(), Vec::new());
 
         let (roles, vouched_for) = (Roles::new(table, recipe)?, Roles::vouched_for(table, recipe));
         let (mut inputs, mut constraints, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
         let mut values = Vec::with_capacity(table.row_count() * roles.candidates.len());
         for &column in &roles.candidates {
             let (kind, notes) = (table.kind(column), roles.notes_on(column));
-            let (input, kept) = read_input(table, column, kind, &notes, &mut warnings)?;
-            let present = sorted(kept.iter().copied());
-            match unusable(&input, kind, &kept, &present, vouched_for.contains(&column))? {
-                Some(reason) => left_out.push(LeftOut { column: input.name, reason }),
+            let (mut input, kept) = read_input(table, column, kind, &notes, &mut warnings)?;
+            input.label = recipe.label_of(&input.name);
+            let own: Vec<f64> = own_rows.iter().map(|&row| kept[row]).collect();
+            let present = sorted(own.iter().copied());
+            match unusable(&input, kind, &own, &present, vouched_for.contains(&column))? {
+                Some(reason) => {
+                    if patients.count(|row| !kept[row].is_nan()) < MIN_PATIENTS {
+                        rare_columns.push(input.name.clone());
+                    }
+                    left_out.push(LeftOut { column: input.name, reason });
+                }
                 None => {
-                    warnings.extend(likely_code(&input, &present).map(|(code, count)| format!("“{}” is {code} in {}; if that means missing, list it among the column’s codes", input.name, counted(count, "row"))));
+                    warnings.extend(odd_values(&input, &present));
                     constraints.push(notes.constraint(&input)?);
                     inputs.push(input);
                     values.extend(kept);
                 }
             }
         }
+        let all = Array2::from_shape_vec((table.row_count(), inputs.len()).f(), values).ok();
+        let all = all.filter(|_| !inputs.is_empty()).ok_or(StudyError::NoInputs)?;
+        let mut own_table = patients.table(table);
+        if roles.patient.is_none() && recipe.timeline.is_none() {
+            let kept = first_copies(&all, &of_rows.events);
+            own_table.keep(&kept, "that are copies of another");
+            patients.rows = kept.into_iter().map(|row| vec![row]).collect();
+        }
+        let further = FurtherRows::new(&patients, &all, &of_rows);
+        let rows = if patients.rows.len() == all.nrows() {
+            all
+        } else {
+            all.select(Axis(0), &patients.own_rows())
+        };
+        let outcomes = Outcomes::new(&own_table, &recipe.outcome)?;
+        outcomes.require(MIN_EVENTS)?;
         let Outcomes { events, follow_up, outcome, weights } = outcomes;
-        let rows = Array2::from_shape_vec((events.len(), inputs.len()).f(), values).ok();
-        let rows = rows.filter(|_| !inputs.is_empty()).ok_or(StudyError::NoInputs)?;
         let subgroups = subgroups(&inputs, recipe.columns.subgroups.as_deref())?;
         let forced = forced(table, recipe, &inputs, &rows)?;
-        let patients = roles.patient.map(|column| patient_codes(table, column)).transpose()?;
-        let clusters = Clusters::new(&rows, &events, &weights, patients);
-        require_events(&clusters.known_events(), MIN_EVENTS)?;
-        if roles.patient.is_none() && clusters.events.len() < events.len() {
-            let repeats = counted(events.len() - clusters.events.len(), "row");
-            warnings.push(format!("found {repeats} with another's inputs and outcome; twins stay together in every split"));
-        }
+        let rare_outcomes =
+            privacy::rare_levels(file, &recipe.columns, file.find(&outcome.column)?);
 
         examples::checked(recipe, &inputs, &inputs)?;
-        let flow = table.flow();
+        let flow = own_table.flow();
         let cohort = Self {
             inputs,
             rows,
@@ -101,7 +124,9 @@ impl Cohort {
             constraints,
             forced,
             expected_auc: recipe.expected_auc,
-            clusters,
+            further,
+            rare_outcomes,
+            rare_columns,
             left_out,
             warnings,
         };
@@ -147,7 +172,7 @@ impl Cohort {
     }
 
     pub fn evidence(&self) -> Evidence {
-        let known = self.clusters.known_events();
+        let known = self.known_events();
         let events = known.iter().filter(|&&event| event).count();
         let parameters = |input: &Input| match &input.kind {
             Kind::Number(_) => 1,
@@ -173,10 +198,15 @@ impl Cohort {
         };
         Development {
             flow: self.flow.clone(),
-            distinct: self.clusters.events.len(),
+            distinct: self.events.len(),
             evidence: self.evidence(),
             candidates: self.inputs.iter().zip(self.rows.columns()).map(candidate).collect(),
-            left_out: self.left_out.clone(),
+            left_out: self
+                .left_out
+                .iter()
+                .filter(|it| !self.rare_columns.contains(&it.column))
+                .cloned()
+                .collect(),
             tuned: Vec::new(),
             cap: None,
             reversals: Vec::new(),
@@ -193,7 +223,12 @@ impl Cohort {
             ),
             None => format!(" ({})", precise(risk)),
         };
-        format!("{} of {} rows have the event{rate}.", grouped(events), grouped(self.events.len()))
+        format!(
+            "The event is that {}. {} of {} patients had it{rate}.",
+            self.outcome.event(),
+            grouped(events),
+            grouped(self.events.len())
+        )
     }
 
     /// What a small cohort's model must say beside its results.
@@ -232,15 +267,6 @@ fn forced(
         });
     }
     Ok(forced)
-}
-
-fn patient_codes(table: &Table, column: usize) -> Result<Vec<usize>, StudyError> {
-    let codes = table.levels(column).codes;
-    let code = |row: usize| {
-        codes[row]
-            .ok_or_else(|| table.error_at(row, column, "every row must name its patient").into())
-    };
-    (0..table.row_count()).map(code).collect()
 }
 
 fn subgroups(inputs: &[Input], named: Option<&[String]>) -> Result<Vec<usize>, StudyError> {

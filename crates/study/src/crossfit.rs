@@ -39,7 +39,11 @@ impl Finishing {
     /// a mean is a log-odds by its nature.
     pub fn of_recalibration(recipe: &Recipe) -> Self {
         let shrinks_slope = recipe.outcome.horizon.is_some() && recipe.combine() == Combine::Mean;
-        Self { shrinks_slope, ..Self::of_ensemble(recipe) }
+        Self {
+            shrinks_slope,
+            threshold: Self::of_calculator(recipe).threshold,
+            ..Self::of_ensemble(recipe)
+        }
     }
 
     pub fn of_contender(model: &Contender, recipe: &Recipe) -> Self {
@@ -61,6 +65,17 @@ impl Finishing {
             }
             (Calibration::None, _) => Self { calibration: Calibration::Platt, ..own },
             _ => own,
+        }
+    }
+
+    /// The prevalence needs no search, so every split takes the model's own. The figures that are
+    /// reported are then those at that threshold.
+    pub fn with_prevalence(self, prevalence: impl FnOnce() -> f64) -> Self {
+        match self.threshold {
+            ThresholdRule::Prevalence => {
+                Self { threshold: ThresholdRule::Fixed(prevalence()), ..self }
+            }
+            _ => self,
         }
     }
 
@@ -132,6 +147,7 @@ impl<'a> Crossfit<'a> {
 
     /// The one that judges each split.
     pub fn tunings(&self, scores: &[&[f64]], finishing: Finishing) -> Vec<Tuning> {
+        let finishing = finishing.with_prevalence(|| self.tuning(scores, finishing, &[]).threshold);
         self.rows.iter().map(|rows| self.tuning(scores, finishing, rows)).collect()
     }
 

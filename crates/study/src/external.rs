@@ -4,14 +4,16 @@ use riskglass_core::card::{Performance, Recalibration};
 use riskglass_core::input::Refusal;
 use riskglass_core::number::{counted, grouped};
 use riskglass_core::random::seeded;
-use riskglass_core::{Calculator, Model};
+use riskglass_core::{Calculator, Input, Model};
 use riskglass_learn::platt::Scored;
 use riskglass_stats::{Prediction, performance};
-use riskglass_table::{Events, Reading, RowReader, Table, TableError};
+use riskglass_table::{Coding, Events, Reading, RowReader, Table, TableError};
 use serde::{Deserialize, Serialize};
 
 use crate::crossfit::{Finishing, Tuning};
 use crate::outcomes::{self, Outcomes};
+use crate::patients::Patients;
+use crate::recipe::Columns;
 use crate::validation::Validation;
 use crate::{MIN_EVENTS, Recipe, StudyError, require_events};
 
@@ -20,6 +22,7 @@ const MIN_FOR_INTERVALS: usize = 2;
 /// A recalibration on fewer of the rarer outcome is small (Vergouwe et al., J Clin Epidemiol 2005).
 const ENOUGH_EVENTS: usize = 100;
 const SMALL_RECALIBRATION: &str = "Recalibrated on a small cohort";
+const PARTIAL_RECALIBRATION: &str = "Recalibrated without";
 
 /// A model's uncalibrated scores for the rows whose outcome is known.
 pub struct External<'a> {
@@ -27,6 +30,9 @@ pub struct External<'a> {
     scored: Vec<Scored>,
     /// Those who were censored included.
     patients: usize,
+    event: String,
+    /// The labels of the inputs that no patient has.
+    empty_inputs: Vec<String>,
     /// How they were weighted, to follow a method.
     weighting: String,
     warnings: Vec<String>,
@@ -36,25 +42,41 @@ pub struct External<'a> {
 pub struct Observed {
     pub patients: usize,
     pub events: usize,
+    /// Which level is the event, in words.
+    pub event: String,
     pub performance: Performance,
     pub warnings: Vec<String>,
 }
 
-/// The events in a table's `column`. With no `positive` levels, they are as in training.
-pub fn outcomes_for(
-    model: &Model,
-    table: &Table,
-    column: &str,
-    positive: &[String],
-) -> Result<Events, TableError> {
-    let Some(trained) = &model.card.outcome else { return table.events(column, positive) };
-    let mut table = table.clone();
+/// What the user says of another cohort. What is left empty is as in training.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Stated {
+    /// The outcome's.
+    pub column: String,
+    pub coding: Coding,
+    /// The outcome's codes for a blank, besides those of training.
+    pub missing: Vec<String>,
+    /// For a model with a horizon.
+    pub time: Vec<String>,
+    pub patient: Option<String>,
+    pub not_patient: Vec<String>,
+}
+
+/// The events in a table. Unless its coding is stated, it must be the model's.
+pub fn outcomes_for(model: &Model, table: &Table, stated: &Stated) -> Result<Events, TableError> {
+    let (mut table, Stated { column, coding, .. }) = (table.clone(), stated);
+    table.set_missing(table.find(column)?, &stated.missing);
+    let Some(trained) = model.card.outcome.clone() else { return table.events(column, coding) };
     table.set_missing(table.find(column)?, &trained.missing);
-    if positive.is_empty() {
-        table.events_like(column, &trained.positive)
-    } else {
-        table.events(column, positive)
+    if !coding.positive.is_empty() {
+        return table.events(column, coding);
     }
+    let trained = Coding {
+        positive: trained.positive,
+        negative: [trained.negative, coding.negative.clone()].concat(),
+        competing: [trained.competing, coding.competing.clone()].concat(),
+    };
+    table.events_like(column, &trained)
 }
 
 impl<'a> External<'a> {
@@ -63,10 +85,33 @@ impl<'a> External<'a> {
     pub fn new(
         calculator: &'a Calculator,
         reader: &RowReader,
-        outcomes: Events,
-        time: &[String],
+        stated: &Stated,
     ) -> Result<Self, StudyError> {
-        let table = reader.table();
+        let (table, time) = (reader.table(), &stated.time[..]);
+        let mut outcomes = outcomes_for(calculator.model(), table, stated)?;
+        let trained_id = Recipe::of_model(calculator.model())?
+            .columns
+            .patient
+            .filter(|name| table.find(name).is_ok());
+        let ids = Columns {
+            patient: stated
+                .patient
+                .clone()
+                .or(trained_id.filter(|name| !stated.not_patient.contains(name))),
+            not_patient: stated.not_patient.clone(),
+            ..Columns::default()
+        };
+        let mut known = table.clone();
+        known
+            .set_aside(&outcomes::blank_in(&outcomes.column), |row| outcomes.by_row[row].is_none());
+        let patients = Patients::of(&known, &ids)?;
+        let of_known: Vec<usize> =
+            (0..table.row_count()).filter(|&row| outcomes.by_row[row].is_some()).collect();
+        let rows: Vec<usize> = patients.own_rows().into_iter().map(|row| of_known[row]).collect();
+        let table = &patients.table(&known);
+        outcomes.by_row = rows.iter().map(|&row| outcomes.by_row[row]).collect();
+        outcomes.is_competing = rows.iter().map(|&row| outcomes.is_competing[row]).collect();
+
         let timing =
             calculator.model().card.outcome.as_ref().and_then(|outcome| outcome.timing.as_ref());
         if timing.is_none() && !time.is_empty() {
@@ -76,13 +121,14 @@ impl<'a> External<'a> {
         }
         let timing =
             timing.map(|own| (if time.is_empty() { &own.columns[..] } else { time }, own.horizon));
-        let (rows, outcomes, mut warnings) = Outcomes::where_known(table, outcomes, timing)?;
+        let (timed, outcomes, warnings) = Outcomes::where_known(table, outcomes, timing)?;
+        let mut warnings = table.flow().remarks(&warnings);
         outcomes.require(MIN_FOR_INTERVALS)?;
 
         let (mut known, mut impossible, mut qualified) = (Vec::new(), Vec::new(), Vec::new());
-        let patients = rows.iter().zip(&outcomes.events).zip(&outcomes.weights);
+        let patients = timed.iter().zip(&outcomes.events).zip(&outcomes.weights);
         for ((&index, &event), &weight) in patients.filter(|(_, weight)| **weight > 0.0) {
-            let row = reader.read(index);
+            let row = reader.read(rows[index]);
             for note in row.notes {
                 let placed = table.error_at(index, note.column, &note.reading);
                 match note.reading {
@@ -93,6 +139,16 @@ impl<'a> External<'a> {
             }
             known.push((row.values, event, weight));
         }
+        let is_empty =
+            |&(input, _): &(usize, &Input)| known.iter().all(|(values, ..)| values[input].is_nan());
+        let empty_inputs = calculator
+            .model()
+            .inputs
+            .iter()
+            .enumerate()
+            .filter(is_empty)
+            .map(|(_, input)| input.label.clone())
+            .collect();
         let scores = calculator.scores(known.iter().map(|(values, ..)| &values[..]));
         let scored = known
             .iter()
@@ -106,7 +162,15 @@ impl<'a> External<'a> {
             }));
         }
         let weighting = outcomes::weighting(&outcomes.outcome, &outcomes.weights);
-        Ok(Self { model: calculator.model(), scored, patients: rows.len(), weighting, warnings })
+        Ok(Self {
+            model: calculator.model(),
+            scored,
+            patients: timed.len(),
+            event: outcomes.outcome.event(),
+            empty_inputs,
+            weighting,
+            warnings,
+        })
     }
 
     pub fn observe(&self) -> Observed {
@@ -115,6 +179,7 @@ impl<'a> External<'a> {
             self.scored.iter().map(|&scored| tuning.predict(scored)).collect();
         Observed {
             patients: self.patients,
+            event: self.event.clone(),
             events: self.scored.iter().filter(|it| it.event).count(),
             performance: performance(
                 &format!("another cohort{}", self.weighting),
@@ -131,8 +196,13 @@ impl<'a> External<'a> {
     pub fn recalibrate(&self, source: &str) -> Result<Model, StudyError> {
         let outcomes: Vec<bool> = self.scored.iter().map(|it| it.event).collect();
         require_events(&outcomes, MIN_EVENTS)?;
-        let recipe = self.model.card.recipe.as_deref().map(Recipe::from_toml).transpose()?;
-        let recipe = &recipe.unwrap_or_default();
+        let Observed { patients, events, event, performance: before, .. } = self.observe();
+        if before.measures.auc.estimate < 0.5 {
+            return Err(StudyError::RanksBackwards { auc: before.measures.auc.estimate, event });
+        }
+        let recipe = &Recipe::of_model(self.model)?;
+        let finishing = Finishing::of_recalibration(recipe);
+        let Tuning { calibrator, threshold, .. } = finishing.fit(&self.scored);
         let (validation, mut predictions) = (Validation::default(), Vec::new());
         for held in validation.held_out(&outcomes, &mut seeded(0, 0)) {
             let side = |is_held: bool| {
@@ -142,12 +212,10 @@ impl<'a> External<'a> {
                     .filter(move |(_, held)| **held == is_held)
                     .map(|(&scored, _)| scored)
             };
-            let tuning = Finishing::of_recalibration(recipe).fit(&side(false).collect::<Vec<_>>());
+            let tuning =
+                finishing.with_prevalence(|| threshold).fit(&side(false).collect::<Vec<_>>());
             predictions.extend(side(true).map(|scored| tuning.predict(scored)));
         }
-        let Tuning { calibrator, threshold, .. } =
-            Finishing::of_recalibration(recipe).fit(&self.scored);
-        let Observed { patients, events, performance: before, .. } = self.observe();
 
         let mut model = Model { calibrator: Some(calibrator), threshold, ..self.model.clone() };
         if let Some(uncertainty) = &mut model.uncertainty {
@@ -170,11 +238,17 @@ impl<'a> External<'a> {
             source: source.into(),
             patients,
             events,
+            event,
             before: before.measures,
             replaced: replaced.map(|old| (old.method, old.measures)),
         });
         let rarer = events.min(outcomes.len() - events);
-        card.cautions.retain(|caution| !caution.starts_with(SMALL_RECALIBRATION));
+        card.cautions.retain(|caution| {
+            !caution.starts_with(SMALL_RECALIBRATION) && !caution.starts_with(PARTIAL_RECALIBRATION)
+        });
+        if !self.empty_inputs.is_empty() {
+            card.cautions.push(format!("{PARTIAL_RECALIBRATION} {}, which no patient in that cohort had. Leave that blank to get the recalibrated risk.", self.empty_inputs.join(", ")));
+        }
         card.cautions.extend((rarer < ENOUGH_EVENTS).then(|| format!("{SMALL_RECALIBRATION}: {rarer} patients with the rarer outcome. Its risks may be far off.")));
         model.check()?;
         Ok(model)

@@ -2,8 +2,9 @@
 
 use riskglass_core::input::level_key;
 use riskglass_core::number::{precise, setting};
-use riskglass_table::{ColumnKind, Table};
+use riskglass_table::{Table, TableError};
 
+use crate::patients::Patients;
 use crate::roles::Roles;
 use crate::{Recipe, StudyError, outcomes};
 
@@ -15,7 +16,9 @@ pub fn included(table: &Table, recipe: &Recipe) -> Result<Table, StudyError> {
     recipe.check()?;
     let mut table = Roles::without_codes(table, recipe)?;
     for filter in &recipe.filters {
-        apply(&mut table, filter.trim())?;
+        for condition in conditions(&table, filter) {
+            apply(&mut table, condition, recipe)?;
+        }
     }
     if recipe.missing.max_row_share < 1.0 {
         let is_kept = |&column: &usize| {
@@ -34,8 +37,14 @@ pub fn included(table: &Table, recipe: &Recipe) -> Result<Table, StudyError> {
     any_left(table)
 }
 
-/// Those of them that have an outcome and, if it is one in time, a time.
+/// One of the [`rows_with_outcome`] for each patient.
 pub(crate) fn with_outcome(table: &Table, recipe: &Recipe) -> Result<Table, StudyError> {
+    let table = rows_with_outcome(table, recipe)?;
+    Ok(Patients::of(&table, &recipe.columns)?.table(&table))
+}
+
+/// The included rows that have an outcome and, if it is one in time, a time.
+pub(crate) fn rows_with_outcome(table: &Table, recipe: &Recipe) -> Result<Table, StudyError> {
     let mut table = included(table, recipe)?;
     without_blanks(&mut table, &recipe.outcome.column)?;
     if !recipe.outcome.time.is_empty() {
@@ -62,34 +71,76 @@ fn any_left(table: Table) -> Result<Table, StudyError> {
     }
 }
 
-fn apply(table: &mut Table, filter: &str) -> Result<(), StudyError> {
-    let refuse = |problem: String| StudyError::Recipe(format!("the filter “{filter}” {problem}"));
+/// A filter's parts between the word `and`, where what follows is a condition of its own.
+fn conditions<'a>(table: &Table, filter: &'a str) -> Vec<&'a str> {
+    const AND: &str = " and ";
+    let is_condition = |text: &str| matches!(parts(table, text), Some((Ok(_), ..)));
+    let (mut all, mut start) = (Vec::new(), 0);
+    for (at, _) in filter.to_ascii_lowercase().match_indices(AND) {
+        if is_condition(&filter[start..at]) && is_condition(&filter[at + AND.len()..]) {
+            all.push(filter[start..at].trim());
+            start = at + AND.len();
+        }
+    }
+    all.push(filter[start..].trim());
+    all
+}
+
+/// A condition's column, operator and value.
+fn parts<'a>(
+    table: &Table,
+    condition: &'a str,
+) -> Option<(Result<usize, TableError>, &'static str, &'a str)> {
     // A column's name may hold an operator too, so every place is tried.
-    let places = filter.char_indices().filter_map(|(at, _)| {
-        let operator = OPERATORS.into_iter().find(|operator| filter[at..].starts_with(operator))?;
-        Some((table.find(filter[..at].trim()), operator, filter[at + operator.len()..].trim()))
+    let places = condition.char_indices().filter_map(|(at, _)| {
+        let operator =
+            OPERATORS.into_iter().find(|operator| condition[at..].starts_with(operator))?;
+        Some((
+            table.find(condition[..at].trim()),
+            operator,
+            condition[at + operator.len()..].trim(),
+        ))
     });
-    let (column, operator, value) =
-        places.min_by_key(|(column, ..)| column.is_err()).ok_or_else(|| {
-            refuse(
-                "should be like “age >= 18”, “ward = east | west” or “lactate is present”".into(),
-            )
-        })?;
+    places.min_by_key(|(column, ..)| column.is_err())
+}
+
+/// For each condition of a filter that names levels, its column and those levels.
+pub(crate) fn named_levels(table: &Table, filter: &str) -> Vec<(usize, Vec<String>)> {
+    let named = |condition| match parts(table, condition)? {
+        (Ok(column), "=" | "==" | "!=" | "≠", value) => {
+            Some((column, value.split('|').map(String::from).collect()))
+        }
+        _ => None,
+    };
+    conditions(table, filter).into_iter().filter_map(named).collect()
+}
+
+fn apply(table: &mut Table, filter: &str, recipe: &Recipe) -> Result<(), StudyError> {
+    let refuse = |problem: String| StudyError::Recipe(format!("the filter “{filter}” {problem}"));
+    let understood = parts(table, filter)
+        .filter(|&(_, operator, value)| operator != "is present" || value.is_empty());
+    let (column, operator, value) = understood.ok_or_else(|| {
+        refuse("should be like “age >= 18”, “ward = east | west” or “lactate is present”".into())
+    })?;
     let column = column?;
     without_blanks(table, &table.names()[column].clone())?;
 
     let passes: Vec<bool> = match operator {
         "is present" => return Ok(()),
         "=" | "==" | "!=" | "≠" => {
-            let levels = table.levels(column);
-            let (counts, is_identifier) =
-                (levels.counts(), table.kind(column) != ColumnKind::Category);
+            let (levels, notes) = (table.levels(column), recipe.notes_on(&table.names()[column]));
             let find = |level: &str| {
-                match levels.names.iter().position(|name| level_key(name) == level_key(level)) {
-                None => Err(refuse(format!("names “{}”, which no row has", level.trim()))),
-                Some(code) if is_identifier && counts[code] == 1 => Err(refuse("names a single patient, and a recipe is published with its model; remove the row from the file".into())),
-                Some(code) => Ok(Some(code)),
-            }
+                let is_named = |name: &String| level_key(name) == level_key(level);
+                let is_labelled = |name: &String| {
+                    notes.and_then(|notes| notes.label_of(name)).is_some_and(is_named)
+                };
+                let code = levels
+                    .names
+                    .iter()
+                    .position(is_named)
+                    .or_else(|| levels.names.iter().position(is_labelled));
+                code.map(Some)
+                    .ok_or_else(|| refuse(format!("names “{}”, which no row has", level.trim())))
             };
             let named: Vec<Option<usize>> = value.split('|').map(find).collect::<Result<_, _>>()?;
             levels

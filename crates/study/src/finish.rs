@@ -1,6 +1,7 @@
 //! The last job of a training: calibration, the card, and what stands in for the cohort.
 
 use riskglass_core::card::Development;
+use riskglass_core::input::level_key;
 use riskglass_core::number::sentence;
 use riskglass_core::stack::Stack;
 use riskglass_core::{Calculator, Card, Model, Predictor};
@@ -23,7 +24,7 @@ pub(crate) fn model(
 ) -> Result<Model, StudyError> {
     let (chosen, choice) = (&stage.chosen, recipe.choice()?);
     let (tuning, performance) = judge(tested, cohort, recipe);
-    let uncertainty = uncertainty::measure(cohort, recipe, stage, &trained, &tuning);
+    let uncertainty = uncertainty::measure(recipe, stage, &trained, &tuning);
     let Trained { mut members, trials, tuned, doubts, .. } = trained;
 
     if let Some(combiner) = tuning.steps {
@@ -34,13 +35,35 @@ pub(crate) fn model(
     recorded.compare.models = choice.iter().flat_map(|it| it.parts()).cloned().collect();
     recorded.model = choice.map(|it| it.model.name());
 
+    // The model is published, so it names no outcome that only a few patients had.
+    let mut outcome = cohort.outcome.clone();
+    let is_rare = |level: &String| {
+        cohort.rare_outcomes.iter().any(|rare| level_key(rare) == level_key(level))
+    };
+    let codes = recorded
+        .inputs
+        .iter_mut()
+        .filter(|(name, _)| name.eq_ignore_ascii_case(&cohort.outcome.column));
+    for levels in [
+        &mut outcome.negative,
+        &mut outcome.competing,
+        &mut outcome.missing,
+        &mut recorded.outcome.negative,
+        &mut recorded.outcome.competing,
+    ]
+    .into_iter()
+    .chain(codes.map(|(_, notes)| &mut notes.missing))
+    {
+        levels.retain(|level| !is_rare(level));
+    }
+
     let holds_patients =
         members.iter().any(Predictor::holds_patients).then(|| HOLDS_PATIENTS.into());
     let inputs = chosen.inputs.clone();
-    let mut card = Card {
-        about: recipe.about.clone(),
+    let card = Card {
+        about: recipe.about_model(&cohort.outcome.column),
         patients: cohort.events.len(),
-        outcome: Some(cohort.outcome.clone()),
+        outcome: Some(outcome),
         recipe: Some(recorded.to_toml()?),
         performance: Some(performance),
         trials,
@@ -52,12 +75,9 @@ pub(crate) fn model(
             .collect(),
         examples: examples::checked(recipe, &cohort.inputs, &inputs)?,
         horizon: recipe.horizon_in_words(),
-        development: None,
-        recalibrations: Vec::new(),
+        ..Card::default()
     };
-    if card.about.title.is_empty() {
-        card.about.title.clone_from(&cohort.outcome.column);
-    }
+
     let parts = Parts {
         inputs,
         imputer: chosen.imputer.clone(),

@@ -90,10 +90,9 @@ impl Job for FitStart {
 
     fn run(self, bench: &Workbench) -> Result<FittedStart, StudyError> {
         Ok(bench.with_stage(&self.fit, |stage| {
-            let training = &stage.training;
-            let positions =
-                if self.is_for_trials { &training.trial_side(false) } else { &training.positions };
-            stage.start(&bench.cohort, &bench.recipe, positions, &bench.held_out(self.fit.part))
+            let left_out =
+                if self.is_for_trials { stage.training.trial_side(true) } else { Vec::new() };
+            stage.start(&bench.cohort, &bench.recipe, &left_out, &bench.held_out(self.fit.part))
         }))
     }
 }
@@ -132,7 +131,7 @@ impl Job for TuneBase {
         let tune = |stage: &Stage| {
             let Some(grid) = bench.recipe.base_grid() else { return Ok(None) };
             stage
-                .lesson(&bench.cohort, &bench.recipe, &Contender::of(grid.learner))?
+                .lesson(&bench.recipe, &Contender::of(grid.learner))?
                 .tune(&grid, Imbalance::None, false)
                 .map(Some)
         };
@@ -157,11 +156,7 @@ impl Job for FitContender {
 
     fn run(self, bench: &Workbench) -> Result<Self::Output, StudyError> {
         let fit = |stage: &Stage| {
-            stage.lesson(&bench.cohort, &bench.recipe, &self.model)?.fit(
-                &self.model,
-                &self.bases,
-                self.is_base,
-            )
+            stage.lesson(&bench.recipe, &self.model)?.fit(&self.model, &self.bases, self.is_base)
         };
         Ok(bench.with_stage(&self.fit, fit))
     }

@@ -137,7 +137,16 @@ pub(crate) fn find(cohort: &Cohort) -> Vec<Leak> {
     }
     let leak = |input: usize| {
         let (auc, other) = best_pair[input];
-        let evidence = censoring::spread(cohort, input)
+        let timed = cohort.follow_up.as_ref().zip(cohort.outcome.timing.as_ref());
+        let evidence = timed
+            .and_then(|(follow_up, timing)| {
+                censoring::spread(
+                    &cohort.inputs[input],
+                    cohort.rows.column(input),
+                    follow_up,
+                    timing.horizon,
+                )
+            })
             .map(Evidence::Censoring)
             .or(blankness(cohort.rows.column(input).select(Axis(0), &known).view(), &known_events))
             .or((alone[input] >= ALONE_AUC).then_some(Evidence::Alone { auc: alone[input] }))

@@ -4,10 +4,10 @@ mod adopt;
 mod assemble;
 mod candidates;
 mod censoring;
-mod clusters;
 mod cohort;
 pub mod compare;
 mod crossfit;
+mod every_row;
 mod examples;
 pub mod explore;
 mod external;
@@ -17,9 +17,12 @@ mod held_out;
 pub mod jobs;
 mod judge;
 mod leaks;
+pub mod matching;
 mod outcomes;
+mod patients;
 mod pipeline;
 mod prepare;
+mod privacy;
 pub mod recipe;
 mod reversals;
 pub mod review;
@@ -28,6 +31,7 @@ pub mod scoring;
 mod search;
 mod selection;
 pub mod stability;
+mod strata;
 mod subgroups;
 pub mod timeline;
 mod train;
@@ -43,7 +47,7 @@ use thiserror::Error;
 
 pub use adopt::{Adopted, Agreement, ImportOptions, import};
 pub use cohort::Cohort;
-pub use external::{External, Observed, outcomes_for};
+pub use external::{External, Observed, Stated, outcomes_for};
 pub use leaks::{Leak, given_away};
 pub use recipe::Recipe;
 pub use riskglass_import::looks_like_model;
@@ -74,6 +78,26 @@ pub enum StudyError {
         "“{0}” seems to name each patient on their first row only; fill it down and name it as the patient column, or exclude it"
     )]
     SparseIdentifier(String),
+    #[error(
+        "“{0}” seems to name patients, and some have several rows; name it as the patient’s id, or say that it is not one"
+    )]
+    RepeatingId(String),
+    #[error("fewer than {min} patients have “{level}” in “{column}”, and a recipe is published with its model; remove or recode those rows in the file", min = riskglass_core::MIN_PATIENTS)]
+    RareLevel { column: String, level: String },
+    #[error(
+        "the model ranks these patients backwards: its AUC is {auc:.2} where the event is that {event}; check which level is the event"
+    )]
+    RanksBackwards { auc: f64, event: String },
+    #[error(
+        "the model gives the probability of “{0}”; say which level is the event, and it is turned round if need be"
+    )]
+    UnclearClass(String),
+    #[error(
+        "row {line}: {gap:.0} days pass between this row and the patient’s next. Mend the date if it is mistyped, or else say where hour 0 is"
+    )]
+    UnclearStart { line: u64, gap: f64 },
+    #[error("it is not evident whether “{0}” counts minutes, hours or days; state its unit")]
+    UnclearTimeUnit(String),
     /// A [`jobs::Runner`] could not get a job done.
     #[error("{0}")]
     Runner(String),

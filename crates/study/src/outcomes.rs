@@ -3,7 +3,7 @@
 use riskglass_core::card::{Flow, Outcome, Timing};
 use riskglass_core::number::grouped;
 use riskglass_stats::survival::{FollowUp, censoring_weights};
-use riskglass_table::{Events, Table};
+use riskglass_table::{Coding, Events, Table, TableError};
 
 use crate::{StudyError, recipe, require_events};
 
@@ -15,12 +15,31 @@ pub(crate) struct Outcomes {
     pub events: Vec<bool>,
     /// 0 for them. All 1 with no horizon.
     pub weights: Vec<f64>,
+    /// Its `event` is any that is not censoring, a competing one included.
     pub follow_up: Option<Vec<FollowUp>>,
     pub outcome: Outcome,
 }
 
 pub(crate) fn blank_in(column: &str) -> String {
     format!("in which “{column}” is blank")
+}
+
+/// The events that a recipe states.
+pub(crate) fn events(table: &Table, stated: &recipe::Outcome) -> Result<Events, TableError> {
+    let events = table.events(&stated.column, &stated.coding())?;
+    // Beside a follow-up time, a column named for being alive marks those who were censored.
+    let marks_survivors =
+        ["alive", "surviv"].iter().any(|mark| events.column.to_lowercase().contains(mark));
+    let is_yes_or_no = events
+        .coding
+        .positive
+        .iter()
+        .all(|level| !["dead", "died"].contains(&&*level.to_lowercase()));
+    if stated.positive.is_empty() && !stated.time.is_empty() && marks_survivors && is_yes_or_no {
+        let levels = [events.coding.negative, events.coding.positive].concat().join(", ");
+        return Err(TableError::UnclearEvent { column: events.column, levels });
+    }
+    Ok(events)
 }
 
 /// Each row's time, from the first of `columns` in which it has one.
@@ -49,13 +68,17 @@ pub(crate) fn known_outcomes(
     outcomes: Events,
     warnings: &mut Vec<String>,
 ) -> (Vec<usize>, Vec<bool>, Outcome) {
-    let Events { column, positive, missing, by_row } = outcomes;
+    let Events {
+        column, coding: Coding { positive, negative, competing }, missing, by_row, ..
+    } = outcomes;
     let (known, events): (Vec<usize>, Vec<bool>) =
         by_row.iter().enumerate().filter_map(|(row, event)| Some((row, (*event)?))).unzip();
     warnings.extend(remark(blank_in(&column), by_row.len() - known.len()));
     let outcome = Outcome {
         column,
         positive,
+        negative,
+        competing,
         missing,
         events: events.iter().filter(|&&event| event).count(),
         timing: None,
@@ -86,7 +109,7 @@ impl Outcomes {
             }
             horizon => horizon.map(|horizon| (&stated.time[..], horizon)),
         };
-        Ok(Self::where_known(table, table.events(&stated.column, &stated.positive)?, timing)?.1)
+        Ok(Self::where_known(table, events(table, stated)?, timing)?.1)
     }
 
     /// `timing` is the time's columns and the horizon. Returns the rows too, and any warnings.
@@ -96,6 +119,7 @@ impl Outcomes {
         timing: Option<(&[String], f64)>,
     ) -> Result<(Vec<usize>, Self, Vec<String>), StudyError> {
         let mut warnings = Vec::new();
+        let is_competing = events.is_competing.clone();
         let (rows, events, mut outcome) = known_outcomes(events, &mut warnings);
         let Some((columns, horizon)) = timing else {
             return Ok((
@@ -106,8 +130,11 @@ impl Outcomes {
         };
         let (times, count) = (times(table, columns)?, rows.len());
         let timed = rows.into_iter().zip(events).filter(|&(row, _)| !times[row].is_nan());
-        let (rows, follow_up): (Vec<usize>, Vec<FollowUp>) =
-            timed.map(|(row, event)| (row, FollowUp { time: times[row], event })).unzip();
+        let (rows, follow_up): (Vec<usize>, Vec<FollowUp>) = timed
+            .map(|(row, event)| {
+                (row, FollowUp { time: times[row], event: event || is_competing[row] })
+            })
+            .unzip();
         warnings.extend(remark(NO_TIME.into(), count - rows.len()));
         let longest = follow_up.iter().map(|patient| patient.time).fold(0.0, f64::max);
         if horizon > longest {
@@ -115,14 +142,14 @@ impl Outcomes {
                 "the horizon, {horizon}, is beyond the longest follow-up, {longest}"
             )));
         }
-        let with = |status: Option<bool>| {
-            follow_up.iter().filter(|patient| patient.by(horizon) == status).count()
+        // A competing event ends follow-up without censoring it: the event is then known never to come.
+        let had_event = |(&row, patient): (&usize, &FollowUp)| {
+            patient.by(horizon) == Some(true) && !is_competing[row]
         };
-        (outcome.events, outcome.timing) = (
-            with(Some(true)),
-            Some(Timing { columns: columns.into(), horizon, censored: with(None) }),
-        );
-        let events = follow_up.iter().map(|patient| patient.by(horizon) == Some(true)).collect();
+        let events: Vec<bool> = rows.iter().zip(&follow_up).map(had_event).collect();
+        let censored = follow_up.iter().filter(|patient| patient.by(horizon).is_none()).count();
+        outcome.events = events.iter().filter(|&&event| event).count();
+        outcome.timing = Some(Timing { columns: columns.into(), horizon, censored });
         Ok((
             rows,
             Self {

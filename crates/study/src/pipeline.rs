@@ -12,7 +12,6 @@ use riskglass_learn::ebm::{Binned, Settings};
 use riskglass_learn::mice::Chain;
 use riskglass_learn::{Constraint, Data, Failure, Sample, smooth};
 
-use crate::clusters::Clusters;
 use crate::jobs::Fit;
 use crate::prepare::{Prepared, Typical};
 use crate::recipe::Contender;
@@ -35,8 +34,13 @@ pub(crate) struct Chosen {
 impl Chosen {
     /// The cohort's `rows` as these inputs, with their blanks.
     pub fn rows(&self, cohort: &Cohort, rows: &[usize]) -> Array2<f64> {
+        self.recoded(&cohort.rows, rows)
+    }
+
+    /// The same from any `source` that has the cohort's columns.
+    pub fn recoded(&self, source: &Array2<f64>, rows: &[usize]) -> Array2<f64> {
         Array2::from_shape_fn((rows.len(), self.columns.len()), |(row, input)| {
-            self.prepared[input].recode(cohort.rows[[rows[row], self.columns[input]]])
+            self.prepared[input].recode(source[[rows[row], self.columns[input]]])
         })
     }
 
@@ -86,6 +90,7 @@ impl Chosen {
         smooth::Inputs {
             inputs: &self.inputs,
             rows: rows.view(),
+            patients: rows.nrows(),
             blanks,
             constraints: &self.constraints,
         }
@@ -103,6 +108,8 @@ pub(crate) struct Training {
     pub learning_seed: u64,
     /// For each of `positions`, whether the variants are tried on the row.
     pub is_tried: Vec<bool>,
+    /// By position: how many times a bootstrap sample drew the patient. Otherwise 1.
+    pub draws: Vec<u32>,
 }
 
 /// What the learners of one training share. Each form of the rows is made when first asked for.
@@ -118,15 +125,15 @@ pub(crate) struct Stage {
     blanks: OnceLock<Blanks>,
     binned: OnceLock<Binned>,
     /// With each blank drawn, and with its expected value.
-    drawn: OnceLock<Result<(Data, Clusters), Failure>>,
-    expected: OnceLock<Result<(Data, Clusters), Failure>>,
+    drawn: OnceLock<Result<Data, Failure>>,
+    expected: OnceLock<Result<Data, Failure>>,
 }
 
 impl Training {
-    /// `draws` says how many times each cluster is there. Repeats become weight, so that no inner
+    /// `draws` says how many times each patient is there. Repeats become weight, so that no inner
     /// split can have one patient on both sides.
     pub fn new(cohort: &Cohort, draws: &[u32], mut rng: Rng) -> Self {
-        let times = |row: usize| draws[cohort.clusters.of_row[row]];
+        let times = |row: usize| draws[row];
         let rows: Vec<usize> = (0..cohort.events.len()).filter(|&row| times(row) > 0).collect();
         let mut weights = cohort.weights_among(&rows);
         if draws.iter().any(|&times| times > 1) {
@@ -145,7 +152,8 @@ impl Training {
             TRIAL_SHARE,
             &mut rng,
         );
-        Self { weights, positions, rows, events, selection_seed, learning_seed, is_tried }
+        let draws = rows.iter().map(|&row| draws[row]).collect();
+        Self { weights, positions, draws, rows, events, selection_seed, learning_seed, is_tried }
     }
 
     pub fn everyone(&self) -> Sample<'_> {
@@ -158,25 +166,13 @@ impl Training {
         sides.filter(|(_, side)| **side == is_tried).map(|(&position, _)| position).collect()
     }
 
-    /// For a smooth fit on the rows at `positions`. Its penalty and its uncertainty depend on the
-    /// amount of evidence, so the weights add up to Kish's effective number of patients.
-    pub fn outcomes(&self, cohort: &Cohort, positions: &[usize]) -> smooth::Outcomes {
-        let patients: Vec<usize> =
-            self.rows.iter().map(|&row| cohort.clusters.of_row[row]).collect();
-        let (mut weights, mut by_patient) =
-            (vec![0.0; self.rows.len()], vec![0.0; cohort.clusters.events.len()]);
+    /// For a smooth fit on the rows at `positions`.
+    pub fn outcomes(&self, positions: &[usize]) -> smooth::Outcomes {
+        let mut weights = vec![0.0; self.rows.len()];
         for &position in positions {
             weights[position] = self.everyone().weight(position);
-            by_patient[patients[position]] += weights[position];
         }
-        let worth =
-            by_patient.iter().sum::<f64>() / by_patient.iter().map(|it| it * it).sum::<f64>();
-        weights.iter_mut().for_each(|weight| *weight *= worth);
-        smooth::Outcomes {
-            targets: self.events.iter().map(|&event| event.into()).collect(),
-            weights,
-            patients,
-        }
+        smooth::Outcomes::new(&self.events, weights, self.rows.clone())
     }
 
     /// Those of the cohort's `columns` that vary in these rows, and are not too often blank.
@@ -241,16 +237,11 @@ impl Stage {
     }
 
     /// For any other learner.
-    pub fn lesson(
-        &self,
-        cohort: &Cohort,
-        recipe: &Recipe,
-        model: &Contender,
-    ) -> Attempt<Lesson<'_>> {
+    pub fn lesson(&self, recipe: &Recipe, model: &Contender) -> Attempt<Lesson<'_>> {
         let is_linear = model.untuned().is_ok_and(|learner| learner.is_linear());
         let kept = if is_linear { &self.expected } else { &self.drawn };
         let prepared = kept.get_or_init(|| {
-            let (Training { rows, .. }, sample) = (&self.training, self.training.everyone());
+            let sample = self.training.everyone();
             let completed = if is_linear {
                 self.blanks().expected(&self.chosen.inputs, self.rows.view())
             } else {
@@ -258,15 +249,9 @@ impl Stage {
             };
             let mut data = Data::new(&self.chosen.inputs, completed.view(), sample)?;
             data.constraints.clone_from(&self.chosen.constraints);
-            let kept = sample.rows.iter().filter(|&&position| sample.weight(position) > 0.0);
-            let clusters = cohort.clusters.among(
-                kept.map(|&position| rows[position]),
-                &data.events,
-                &data.weights,
-            );
-            Ok((data, clusters))
+            Ok(data)
         });
-        let (data, clusters) = prepared.as_ref().map_err(Failure::to_string)?;
-        Ok(Lesson { data, clusters, search: recipe.search, seed: self.training.learning_seed })
+        let data = prepared.as_ref().map_err(Failure::to_string)?;
+        Ok(Lesson { data, search: recipe.search, seed: self.training.learning_seed })
     }
 }

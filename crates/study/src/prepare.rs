@@ -77,14 +77,21 @@ impl Prepared {
     }
 }
 
+/// A value further outside the range seen than that range is wide is probably mistyped.
+pub(crate) fn credible_range(present: &[f64]) -> Range {
+    let Range { low, high } = inner_range(present, 0.0);
+    Range { low: low - (high - low), high: high + (high - low) }
+}
+
 /// Records the range of sorted values (not empty). Returns their mean, or most frequent level.
 pub(crate) fn describe(input: &mut Input, present: &[f64]) -> f64 {
     match &mut input.kind {
         Kind::Number(number) => {
             (number.seen, number.usual) = (inner_range(present, 0.0), inner_range(present, 0.01));
-            // A value further outside that range than the range is wide is probably mistyped.
-            let Range { low, high } = number.seen;
-            let credible = Range { low: low - (high - low), high: high + (high - low) };
+            number.is_flag = present.first() == Some(&0.0)
+                && present.last() == Some(&1.0)
+                && present.iter().all(|value| value.fract() == 0.0);
+            let credible = credible_range(present);
             mean(present.iter().copied().filter(|&value| credible.contains(value)))
         }
         Kind::Category(category) => {

@@ -4,11 +4,12 @@ use riskglass_core::card::{Evidence, Unusable};
 use riskglass_core::math::{descending, quantile, sorted};
 use riskglass_core::number::{counted, significant};
 use riskglass_core::{Input, Kind};
-use riskglass_table::{ColumnKind, Table, TableError};
+use riskglass_table::{Coding, ColumnKind, Table, TableError};
 use serde::{Deserialize, Serialize};
 
 use crate::candidates::{likely_code, read_input, unusable};
-use crate::recipe::{Columns, InputNotes};
+use crate::patients::repeating_id;
+use crate::recipe::{Columns, InputNotes, Outcome};
 use crate::roles::Roles;
 use crate::{Cohort, Leak, Recipe, StudyError};
 
@@ -40,7 +41,7 @@ pub struct Profile {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Checked {
     pub candidates: usize,
-    /// The rows with the event, and all those that are left.
+    /// The patients with the event, and all those that are left.
     pub tally: [usize; 2],
     pub size: String,
     /// The patients needed, against those had.
@@ -68,9 +69,9 @@ pub fn check(table: &Table, recipe: &Recipe) -> Result<Checked, StudyError> {
 /// The recipe with each column named exactly as the table names it.
 pub fn respelled(mut recipe: Recipe, table: &Table) -> Result<Recipe, TableError> {
     let respell = |name: &String| table.find(name).map(|column| table.names()[column].clone());
-    let Columns { include, exclude, allow, force, patient, .. } = &mut recipe.columns;
+    let Columns { include, exclude, allow, force, patient, not_patient, .. } = &mut recipe.columns;
     let outcome = Some(&mut recipe.outcome.column).filter(|name| !name.is_empty());
-    for name in [include, exclude, allow, force, &mut recipe.outcome.time]
+    for name in [include, exclude, allow, force, not_patient, &mut recipe.outcome.time]
         .into_iter()
         .flatten()
         .chain(patient)
@@ -85,6 +86,41 @@ pub fn respelled(mut recipe: Recipe, table: &Table) -> Result<Recipe, TableError
     Ok(Recipe { inputs: inputs.collect::<Result<_, _>>()?, ..recipe })
 }
 
+/// Takes from a recipe what it says of columns that `table` lacks, and returns their names.
+pub fn drop_absent(recipe: &mut Recipe, table: &Table) -> Vec<String> {
+    let mut dropped = Vec::new();
+    let mut keeps = |name: &String| {
+        let is_present = table.find(name).is_ok();
+        if !is_present && !name.is_empty() && !dropped.contains(name) {
+            dropped.push(name.clone());
+        }
+        is_present
+    };
+    let Columns { include, exclude, allow, force, patient, not_patient, subgroups } =
+        &mut recipe.columns;
+    for names in [include, exclude, allow, force, not_patient].into_iter().chain(subgroups) {
+        names.retain(&mut keeps);
+    }
+    patient.take_if(|name| !keeps(name));
+    recipe.inputs.retain(|name, _| keeps(name));
+    for example in &mut recipe.examples {
+        example.values.retain(|name, _| keeps(name));
+    }
+    if !(keeps(&recipe.outcome.column) && recipe.outcome.time.iter().all(&mut keeps)) {
+        recipe.outcome = Outcome::default();
+    }
+    dropped
+}
+
+/// The columns that seem to name patients who have several rows, in the order to ask about them.
+pub fn repeating_ids(table: &Table) -> Vec<String> {
+    let mut found = Vec::new();
+    while let Some(column) = repeating_id(table, &found) {
+        found.push(column);
+    }
+    found.into_iter().map(|column| table.names()[column].clone()).collect()
+}
+
 /// What the recipe says of each column, and whether it vouches for it: all that a profile depends on.
 pub fn notes_by_column(table: &Table, recipe: &Recipe) -> Vec<(InputNotes, bool)> {
     let mut all = vec![<(InputNotes, bool)>::default(); table.names().len()];
@@ -97,7 +133,7 @@ pub fn notes_by_column(table: &Table, recipe: &Recipe) -> Vec<(InputNotes, bool)
 
 pub fn profile(table: &Table, column: usize, notes: &InputNotes, is_vouched_for: bool) -> Profile {
     let mut table = table.clone();
-    table.set_missing(column, &notes.missing);
+    notes.apply(&mut table, column);
 
     let kind = table.kind(column);
     let read = read_input(&table, column, kind, notes, &mut Vec::new())
@@ -149,8 +185,8 @@ impl Profile {
         let noun = if self.kind == ColumnKind::Category { "level" } else { "different value" };
         self.summary = counted(counts.len(), noun);
         if counts.len() <= 2 {
-            let events = table.events(&table.names()[column], &[]);
-            self.evident_event = events.map(|events| events.positive).unwrap_or_default();
+            let events = table.events(&table.names()[column], &Coding::default());
+            self.evident_event = events.map(|events| events.coding.positive).unwrap_or_default();
         }
         if counts.len() <= MAX_LISTED_LEVELS {
             self.levels = levels.names.into_iter().zip(counts).collect();

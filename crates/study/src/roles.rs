@@ -61,16 +61,21 @@ impl<'a> Roles<'a> {
     pub fn without_codes(table: &Table, recipe: &Recipe) -> Result<Table, TableError> {
         let mut table = table.clone();
         for (name, notes) in &recipe.inputs {
-            table.set_missing(table.find(name)?, &notes.missing);
+            let column = table.find(name)?;
+            notes.apply(&mut table, column);
         }
         Ok(table)
     }
 
     /// The columns that the author has named as inputs, whatever they look like.
     pub fn vouched_for(table: &Table, recipe: &Recipe) -> Vec<usize> {
-        let names = recipe
+        // A label says nothing of whether a column is an input.
+        let described = recipe
             .inputs
-            .keys()
+            .iter()
+            .filter(|(_, notes)| notes.describes_number() || notes.describes_category());
+        let names = described
+            .map(|(name, _)| name)
             .chain(&recipe.columns.include)
             .chain(&recipe.columns.allow)
             .chain(&recipe.columns.force);

@@ -10,15 +10,12 @@ use riskglass_learn::{Data, Failure, Learn, Learner, Learnt, Sample, resample};
 use riskglass_stats::{Prediction, auc};
 use serde::{Deserialize, Serialize};
 
-use crate::clusters::Clusters;
 use crate::recipe::{Contender, Grid, Imbalance, Search, Validation, in_a_line};
 
 /// One training set.
 #[derive(Clone, Copy)]
 pub(crate) struct Lesson<'a> {
     pub data: &'a Data,
-    /// Of the data's rows.
-    pub clusters: &'a Clusters,
     pub search: Search,
     pub seed: u64,
 }
@@ -121,10 +118,10 @@ impl Lesson<'_> {
         let start = Tried { aucs: Vec::new(), out_of_fold: vec![0.0; data.events.len()] };
         let mut results = vec![Ok(start); learners.len()];
         for is_held in
-            self.clusters.split(Validation::Repeated { folds: self.search.folds, times }, rng)
+            (Validation::Repeated { folds: self.search.folds, times }).held_out(&data.events, rng)
         {
             let (held, kept): (Vec<usize>, Vec<usize>) =
-                (0..data.events.len()).partition(|&row| is_held[self.clusters.of_row[row]]);
+                (0..data.events.len()).partition(|&row| is_held[row]);
             let (training, rows, seed) =
                 (data.subset(&kept)?, data.rows.select(Axis(0), &held), rng.random());
             let training = rebalanced(&training, imbalance, seed)?.unwrap_or(training);

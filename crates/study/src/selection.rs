@@ -171,7 +171,7 @@ fn vote(
             // With no draws, a candidate that is mostly blank counts only for those who have it.
             let chosen = forward_selection(
                 candidates.for_smooth(&given, None),
-                &training.outcomes(cohort, &training.positions),
+                &training.outcomes(&training.positions),
                 settings.inputs,
                 &forced(candidates, cohort),
                 settings.max_correlation,

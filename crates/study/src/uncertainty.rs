@@ -6,11 +6,11 @@ use riskglass_core::uncertainty::Uncertainty;
 use riskglass_core::{Ensemble, Predictor};
 use riskglass_learn::smooth::{self, Flexibility};
 
+use crate::Recipe;
 use crate::crossfit::Tuning;
 use crate::pipeline::Stage;
 use crate::recipe::{Choice, Learner};
 use crate::train::Trained;
-use crate::{Cohort, Recipe};
 
 /// Keeps the log-odds of a risk finite.
 const MIN_RISK: f64 = 1e-9;
@@ -20,7 +20,6 @@ const PRODUCT_FREEDOM: f64 = 1.5;
 
 /// Only EBMs and regressions are near enough to a smooth fit to be judged by its covariance.
 pub(crate) fn measure(
-    cohort: &Cohort,
     recipe: &Recipe,
     stage: &Stage,
     Trained { members, products, .. }: &Trained,
@@ -43,7 +42,7 @@ pub(crate) fn measure(
     let products = *products as f64;
     Some(smooth::uncertainty(
         stage.for_smooth(),
-        &stage.training.outcomes(cohort, &stage.training.positions),
+        &stage.training.outcomes(&stage.training.positions),
         flexibility,
         &scores.into_iter().map(calibrated).collect::<Vec<_>>(),
         (mean(pairs) - products) * BOOSTED_PAIR_FREEDOM + products * PRODUCT_FREEDOM,

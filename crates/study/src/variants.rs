@@ -10,11 +10,13 @@ use riskglass_core::ebm::Ebm;
 use riskglass_core::math::sigmoid;
 use riskglass_core::random::{Rng, RngExt, normal, seeded};
 use riskglass_learn::Sample;
+use riskglass_learn::blanks::Blanks;
 use riskglass_learn::ebm::{self, Settings};
 use riskglass_learn::smooth::{self, Start, Started};
 use riskglass_stats::{Confusion, Prediction, auc};
 use serde::{Deserialize, Serialize};
 
+use crate::every_row::EveryRow;
 use crate::pipeline::{Stage, Training};
 use crate::prepare::Typical;
 use crate::{Cohort, Recipe, weighted_prevalence};
@@ -29,21 +31,29 @@ pub struct FittedStart {
 }
 
 impl Stage {
-    /// Learns from the rows at `positions`. `held_out` are rows of the cohort.
+    /// Learns from all but the patients at `left_out`. `held_out` are rows of the cohort.
     pub fn start(
         &self,
         cohort: &Cohort,
         recipe: &Recipe,
-        positions: &[usize],
+        left_out: &[usize],
         held_out: &[usize],
     ) -> FittedStart {
         let unchosen =
             (0..cohort.inputs.len()).filter(|column| !self.chosen.columns.contains(column));
         let others = self.training.prepare(cohort, recipe, unchosen, Typical::Mean);
+        let (every_row, patients) =
+            (EveryRow::new(cohort, &self.training, left_out), self.training.rows.len());
+        let [rows, other_rows] =
+            [&self.chosen, &others].map(|inputs| every_row.rows(cohort, &self.training, inputs));
+        let drawn = every_row
+            .has_further_rows()
+            .then(|| Blanks::draw(&self.chosen.inputs, rows.view(), self.training.learning_seed));
+        let blanks = drawn.as_ref().unwrap_or_else(|| self.blanks());
         let Started { start, additive, with_others } = smooth::start(
-            self.for_smooth(),
-            others.for_smooth(&others.rows(cohort, &self.training.rows), None),
-            &self.training.outcomes(cohort, positions),
+            smooth::Inputs { patients, ..self.chosen.for_smooth(&rows, Some(blanks)) },
+            smooth::Inputs { patients, ..others.for_smooth(&other_rows, None) },
+            &every_row.outcomes,
             self.ebm.pairs,
         );
         let with_and_without_cap = with_others.map(|(uncapped, listed)| {

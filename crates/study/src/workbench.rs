@@ -21,7 +21,7 @@ const FIRST_BOOTSTRAP_STREAM: usize = 1000;
 pub struct Workbench {
     pub(crate) cohort: Cohort,
     pub(crate) recipe: Recipe,
-    /// For each split, whether each cluster of rows is held out.
+    /// For each split, whether each patient is held out.
     splits: Vec<Vec<bool>>,
     stages: Mutex<VecDeque<(Fit, Arc<OnceLock<Stage>>)>>,
 }
@@ -47,7 +47,7 @@ pub struct Fit {
 impl Workbench {
     /// `cohort` was made with this `recipe`.
     pub fn new(cohort: Cohort, recipe: Recipe) -> Self {
-        let splits = cohort.clusters.split(recipe.validation, &mut seeded(recipe.seed.into(), 0));
+        let splits = cohort.split(recipe.validation, &mut seeded(recipe.seed.into(), 0));
         Self { cohort, recipe, splits, stages: Mutex::default() }
     }
 
@@ -60,18 +60,17 @@ impl Workbench {
         self.stream(2 + self.splits.len() + split)
     }
 
-    /// How many times each cluster is among the rows to learn from, and the part's own stream.
+    /// How many times each patient is among the rows to learn from, and the part's own stream.
     fn draws(&self, part: Part) -> (Vec<u32>, Rng) {
-        let clusters = &self.cohort.clusters;
         match part {
-            Part::Everyone => (vec![1; clusters.events.len()], self.stream(1)),
+            Part::Everyone => (vec![1; self.cohort.events.len()], self.stream(1)),
             Part::Split(split) => (
                 self.splits[split].iter().map(|&is_held| u32::from(!is_held)).collect(),
                 self.stream(2 + split),
             ),
             Part::Bootstrap(sample) => {
                 let mut rng = self.stream(FIRST_BOOTSTRAP_STREAM + sample);
-                (clusters.bootstrap(&mut rng), rng)
+                (self.cohort.bootstrap(&mut rng), rng)
             }
         }
     }
@@ -84,9 +83,7 @@ impl Workbench {
     /// The rows that a part did not learn from, and whose outcome is known.
     pub(crate) fn held_out(&self, part: Part) -> Vec<usize> {
         let (cohort, draws) = (&self.cohort, self.draws(part).0);
-        (0..cohort.events.len())
-            .filter(|&row| draws[cohort.clusters.of_row[row]] == 0 && cohort.is_known(row))
-            .collect()
+        (0..cohort.events.len()).filter(|&row| draws[row] == 0 && cohort.is_known(row)).collect()
     }
 
     /// For each split.

@@ -3,15 +3,19 @@
 use foldhash::HashMap;
 use riskglass_core::BLANK;
 use riskglass_core::input::{Refusal, level_key};
+use riskglass_core::number::{split_unit, unit_key};
 use serde::{Deserialize, Serialize};
 
-use crate::numbers::{NumberReader, is_accountants, is_limit, readings};
+use crate::numbers::{NumberReader, is_accountants, is_limit, readings_with_unit};
 use crate::{Table, TableError, dates, is_blank};
 
 /// Words are free text if there are this many different ones, and most occur once.
 const MIN_TEXTS: usize = 10;
 /// Cells that are tried as dates, which is slow.
 const DATE_SAMPLE: usize = 50;
+/// So many different numbers beside so few words are a measurement, however often it was not made.
+const MIN_MEASURED: usize = 10;
+const MAX_EXCUSES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ColumnKind {
@@ -44,7 +48,7 @@ impl Table {
         let values = || self.cells(column).filter(|cell| !is_blank(cell));
         let (mut numbers, mut words) = (0, 0);
         for cell in values() {
-            match readings(cell) {
+            match readings_with_unit(cell) {
                 // Limits say nothing either way: `<40` may be a band of ages.
                 Some(_) => numbers += usize::from(!is_limit(cell)),
                 None => words += usize::from(!is_accountants(cell)),
@@ -61,7 +65,13 @@ impl Table {
         if 2 * dates > values().take(DATE_SAMPLE).count() {
             return ColumnKind::Date;
         }
-        let counts = self.levels(column).counts();
+        let levels = self.levels(column);
+        let measured =
+            levels.names.iter().filter(|name| readings_with_unit(name).is_some()).count();
+        if measured >= MIN_MEASURED && levels.names.len() - measured <= MAX_EXCUSES {
+            return ColumnKind::Number;
+        }
+        let counts = levels.counts();
         let once = counts.iter().filter(|&&count| count == 1).count();
         if counts.len() >= MIN_TEXTS && 2 * once > counts.iter().sum() {
             ColumnKind::Text
@@ -82,15 +92,37 @@ impl Table {
         }
     }
 
-    /// Blanks are [`BLANK`].
+    /// Blanks are [`BLANK`]. The cells that have a unit must all have the same.
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>, TableError> {
         let (reader, mut numbers) =
             (NumberReader::new(self, column), vec![BLANK; self.row_count()]);
+        let mut first_unit = None;
         for (row, cell) in self.cells(column).enumerate().filter(|(_, cell)| !is_blank(cell)) {
-            numbers[row] =
-                reader.read(cell).map_err(|refusal| self.error_at(row, column, refusal))?;
+            let (number, unit) = reader
+                .read_with_unit(cell)
+                .map_err(|refusal| self.error_at(row, column, refusal))?;
+            if let Some(unit) = unit
+                && let first = *first_unit.get_or_insert(unit)
+                && unit != first
+                && unit_key(unit) != unit_key(first)
+            {
+                return Err(self.error_at(
+                    row,
+                    column,
+                    format!("“{cell}” is not in {first}, as earlier rows are"),
+                ));
+            }
+            numbers[row] = number;
         }
         Ok(numbers)
+    }
+
+    /// The unit that is written after a column's [`Self::numbers`], if one is.
+    pub fn unit(&self, column: usize) -> Option<&str> {
+        let worded = self
+            .cells(column)
+            .filter(|cell| !cell.as_bytes().last().is_none_or(u8::is_ascii_digit));
+        worded.filter_map(split_unit).map(|(_, unit)| unit).next()
     }
 
     /// Each row's number, or why it has none, for a column that holds other things too.
@@ -100,7 +132,23 @@ impl Table {
     }
 
     pub fn levels(&self, column: usize) -> Levels {
-        self.levels_without(column, is_blank)
+        self.levels_without(column, |cell| self.is_blank_in(column, cell))
+    }
+
+    /// For a column of ids, which are compared exactly: `007` is not `7`. They come in the order of
+    /// their first rows.
+    pub fn ids(&self, column: usize) -> Levels {
+        let (mut names, mut code_of) = (Vec::new(), HashMap::default());
+        let code = |cell| {
+            (!is_blank(cell)).then(|| {
+                *code_of.entry(cell).or_insert_with(|| {
+                    names.push(String::from(cell));
+                    names.len() - 1
+                })
+            })
+        };
+        let codes = self.cells(column).map(code).collect();
+        Levels { names, codes }
     }
 
     /// For a column of names, in which only an empty cell is blank: `Na` is sodium.
@@ -108,7 +156,7 @@ impl Table {
         self.levels_without(column, str::is_empty)
     }
 
-    fn levels_without(&self, column: usize, is_blank: fn(&str) -> bool) -> Levels {
+    fn levels_without(&self, column: usize, is_blank: impl Fn(&str) -> bool) -> Levels {
         let mut counts: HashMap<&str, usize> = HashMap::default();
         self.cells(column)
             .filter(|cell| !is_blank(cell))

@@ -35,7 +35,8 @@ pub(crate) fn encoding(mut source: impl Read) -> io::Result<&'static Encoding> {
         let is_end = source.by_ref().take(DETECTED_BLOCK).read_to_end(&mut block)? == 0;
         telling_blocks += u8::from(detector.feed(&block, is_end)) + 2 * u8::from(is_end);
     }
-    Ok(detector.guess(None, Utf8Detection::Allow))
+    // A table has few accented letters to go by, so Western European is the default.
+    Ok(detector.guess(Some(b"fr"), Utf8Detection::Allow))
 }
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Table, TableError> {

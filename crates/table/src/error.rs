@@ -59,6 +59,14 @@ pub enum TableError {
     Cell { line: u64, column: String, problem: String },
     #[error("it is not evident which level of “{column}” is the event; its levels are: {levels}")]
     UnclearEvent { column: String, levels: String },
+    #[error("“{column}” has levels that are not the event, and may or may not mean that it did not happen: {}; say what each means", list(.levels))]
+    UnplacedLevels { column: String, levels: Vec<String> },
+    #[error("“{level}” of “{column}” is given two meanings; keep one")]
+    LevelPlacedTwice { column: String, level: String },
+    #[error("the model does not know these levels of “{column}”, and they are too common to be its rare ones: {}; say which level each is", list(.levels))]
+    UnknownLevels { input: String, column: String, levels: Vec<String> },
+    #[error("“{column}” seems to be coded otherwise than the model’s table was; say which level each of these is: {}", list(.levels))]
+    OtherCodes { input: String, column: String, levels: Vec<String> },
     #[error("“{column}” has no level “{level}”; its levels are: {levels}")]
     NoSuchLevel { column: String, level: String, levels: String },
 }

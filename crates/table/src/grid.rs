@@ -27,6 +27,8 @@ pub(crate) struct Line {
 impl Line {
     fn cells(&self) -> impl Iterator<Item = &str> {
         self.record.iter().map(|cell| match cell.as_bytes() {
+            // `csv_lines` writes that apostrophe, to keep a spreadsheet from running the text.
+            [b'\'', b'=' | b'+' | b'-' | b'@', ..] => cell[1..].trim_end(),
             [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] | [] => cell,
             _ => unpadded(cell),
         })

@@ -8,6 +8,7 @@ mod grid;
 mod limits;
 mod mapping;
 mod numbers;
+mod ods;
 mod outcome;
 mod parts;
 mod records;
@@ -26,13 +27,15 @@ pub use delimited::decode;
 pub use error::TableError;
 pub use limits::MAX_FILE_MB;
 pub use mapping::{Mapping, Place, Source, StatedUnit};
-pub use outcome::Events;
+pub use outcome::{Coding, Events, is_evident_non_event};
 pub use parts::Parts;
 use records::Records;
 pub use rows::{Note, Reading, Row, RowReader};
 pub use times::Hours;
 pub use workbook::is_workbook;
 pub use write::{BYTE_ORDER_MARK, Cell, Sheet, csv_file, csv_lines, workbook};
+
+const DASHES: [&str; 3] = ["-", "–", "−"];
 
 /// Named columns of text cells, each trimmed.
 #[derive(Clone)]
@@ -41,6 +44,8 @@ pub struct Table {
     records: Arc<Records>,
     /// By column, the level keys of the codes that mean a blank.
     missing: Vec<Vec<String>>,
+    /// The columns in which a dash has been stated to be a level.
+    dash_levels: Vec<usize>,
     /// The records that count as rows.
     rows: Vec<usize>,
     /// Where each column lies within a record.
@@ -87,6 +92,7 @@ impl Table {
         let (rows, fields) = ((0..records.lines.len()).collect(), (0..names.len()).collect());
         Self {
             missing: vec![Vec::new(); names.len()],
+            dash_levels: Vec::new(),
             names,
             records: records.into(),
             rows,
@@ -100,11 +106,16 @@ impl Table {
 
     /// Leaves out the rows for which `applies` holds, and counts them. `reason` completes "rows …".
     pub fn set_aside(&mut self, reason: &str, applies: impl Fn(usize) -> bool) {
-        let kept: Vec<usize> =
-            (0..self.rows.len()).filter(|&row| !applies(row)).map(|row| self.rows[row]).collect();
-        let count = self.rows.len() - kept.len();
-        self.set_aside.extend((count > 0).then(|| (reason.into(), count)));
-        self.rows = kept;
+        let kept: Vec<usize> = (0..self.rows.len()).filter(|&row| !applies(row)).collect();
+        self.keep(&kept, reason);
+    }
+
+    /// Keeps only these `rows`, in this order, and counts the others as [`Self::set_aside`] does.
+    pub fn keep(&mut self, rows: &[usize], reason: &str) {
+        if rows.len() < self.rows.len() {
+            self.set_aside.push((reason.into(), self.rows.len() - rows.len()));
+        }
+        self.rows = rows.iter().map(|&row| self.rows[row]).collect();
     }
 
     pub fn flow(&self) -> Flow {
@@ -114,7 +125,7 @@ impl Table {
 
     /// The cell, unless it says that the value is not known.
     pub fn text(&self, row: usize, column: usize) -> Option<&str> {
-        Some(self.value(row, column)).filter(|cell| !is_blank(cell))
+        Some(self.value(row, column)).filter(|cell| !self.is_blank_in(column, cell))
     }
 
     /// Choices made in reading the file that the user should hear of.
@@ -128,7 +139,25 @@ impl Table {
     }
 
     pub fn blank_count(&self, column: usize) -> usize {
-        self.cells(column).filter(|cell| is_blank(cell)).count()
+        self.cells(column).filter(|cell| self.is_blank_in(column, cell)).count()
+    }
+
+    /// A dash is a blank, unless its column has plus signs too, as a dipstick's does.
+    #[inline(always)]
+    fn is_blank_in(&self, column: usize, cell: &str) -> bool {
+        let is_level = || {
+            DASHES.contains(&cell)
+                && (self.dash_levels.contains(&column)
+                    || self.records.survey(self.fields[column]).has_plus)
+        };
+        is_blank(cell) && !is_level()
+    }
+
+    /// States some of a column's levels. A dash among them is then no blank.
+    pub fn set_levels<'a>(&mut self, column: usize, mut levels: impl Iterator<Item = &'a String>) {
+        if levels.any(|level| DASHES.contains(&level.as_str())) {
+            self.dash_levels.push(column);
+        }
     }
 
     pub fn names(&self) -> &[String] {
@@ -139,10 +168,12 @@ impl Table {
         self.rows.len()
     }
 
-    /// Reads `codes` as blanks in that column. Clones of a table share its cells.
+    /// Reads `codes` too as blanks in that column. Clones of a table share its cells.
     pub fn set_missing(&mut self, column: usize, codes: &[String]) {
-        if !codes.is_empty() {
-            self.missing[column] = codes.iter().map(|code| level_key(code)).collect();
+        for key in codes.iter().map(|code| level_key(code)) {
+            if !self.missing[column].contains(&key) {
+                self.missing[column].push(key);
+            }
         }
     }
 
@@ -216,9 +247,28 @@ fn is_blank(cell: &str) -> bool {
 }
 
 fn is_mark(cell: &str) -> bool {
-    const MARKS: [&str; 15] = [
-        "", "NA", "N/A", "N.A.", "NaN", "NULL", "<NA>", "?", ".", "-", "–", "#N/A", "#DIV/0!",
-        "#VALUE!", "#NUM!",
+    const MARKS: [&str; 9] = ["", "NA", "N/A", "N.A.", "NaN", "NULL", "<NA>", "?", "."];
+    MARKS.iter().chain(&DASHES).any(|mark| mark.eq_ignore_ascii_case(cell))
+        || is_spreadsheet_error(cell)
+}
+
+/// In any of Excel's languages, most end as `#REF!` or `#NAME?` does.
+fn is_spreadsheet_error(cell: &str) -> bool {
+    const OTHERS: [&str; 12] = [
+        "N/A",
+        "NV",
+        "N/D",
+        "N/B",
+        "I/T",
+        "YOK",
+        "Н/Д",
+        "Δ/Υ",
+        "HIÁNYZIK",
+        "NENÍ_K_DISPOZICI",
+        "NEDOSTUPNÝ",
+        "GETTING_DATA",
     ];
-    MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+    cell.strip_prefix('#').is_some_and(|name| {
+        (name.ends_with(['!', '?']) && !name.contains(char::is_lowercase)) || OTHERS.contains(&name)
+    })
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use riskglass_core::input::{Category, Refusal, level_key};
+use riskglass_core::number::unit_key;
 use riskglass_core::units::{Unit, tidy};
-use riskglass_core::{Input, Kind};
+use riskglass_core::{Input, Level, MIN_PATIENTS};
 use serde::{Deserialize, Serialize};
 
 use crate::numbers::NumberReader;
@@ -16,6 +17,8 @@ const SAMPLE: usize = 500;
 /// The fewest values that can show a column to be in the input's second unit, and in any other.
 const MIN_FOR_SECOND_UNIT: usize = 5;
 const MIN_FOR_ANY_UNIT: usize = 20;
+/// A level in this share of the rows is not a rare one.
+const COMMON_SHARE: f64 = 0.1;
 
 /// By input name. An input that is not here is read from the column of its own name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +31,8 @@ pub struct Source {
     pub unit: Option<StatedUnit>,
     /// From the table's levels to the input's.
     pub levels: BTreeMap<String, String>,
+    /// This table's own codes for a blank.
+    pub missing: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,9 +58,9 @@ pub enum StatedUnit {
 pub(crate) struct ColumnReader {
     pub column: usize,
     numbers: NumberReader,
-    unit: StatedUnit,
-    /// By the level key of the table's level.
-    levels: HashMap<String, String>,
+    source: Source,
+    /// The input's levels, if it is a category or a flag.
+    category: Option<Category>,
     /// The level that each common spelling stands for, since matching one loosely is slow.
     spellings: HashMap<String, Result<usize, Refusal>>,
 }
@@ -97,10 +102,27 @@ impl Source {
         }
     }
 
+    /// The level that `cell` has been stated to be.
+    fn stated_level(&self, cell: &str) -> Option<&String> {
+        self.levels.iter().find(|(from, _)| level_key(from) == level_key(cell)).map(|(_, to)| to)
+    }
+
+    /// Which of an input's levels `cell` is.
+    pub fn level(&self, category: &Category, cell: &str) -> Result<usize, Refusal> {
+        let name = self.stated_level(cell).map_or(cell, String::as_str);
+        category.read(name).or_else(|refusal| match name {
+            "Y" | "y" => category.read("yes").or(Err(refusal)),
+            "N" | "n" => category.read("no").or(Err(refusal)),
+            _ => Err(refusal),
+        })
+    }
+
     fn problem(&self, input: &Input) -> Option<String> {
-        match (&input.kind, self.unit) {
-            (Kind::Category(_), Some(_)) => Some("it is a category, and has no unit".into()),
-            (Kind::Category(category), None) => self
+        match (input.levels(), self.unit) {
+            (_, Some(_)) if input.as_number().is_none() => {
+                Some("it is a category, and has no unit".into())
+            }
+            (Some(category), None) => self
                 .levels
                 .values()
                 .find_map(|level| category.read(level).err())
@@ -123,42 +145,107 @@ impl ColumnReader {
     ) -> Result<Option<Self>, TableError> {
         let Some(column) = source.column(table, input)? else { return Ok(None) };
         table.set_missing(column, &input.missing);
+        table.set_missing(column, &source.missing);
         let mut reader = Self {
             column,
             numbers: NumberReader::new(table, column),
-            unit: source.unit.unwrap_or(StatedUnit::Known(Unit::Own)),
-            levels: source.levels.iter().map(|(from, to)| (level_key(from), to.clone())).collect(),
+            source: source.clone(),
+            category: input.levels().filter(|_| source.unit.is_none()),
             spellings: HashMap::default(),
         };
-        if let Kind::Category(category) = &input.kind {
-            for cell in table.cells(column).take(SAMPLE) {
-                reader.spellings.insert(cell.into(), reader.level(category, cell));
+        let doubt = match &reader.category {
+            Some(category) => {
+                for cell in table.cells(column).take(SAMPLE) {
+                    reader
+                        .spellings
+                        .entry(cell.into())
+                        .or_insert_with(|| source.level(category, cell));
+                }
+                let counted = counted_levels(table, column);
+                let (input, column) = (input.name.clone(), table.names()[column].clone());
+                match (
+                    reader.shifted_codes(category, &counted),
+                    reader.common_unknown_levels(category, &counted),
+                ) {
+                    (Some(levels), _) => Some(TableError::OtherCodes { input, column, levels }),
+                    (None, Some(levels)) => {
+                        Some(TableError::UnknownLevels { input, column, levels })
+                    }
+                    (None, None) => None,
+                }
             }
-        }
-        let doubt = source.unit.is_none().then(|| reader.doubt(table, input)).flatten();
+            None if source.unit.is_none() => reader.unit_doubt(table, input),
+            None => None,
+        };
         doubt.map_or(Ok(Some(reader)), Err)
     }
 
     /// In the input's own unit. `cell` is not blank.
     pub fn number(&self, input: &Input, cell: &str) -> Result<f64, Refusal> {
-        let value = match (self.numbers.read(cell)?, self.unit) {
-            (value, StatedUnit::Known(unit)) => input.to_own_unit(value, unit),
-            (value, StatedUnit::Converted { factor, offset }) => tidy(value * factor + offset),
+        if let Some(Ok(level)) = self.category.as_ref().map(|flag| self.level(flag, cell)) {
+            return Ok(level as f64);
+        }
+        let (value, written) = self.numbers.read_with_unit(cell)?;
+        let value = match (self.source.unit, written) {
+            (Some(StatedUnit::Converted { factor, offset }), _) => tidy(value * factor + offset),
+            (_, Some(written)) => input.to_own_unit(value, written_unit(input, written, cell)?),
+            (Some(StatedUnit::Known(unit)), None) => input.to_own_unit(value, unit),
+            (None, None) => value,
         };
         if value.is_finite() { Ok(value) } else { Err(Refusal::NotANumber(cell.into())) }
     }
 
     pub fn level(&self, category: &Category, cell: &str) -> Result<usize, Refusal> {
-        self.spellings.get(cell).cloned().unwrap_or_else(|| {
-            category.read(self.levels.get(&level_key(cell)).map_or(cell, String::as_str))
-        })
+        self.spellings.get(cell).cloned().unwrap_or_else(|| self.source.level(category, cell))
     }
 
-    fn doubt(&self, table: &Table, input: &Input) -> Option<TableError> {
+    /// Where the model has 0 and 1 and the table 1 and 2, a 1 must not be taken at its word.
+    fn shifted_codes(&self, category: &Category, cells: &[CountedLevel]) -> Option<Vec<String>> {
+        let is_code = |name: &str| level_key(name).parse::<f64>().is_ok();
+        let codes = || cells.iter().filter(|cell| is_code(&cell.name));
+        let is_foreign = |cell: &CountedLevel| match self.source.stated_level(&cell.name) {
+            Some(level) => category.read(level).ok() != category.read(&cell.name).ok(),
+            None => cell.is_common && category.read(&cell.name).is_err(),
+        };
+        let is_unused = |(index, level): (usize, &Level)| {
+            is_code(&level.name)
+                && cells.iter().all(|cell| self.level(category, &cell.name) != Ok(index))
+        };
+        let unstated: Vec<String> = codes()
+            .filter(|cell| self.source.stated_level(&cell.name).is_none())
+            .map(|cell| cell.name.clone())
+            .collect();
+        (!unstated.is_empty()
+            && codes().any(is_foreign)
+            && category.levels.iter().enumerate().any(is_unused))
+        .then_some(unstated)
+    }
+
+    /// A level that the model does not know is scored as a rare one, unless it is plainly not rare.
+    fn common_unknown_levels(
+        &self,
+        category: &Category,
+        cells: &[CountedLevel],
+    ) -> Option<Vec<String>> {
+        category.pooled?;
+        let unknown = || cells.iter().filter(|cell| self.level(category, &cell.name).is_err());
+        let total: usize = cells.iter().map(|cell| cell.rows).sum();
+        let are_most = 2 * unknown().map(|cell| cell.rows).sum::<usize>() > total;
+        let levels: Vec<String> = unknown()
+            .filter(|cell| are_most || cell.is_common)
+            .map(|cell| cell.name.clone())
+            .collect();
+        (!levels.is_empty()).then_some(levels)
+    }
+
+    fn unit_doubt(&self, table: &Table, input: &Input) -> Option<TableError> {
         let number = input.as_number()?;
         let values: Vec<f64> = table
             .cells(self.column)
-            .filter_map(|cell| self.numbers.read(cell).ok())
+            .filter_map(|cell| self.numbers.read_with_unit(cell).ok())
+            // A unit that is written beside the value leaves no doubt, if the input has one to match.
+            .filter(|(_, written)| written.is_none() || number.unit.is_empty())
+            .map(|(value, _)| value)
             .take(SAMPLE)
             .collect();
         let share = |test: &dyn Fn(f64) -> bool| {
@@ -184,5 +271,31 @@ impl ColumnReader {
             usual: number.show_range(number.usual),
             other,
         })
+    }
+}
+
+struct CountedLevel {
+    name: String,
+    rows: usize,
+    is_common: bool,
+}
+
+fn counted_levels(table: &Table, column: usize) -> Vec<CountedLevel> {
+    let levels = table.levels(column);
+    let counts = levels.counts();
+    let fewest = (COMMON_SHARE * counts.iter().sum::<usize>() as f64).max(MIN_PATIENTS as f64);
+    let counted = |(name, rows)| CountedLevel { name, rows, is_common: rows as f64 >= fewest };
+    levels.names.into_iter().zip(counts).map(counted).collect()
+}
+
+/// Which of an input's units is `written` in a cell. An input with no unit takes any.
+fn written_unit(input: &Input, written: &str, cell: &str) -> Result<Unit, Refusal> {
+    let own = input.as_number().map_or("", |number| &number.unit);
+    if own.is_empty() || unit_key(own) == unit_key(written) {
+        Ok(Unit::Own)
+    } else if input.conversion().is_some_and(|other| unit_key(&other.unit) == unit_key(written)) {
+        Ok(Unit::Other)
+    } else {
+        Err(Refusal::OtherUnit { text: cell.into(), expected: own.into() })
     }
 }

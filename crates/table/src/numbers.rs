@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use riskglass_core::input::Refusal;
-use riskglass_core::number::Readings;
+use riskglass_core::number::{Readings, split_unit};
 
 use crate::Table;
 use crate::records::{Records, Survey};
@@ -23,6 +23,11 @@ pub(crate) struct NumberReader {
 pub(crate) fn readings(cell: &str) -> Option<Readings> {
     Readings::of_plain(cell)
         .or_else(|| Readings::of(cell.trim_start_matches(['<', '>', '≤', '≥', '='])))
+}
+
+/// As [`readings`], of a number that may be followed by its unit.
+pub(crate) fn readings_with_unit(cell: &str) -> Option<Readings> {
+    readings(cell).or_else(|| readings(split_unit(cell)?.0))
 }
 
 pub(crate) fn is_limit(cell: &str) -> bool {
@@ -66,6 +71,16 @@ impl NumberReader {
             Some(value) => Ok(value),
             None => self.read_any(cell),
         }
+    }
+
+    /// As [`Self::read`], with any unit that follows the number.
+    #[inline(always)]
+    pub fn read_with_unit<'a>(&self, cell: &'a str) -> Result<(f64, Option<&'a str>), Refusal> {
+        self.read(cell).map(|value| (value, None)).or_else(|refusal| {
+            let (number, unit) =
+                split_unit(cell).filter(|(number, _)| readings(number).is_some()).ok_or(refusal)?;
+            Ok((self.read(number)?, Some(unit)))
+        })
     }
 
     #[cold]

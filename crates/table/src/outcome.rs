@@ -1,6 +1,7 @@
-//! Which rows had the event.
+//! Which rows had the event. It is never guessed: each level is evident, or has been placed.
 
 use riskglass_core::input::level_key;
+use serde::{Deserialize, Serialize};
 
 use crate::error::list;
 use crate::{Table, TableError};
@@ -9,59 +10,141 @@ use crate::{Table, TableError};
 const EVIDENT: [[&str; 2]; 5] =
     [["0", "1"], ["no", "yes"], ["n", "y"], ["alive", "dead"], ["survived", "died"]];
 
+/// What an outcome's levels mean.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Coding {
+    /// The event. May be empty where that is evident.
+    pub positive: Vec<String>,
+    /// No event. May be empty where only one level is left.
+    pub negative: Vec<String>,
+    /// Another event, after which this one cannot come.
+    pub competing: Vec<String>,
+}
+
+#[derive(Clone)]
 pub struct Events {
     /// The outcome's name as the table spells it.
     pub column: String,
-    /// The levels that count as the event.
-    pub positive: Vec<String>,
+    /// Every level that the table has, as it spells them.
+    pub coding: Coding,
     /// The codes that were read as blanks.
     pub missing: Vec<String>,
     /// `None` where the outcome is blank.
     pub by_row: Vec<Option<bool>>,
+    /// By row.
+    pub is_competing: Vec<bool>,
+}
+
+/// Whether a level plainly says that nothing happened, as `survived` does.
+pub fn is_evident_non_event(level: &str) -> bool {
+    EVIDENT.iter().any(|[non_event, _]| *non_event == level_key(level))
+}
+
+fn is_listed(level: &str, levels: &[String]) -> bool {
+    levels.iter().any(|other| level_key(other) == level_key(level))
+}
+
+impl Coding {
+    pub fn of_event(positive: &[String]) -> Self {
+        Self { positive: positive.into(), ..Self::default() }
+    }
+
+    fn is_evident(&self) -> bool {
+        let is_pair = |[non_event, event]: &[&str; 2]| {
+            matches!(&self.positive[..], [level] if level_key(level) == *event)
+                && self.negative.iter().all(|level| level_key(level) == *non_event)
+        };
+        self.competing.is_empty() && EVIDENT.iter().any(is_pair)
+    }
 }
 
 impl Table {
-    /// The events in a table that may spell them otherwise than a model's training table did, as
-    /// `Yes` for `1`. That is assumed only where both spellings are evident.
-    pub fn events_like(&self, name: &str, trained: &[String]) -> Result<Events, TableError> {
-        let is_evident =
-            matches!(trained, [level] if EVIDENT.iter().any(|pair| pair[1] == level_key(level)));
-        self.events(name, trained)
-            .or_else(|error| if is_evident { self.events(name, &[]) } else { Err(error) })
+    /// The events in a table that must have the coding that a model was `trained` with. It may be
+    /// spelt otherwise, as `Yes` for `1`, only where both spellings are evident.
+    pub fn events_like(&self, name: &str, trained: &Coding) -> Result<Events, TableError> {
+        let levels = self.levels(self.find(name)?).names;
+        let is_spelt_alike =
+            trained.positive.iter().chain(&trained.negative).all(|level| is_listed(level, &levels))
+                && !trained.negative.is_empty();
+        let stated =
+            if trained.is_evident() && !is_spelt_alike { &Coding::default() } else { trained };
+        self.events(name, stated)
     }
 
-    /// With no `positive` levels, the event must be evident.
-    pub fn events(&self, name: &str, positive: &[String]) -> Result<Events, TableError> {
+    pub fn events(&self, name: &str, stated: &Coding) -> Result<Events, TableError> {
         let index = self.find(name)?;
         let (column, levels) = (self.names[index].clone(), self.levels(index));
-        let keys: Vec<String> = levels.names.iter().map(|name| level_key(name)).collect();
-        let find = |level: &str| {
-            keys.iter().position(|key| *key == level_key(level)).ok_or_else(|| {
-                TableError::NoSuchLevel {
-                    column: column.clone(),
-                    level: level.into(),
-                    levels: list(&levels.names),
-                }
-            })
+        let positive = self.event_levels(index, &levels.names, stated)?;
+        let among = |listed: &[String]| -> Vec<String> {
+            levels.names.iter().filter(|level| is_listed(level, listed)).cloned().collect()
         };
-        let codes = if positive.is_empty() {
-            let pair =
-                EVIDENT.iter().find(|pair| keys.iter().all(|key| pair.contains(&key.as_str())));
-            let unclear =
-                || TableError::UnclearEvent { column: column.clone(), levels: list(&levels.names) };
-            find(pair.ok_or_else(unclear)?[1]).into_iter().collect()
-        } else {
-            positive.iter().map(|level| find(level)).collect::<Result<Vec<_>, _>>()?
+        let (mut negative, competing) = (among(&stated.negative), among(&stated.competing));
+        let placings = |level: &&String| {
+            [&positive, &negative, &competing]
+                .into_iter()
+                .filter(|placed| placed.contains(level))
+                .count()
         };
+        if let Some(level) = levels.names.iter().find(|level| placings(level) > 1) {
+            return Err(TableError::LevelPlacedTwice { column, level: level.clone() });
+        }
+        let left: Vec<String> =
+            levels.names.iter().filter(|level| placings(level) == 0).cloned().collect();
+        if left.len() > usize::from(stated.negative.is_empty()) {
+            return Err(TableError::UnplacedLevels { column, levels: left });
+        }
+        negative.extend(left);
+
+        let is_among = |code: usize, placed: &[String]| placed.contains(&levels.names[code]);
         Ok(Events {
-            positive: codes.iter().map(|&code| levels.names[code].clone()).collect(),
             by_row: levels
                 .codes
                 .iter()
-                .map(|code| code.map(|code| codes.contains(&code)))
+                .map(|code| code.map(|code| is_among(code, &positive)))
                 .collect(),
+            is_competing: levels
+                .codes
+                .iter()
+                .map(|code| code.is_some_and(|code| is_among(code, &competing)))
+                .collect(),
+            coding: Coding { positive, negative, competing },
             missing: self.missing[index].clone(),
             column,
         })
+    }
+
+    /// Those of a column's `levels` that are the event.
+    fn event_levels(
+        &self,
+        column: usize,
+        levels: &[String],
+        stated: &Coding,
+    ) -> Result<Vec<String>, TableError> {
+        let column = self.names[column].clone();
+        let find = |wanted: &str| {
+            levels.iter().find(|level| level_key(level) == level_key(wanted)).cloned()
+        };
+        if !stated.positive.is_empty() {
+            let missing = |level: &String| TableError::NoSuchLevel {
+                column: column.clone(),
+                level: level.clone(),
+                levels: list(levels),
+            };
+            return stated
+                .positive
+                .iter()
+                .map(|level| find(level).ok_or_else(|| missing(level)))
+                .collect();
+        }
+        let unplaced = levels.iter().filter(|level| !is_listed(level, &stated.competing));
+        let keys: Vec<String> = unplaced.map(|level| level_key(level)).collect();
+        // In a censoring flag, 1 is no event.
+        let is_censoring_flag =
+            ["cens", "cnsr"].iter().any(|mark| column.to_lowercase().contains(mark));
+        let pair = EVIDENT.iter().find(|pair| keys.iter().all(|key| pair.contains(&key.as_str())));
+        match pair.filter(|_| !is_censoring_flag) {
+            Some([_, event]) => Ok(find(event).into_iter().collect()),
+            None => Err(TableError::UnclearEvent { column, levels: list(levels) }),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::is_blank;
-use crate::numbers::readings;
+use crate::numbers::readings_with_unit;
 
 pub(crate) struct Records {
     columns: Vec<Cells>,
@@ -31,6 +31,8 @@ pub(crate) struct Survey {
     pub points: bool,
     pub commas: bool,
     pub has_value: bool,
+    /// Whether some cell is a result such as `+`, `+/-` or `2+`.
+    pub has_plus: bool,
 }
 
 impl Survey {
@@ -39,6 +41,7 @@ impl Survey {
             points: self.points | other.points,
             commas: self.commas | other.commas,
             has_value: self.has_value | other.has_value,
+            has_plus: self.has_plus | other.has_plus,
         }
     }
 }
@@ -105,10 +108,11 @@ impl Records {
         *self.columns[field].survey.get_or_init(|| {
             let mut rows = 0..self.lines.len();
             let mut survey = Survey::default();
-            for both in rows.clone().filter_map(|row| readings(self.cell(row, field))) {
+            for both in rows.clone().filter_map(|row| readings_with_unit(self.cell(row, field))) {
                 survey.points |= both.comma.is_none();
                 survey.commas |= both.point.is_none();
             }
+            survey.has_plus = rows.clone().any(|row| is_plus(self.cell(row, field)));
             Survey { has_value: rows.any(|row| self.has_value(row, field)), ..survey }
         })
     }
@@ -117,4 +121,8 @@ impl Records {
     pub fn set_surveys(&mut self, surveys: &[Survey]) {
         self.columns.iter_mut().zip(surveys).for_each(|(cells, &its)| cells.survey = its.into());
     }
+}
+
+fn is_plus(cell: &str) -> bool {
+    cell.contains(['+', '±']) && cell.trim_matches(['+', '±', '/', '-']).len() <= 1
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::io::{Cursor, Read};
 
-use calamine::{Data, Ods, OdsError, Reader, Sheets, XlsxError};
+use calamine::{Data, Reader, Sheets, XlsxError};
 use csv::StringRecord;
 use riskglass_core::math::descending;
 use riskglass_core::number::Readings;
@@ -11,7 +11,7 @@ use riskglass_core::number::Readings;
 use crate::error::list;
 use crate::grid::{self, Line};
 use crate::limits::{MAX_FILE_MB, check_shape};
-use crate::{Table, TableError};
+use crate::{Table, TableError, ods};
 
 /// How ZIP archives, and so XLSX and ODS, and legacy Excel files begin.
 const SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"\xD0\xCF\x11\xE0"];
@@ -38,7 +38,9 @@ pub fn is_workbook(bytes: &[u8]) -> bool {
 /// With no sheet named, the one that holds the data must be evident.
 pub(crate) fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Table, TableError> {
     check_unpacked_size(bytes)?;
-    let mut workbook = open(bytes)?;
+    ods::check_extent(bytes)?;
+    let mut workbook =
+        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
     let all = workbook.sheet_names();
     let is_wanted =
         |name: &&String| sheet.is_none_or(|sheet| name.trim().eq_ignore_ascii_case(sheet.trim()));
@@ -69,15 +71,6 @@ pub(crate) fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Table, TableErro
     table.warnings.extend((names.len() > 1).then(|| format!("read the sheet “{}”", names[chosen])));
     table.sheets = Some((all.clone(), names[chosen].clone()));
     Ok(table)
-}
-
-/// An ODS file is measured as it opens, and calamine's own choice of format would hide that refusal.
-fn open(bytes: &[u8]) -> Result<Sheets<Cursor<&[u8]>>, TableError> {
-    match Ods::new(Cursor::new(bytes)) {
-        Ok(workbook) => Ok(Sheets::Ods(workbook)),
-        Err(OdsError::CellLimitExceeded { max, .. }) => Err(TableError::TooManyCells(max)),
-        Err(_) => calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable),
-    }
 }
 
 fn unreadable(error: impl ToString) -> TableError {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use riskglass_core::number::Readings;
-use rust_xlsxwriter::{Format, Workbook, XlsxError};
+use rust_xlsxwriter::{ExcelDateTime, Format, Shape, Workbook, XlsxError};
 use serde::{Deserialize, Serialize};
 
 use crate::numbers::{NumberReader, is_limit};
@@ -18,14 +18,27 @@ const MAX_DIGITS: usize = 15;
 pub enum Cell {
     Text(String),
     Number(f64),
+    Truth(bool),
+    /// As `2024-03-14` or `2024-03-14 08:30:00`.
+    Date(String),
 }
 
 impl Cell {
     pub const EMPTY: Self = Self::Text(String::new());
 
+    /// A workbook's dates and truth values are read as such text, and go back as what they were.
+    fn of_words(text: &str) -> Self {
+        match text.to_lowercase().parse() {
+            Ok(truth) => Self::Truth(truth),
+            Err(_) if iso_date(text).is_some() => Self::Date(text.into()),
+            Err(_) => Self::Text(text.into()),
+        }
+    }
+
     fn text(&self) -> Cow<'_, str> {
         match self {
-            Self::Text(text) => text.into(),
+            Self::Text(text) | Self::Date(text) => text.into(),
+            Self::Truth(truth) => truth.to_string().into(),
             Self::Number(number) => number.to_string().into(),
         }
     }
@@ -88,7 +101,7 @@ impl Table {
             let reader = readers[column].as_ref().filter(|_| !is_limit(cell) && !is_code(cell));
             reader
                 .and_then(|reader| reader.read(cell).ok())
-                .map_or_else(|| Cell::Text(cell.into()), Cell::Number)
+                .map_or_else(|| Cell::of_words(cell), Cell::Number)
         };
         let row = |(row, added): (usize, &Vec<Cell>)| {
             (0..self.names.len())
@@ -100,6 +113,7 @@ impl Table {
             name: "Risks",
             header,
             rows: Box::new(added.iter().enumerate().map(row)),
+            note: "",
         }])
     }
 }
@@ -108,6 +122,8 @@ pub struct Sheet<'a> {
     pub name: &'a str,
     pub header: &'a [String],
     pub rows: Box<dyn Iterator<Item = Vec<Cell>> + 'a>,
+    /// Shown in a box under the table, where it is not among the cells. May be empty.
+    pub note: &'a str,
 }
 
 impl<'a> Sheet<'a> {
@@ -121,6 +137,7 @@ impl<'a> Sheet<'a> {
             name,
             header,
             rows: Box::new(rows.iter().map(move |row| row.iter().map(cell).collect())),
+            note: "",
         }
     }
 }
@@ -129,21 +146,53 @@ impl<'a> Sheet<'a> {
 pub fn workbook<'a>(sheets: impl IntoIterator<Item = Sheet<'a>>) -> Result<Vec<u8>, TableError> {
     let write = || -> Result<Vec<u8>, XlsxError> {
         let mut workbook = Workbook::new();
-        for Sheet { name, header, rows } in sheets {
+        for Sheet { name, header, rows, note } in sheets {
             let sheet = workbook.add_worksheet().set_name(name)?.set_freeze_panes(1, 0)?;
             sheet.write_row_with_format(0, 0, header, &Format::new().set_bold())?;
+            let mut last_line = 0;
             for (line, cells) in (1..).zip(rows) {
+                last_line = line;
                 for (column, cell) in (0..).zip(cells) {
                     match cell {
                         Cell::Text(text) => sheet.write_string(line, column, text)?,
                         Cell::Number(number) => sheet.write_number(line, column, number)?,
+                        Cell::Truth(truth) => sheet.write_boolean(line, column, truth)?,
+                        Cell::Date(text) => match iso_date(&text) {
+                            Some((date, format)) => sheet.write_datetime_with_format(
+                                line,
+                                column,
+                                date,
+                                &Format::new().set_num_format(format),
+                            )?,
+                            None => sheet.write_string(line, column, text)?,
+                        },
                     };
                 }
+            }
+            sheet.autofit();
+            if !note.is_empty() {
+                sheet.insert_shape(
+                    last_line + 2,
+                    0,
+                    &Shape::textbox().set_text(note).set_width(640).set_height(90),
+                )?;
             }
         }
         workbook.save_to_buffer()
     };
     write().map_err(|error| TableError::Unwritable(error.to_string()))
+}
+
+/// The date, and the format that shows it as it is written.
+fn iso_date(text: &str) -> Option<(ExcelDateTime, &'static str)> {
+    let shape = text.replace(|letter: char| letter.is_ascii_digit(), "0").replace('T', " ");
+    let format = match shape.as_str() {
+        "0000-00-00" => "yyyy-mm-dd",
+        "0000-00-00 00:00" => "yyyy-mm-dd hh:mm",
+        "0000-00-00 00:00:00" => "yyyy-mm-dd hh:mm:ss",
+        _ => return None,
+    };
+    Some((ExcelDateTime::parse_from_str(text).ok()?, format))
 }
 
 /// Digits that would change as a number: `007`, or a long record number.

@@ -111,7 +111,10 @@ fn what_cannot_be_read_is_named_with_its_place() {
 #[test]
 fn the_event_is_assumed_only_where_it_is_evident() {
     let events = |text: &str, positive: &[String]| {
-        Table::read(text.as_bytes()).unwrap().events("y", positive).map(|events| events.by_row)
+        Table::read(text.as_bytes())
+            .unwrap()
+            .events("y", &riskglass_table::Coding::of_event(positive))
+            .map(|events| events.by_row)
     };
     assert_eq!(events("y\nYes\nno\nNA\n", &[]), Ok(vec![Some(true), Some(false), None]));
     assert_eq!(events("y\n1.0\n0\nTRUE\n", &[]), Ok(vec![Some(true), Some(false), Some(true)]));

@@ -1,6 +1,7 @@
 //! The npm package, in `crates/js`.
 
 use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::shell::Shell;
 use crate::tools;
@@ -20,13 +21,20 @@ fn build(shell: &mut Shell) -> Result<()> {
     tools::node_modules(shell, FOLDER)?;
     [
         "cargo build --package riskglass-js --locked --profile site --target wasm32-unknown-unknown",
-        "wasm-bindgen --target web --out-dir crates/js/wasm --out-name engine \
+        "wasm-bindgen --target web --omit-default-module-path --out-dir crates/js/wasm --out-name engine \
          target/wasm32-unknown-unknown/site/riskglass_js.wasm",
         &format!("wasm-opt -O2 --enable-bulk-memory --enable-nontrapping-float-to-int --enable-simd {WASM} -o {WASM}"),
-        "npm --prefix crates/js run build",
     ]
     .into_iter()
-    .try_for_each(|command| shell.run(command, &[]))
+    .try_for_each(|command| shell.run(command, &[]))?;
+    let (folder, wasm) =
+        (shell.root.join(FOLDER).join("wasm"), std::fs::read(shell.root.join(WASM))?);
+    std::fs::write(
+        folder.join("inline.js"),
+        format!("export const WASM = \"{}\";\n", BASE64_STANDARD.encode(wasm)),
+    )?;
+    std::fs::write(folder.join("inline.d.ts"), "export const WASM: string;\n")?;
+    shell.run("npm --prefix crates/js run build", &[])
 }
 
 /// Leaves the tarball in `target/`.

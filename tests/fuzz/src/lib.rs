@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::decompress_to_vec_zlib;
-use riskglass_core::file::FORMAT;
+
 use riskglass_core::{BLANK, Calculator, Combine, Ensemble, Model, Scale};
 use riskglass_import::{Context, Imported};
 use riskglass_study::{Cohort, ImportOptions, Recipe, import};
@@ -122,13 +122,15 @@ fn small_model(file: &[u8]) -> Vec<u8> {
     unpacked(&model.expect("the sample imports"))
 }
 
+/// It keeps its header, which says how the rest is laid out.
 fn unpacked(file: &[u8]) -> Vec<u8> {
-    decompress_to_vec_zlib(&file[HEADER..]).expect("it is a model file")
+    [&file[..HEADER], &decompress_to_vec_zlib(&file[HEADER..]).expect("it is a model file")]
+        .concat()
 }
 
 fn model(unpacked: &[u8]) -> bool {
-    let file =
-        [&b"\x89RGM"[..], &FORMAT.to_le_bytes(), &compress_to_vec_zlib(unpacked, 0)].concat();
+    let (header, contents) = unpacked.split_at(HEADER.min(unpacked.len()));
+    let file = [header, &compress_to_vec_zlib(contents, 0)].concat();
     Calculator::from_bytes(&file).map(|calculator| use_model(&calculator)).is_ok()
 }
 

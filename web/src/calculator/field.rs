@@ -10,6 +10,9 @@ use crate::ui::controls::button;
 use crate::ui::{dynamic, focus, group};
 use crate::words::sentence;
 
+/// A closed menu cuts a longer label short, so that is repeated under it.
+const MAX_MENU_LETTERS: usize = 24;
+
 fn field_id(input: usize) -> String {
     format!("input-{input}")
 }
@@ -120,6 +123,11 @@ fn level_menu(
         let text = patient.text(input);
         category.read(&text).map_or(text, |level| category.levels[level].name.clone())
     };
+    let long_label = move || {
+        let level = category.read(&patient.text(input)).ok()?;
+        Some(category.levels[level].label.as_str())
+            .filter(|label| label.chars().count() > MAX_MENU_LETTERS)
+    };
     let options = category
         .levels
         .iter()
@@ -136,6 +144,7 @@ fn level_menu(
             <option value="">"Not entered"</option>
             {options.collect_view()}
         </select>
+        <p class="help in-full" aria-hidden="true">{long_label}</p>
     }
     .into_any()
 }

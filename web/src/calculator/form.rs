@@ -10,13 +10,21 @@ use super::picker::Picker;
 use crate::session::{Session, session};
 use crate::settings::settings;
 use crate::ui::controls::{button, segments};
-use crate::ui::{disclosure, dynamic, group, while_true};
+use crate::ui::{disclosure, dynamic, focus, group, while_true};
 
 /// Suggestions that are shown without asking.
 const TOP_SUGGESTIONS: usize = 3;
 
 pub fn patient_form() -> AnyView {
-    let patient = session().patient;
+    let session @ Session { patient, replaced, .. } = session();
+    let undo = move || {
+        button("link undo", "Undo: go back to your own patient", move || {
+            if let Some(entries) = replaced.try_update(Option::take).flatten() {
+                patient.load(entries);
+            }
+            focus("patient".into());
+        })
+    };
     let total = patient.inputs.len();
     let add = Callback::new(move |input| {
         patient.show(input);
@@ -47,7 +55,8 @@ pub fn patient_form() -> AnyView {
                 <span class="quiet progress">{progress}</span>
                 {unit_system()}
             </div>
-            <div class="toolbar">{examples()}{button("", "Clear", move || patient.clear())}</div>
+            <div class="toolbar">{examples()}{button("", "Clear", move || session.clear())}</div>
+            {while_true(move || replaced.read().is_some(), undo)}
             <div class="fields">
                 <For each=move || patient.shown.get() key=|&input| input children=move |input| field(patient, input) />
             </div>
@@ -75,13 +84,13 @@ fn unit_system() -> Option<AnyView> {
 }
 
 fn examples() -> Option<AnyView> {
-    let Session { model, patient, .. } = session();
+    let session @ Session { model, patient, .. } = session();
     let examples = &model.card.examples;
     let load = move |event| {
         if let Some(example) =
             event_target_value(&event).parse().ok().and_then(|index: usize| examples.get(index))
         {
-            patient.load(patient.entries_of(example));
+            session.replace_patient(patient.entries_of(example));
         }
     };
     // Once edited, the patient is no longer the example, and the menu must not say so.

@@ -42,11 +42,8 @@ fn watch_patient(scale: impl Fn() -> Scale + Send + Sync + 'static) -> Outcome {
 }
 
 #[component]
-pub fn CalculatorPage(
-    /// What could not be taken from a shared link.
-    link_notes: RwSignal<Vec<String>>,
-) -> impl IntoView {
-    let model = session().model;
+pub fn CalculatorPage() -> impl IntoView {
+    let Session { model, link_notes, .. } = session();
     let scale_index = RwSignal::new(0);
     let result = watch_patient(move || why::SCALES[scale_index.get()].1);
     let (share_button, share_panel) = share::controls();

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use riskglass_core::Input;
 use riskglass_core::card::Example;
-use riskglass_core::input::Refusal;
+use riskglass_core::input::{Refusal, check_maxima};
 use riskglass_core::number::significant;
 use riskglass_core::units::{Entry, Unit};
 use riskglass_worker::Row;
@@ -20,21 +20,17 @@ pub struct Patient {
     pub shown: RwSignal<Vec<usize>>,
     /// By input, each in the unit that it was typed in. An input with no field has no text.
     pub entries: RwSignal<Vec<Entry>>,
-    /// By input: the unit that it is shown in. Changing this never changes a value.
+    /// By input: the unit that it is shown in.
     pub units: RwSignal<Vec<Unit>>,
+    /// By input: whether its number has been typed since its unit was last chosen.
+    just_typed: StoredValue<Vec<bool>>,
     values: Memo<Vec<Result<f64, Refusal>>>,
 }
 
 impl Patient {
     pub fn new(inputs: &'static [Input]) -> Self {
         let entries = RwSignal::new(vec![Entry::default(); inputs.len()]);
-        let values = Memo::new(move |_| {
-            inputs
-                .iter()
-                .zip(entries.read().iter())
-                .map(|(input, entry)| input.read_entry(entry))
-                .collect()
-        });
+        let values = Memo::new(move |_| read_entries(inputs, &entries.read()));
         let prefers_si = settings().prefers_si.get_untracked();
         let units = RwSignal::new(
             inputs
@@ -42,7 +38,14 @@ impl Patient {
                 .map(|input| prefers_si.map_or(Unit::Own, |si| unit_in_system(input, si)))
                 .collect(),
         );
-        let patient = Self { inputs, shown: RwSignal::default(), entries, units, values };
+        let patient = Self {
+            inputs,
+            shown: RwSignal::default(),
+            entries,
+            units,
+            just_typed: StoredValue::default(),
+            values,
+        };
         patient.clear();
         patient
     }
@@ -59,6 +62,7 @@ impl Patient {
         } else {
             entered
         });
+        self.just_typed.set_value(vec![false; entries.len()]);
         self.entries.set(entries);
     }
 
@@ -84,19 +88,41 @@ impl Patient {
         self.units.read()[input]
     }
 
-    /// A valid value is converted. One that was refused is read again in the new unit.
+    /// A number that was just typed, or refused, is taken to be in the new unit. Any other is
+    /// converted, and so is one that makes sense only in the old unit.
     pub fn set_unit(self, input: usize, unit: Unit) {
-        if self.value(input).is_err() {
-            self.entries.write()[input].unit = unit;
-        }
-        self.units.write()[input] = unit;
+        self.change_unit(input, unit, self.may_be_in(input, unit));
     }
 
+    /// The numbers that were just typed are all converted, if they were plainly meant in the old system.
     pub fn set_system(self, si: bool) {
-        self.inputs
-            .iter()
-            .enumerate()
-            .for_each(|(index, input)| self.set_unit(index, unit_in_system(input, si)));
+        let units: Vec<Unit> = self.inputs.iter().map(|input| unit_in_system(input, si)).collect();
+        let suits = |input: usize| {
+            !self.just_typed.read_value()[input] || self.may_be_in(input, units[input])
+        };
+        let is_questioned =
+            self.values.read().iter().any(|value| matches!(value, Err(Refusal::WhichUnit { .. })));
+        let keeps_numbers = is_questioned || (0..units.len()).all(suits);
+        for (input, &unit) in units.iter().enumerate() {
+            self.change_unit(input, unit, keeps_numbers && self.may_be_in(input, unit));
+        }
+    }
+
+    fn may_be_in(self, input: usize, unit: Unit) -> bool {
+        let entry = Entry { unit, ..self.entries.read()[input].clone() };
+        self.just_typed.read_value()[input] && self.inputs[input].read_entry(&entry).is_ok()
+    }
+
+    fn change_unit(self, input: usize, unit: Unit, keeps_number: bool) {
+        if unit == self.unit(input) {
+            return;
+        }
+        let is_refused = self.inputs[input].read_entry(&self.entries.read()[input]).is_err();
+        if keeps_number || is_refused {
+            self.entries.write()[input].unit = unit;
+        }
+        self.just_typed.write_value()[input] = false;
+        self.units.write()[input] = unit;
     }
 
     pub fn is_in_system(self, si: bool) -> bool {
@@ -109,6 +135,7 @@ impl Patient {
     /// Answers the question of which unit the typed number is in.
     pub fn confirm(self, input: usize, unit: Unit) {
         self.set_unit(input, unit);
+        self.just_typed.write_value()[input] = false;
         self.entries.write()[input].confirmed = true;
     }
 
@@ -124,6 +151,7 @@ impl Patient {
     }
 
     pub fn set_text(self, input: usize, text: String) {
+        self.just_typed.write_value()[input] = true;
         self.entries.write()[input] = Entry { text, unit: self.unit(input), confirmed: false };
     }
 
@@ -152,12 +180,7 @@ impl Patient {
     }
 
     pub fn row_of(self, entries: &[Entry]) -> Option<Row> {
-        self.inputs
-            .iter()
-            .zip(entries)
-            .map(|(input, entry)| input.read_entry(entry).ok())
-            .collect::<Option<_>>()
-            .map(Row)
+        read_entries(self.inputs, entries).into_iter().collect::<Result<_, _>>().ok().map(Row)
     }
 
     /// The labels of the inputs whose value passes `test`.
@@ -177,6 +200,13 @@ impl Patient {
     pub fn has_values(self) -> bool {
         self.row().is_some_and(|row| row.blank_count() < row.0.len())
     }
+}
+
+fn read_entries(inputs: &[Input], entries: &[Entry]) -> Vec<Result<f64, Refusal>> {
+    let mut values: Vec<_> =
+        inputs.iter().zip(entries).map(|(input, entry)| input.read_entry(entry)).collect();
+    check_maxima(inputs, &mut values);
+    values
 }
 
 fn unit_in_system(input: &Input, si: bool) -> Unit {

@@ -87,7 +87,7 @@ pub fn Picker(patient: Patient, on_pick: Callback<usize>) -> impl IntoView {
     }
 }
 
-/// The inputs not yet shown that mention `query`, those whose label starts with it first.
+/// The inputs not yet shown that mention `query`. First come those called so, or whose label starts so.
 fn search(patient: Patient, query: &str) -> Vec<usize> {
     let plain = |text: &str| text.to_lowercase().replace('₂', "2");
     let query = plain(query.trim());
@@ -95,12 +95,15 @@ fn search(patient: Patient, query: &str) -> Vec<usize> {
         let input = &patient.inputs[index];
         !patient.shown.read().contains(&index)
             && [&input.label, &input.name, &input.help]
-                .iter()
+                .into_iter()
+                .chain(&input.other_names)
                 .any(|text| plain(text).contains(&query))
     };
     let mut found: Vec<usize> = (0..patient.inputs.len()).filter(mentions).collect();
     found.sort_by_key(|&index| {
-        plain(&patient.inputs[index].label).find(&query).map_or(2, |at| at.min(1))
+        let input = &patient.inputs[index];
+        let is_called_so = input.other_names.iter().any(|name| plain(name) == query);
+        (!is_called_so, plain(&input.label).find(&query).map_or(2, |at| at.min(1)))
     });
     found
 }

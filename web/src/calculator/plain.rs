@@ -57,8 +57,18 @@ pub fn both_framings(session: Session, result: Outcome) -> Option<String> {
         _ => format!("{low} to {high}"),
     };
     let [with_event, without_event] = session.model.card.about.outcomes();
+    // "Did not have sepsis" and "were readmitted" cannot follow "would have".
+    let starts_with_auxiliary = |words: &str| {
+        ["did", "didn’t", "didn't", "were", "was", "have", "are", "do"]
+            .contains(&words.split(' ').next().unwrap_or_default())
+    };
+    let would = if [with_event, without_event].into_iter().any(starts_with_auxiliary) {
+        ""
+    } else {
+        "would have "
+    };
     Some(format!(
-        "Of 100 patients like this one, {} would have {with_event} and {} would have {without_event}.",
+        "Of 100 patients like this one, {} {would}{with_event} and {} {would}{without_event}.",
         count(low, high),
         count(100 - high, 100 - low)
     ))

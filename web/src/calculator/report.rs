@@ -68,9 +68,10 @@ fn sheet(session: Session, settings: Settings, result: Outcome) -> Option<AnyVie
         Some((model.inputs[input].label.as_str(), patient.show_value(input, value) + caution))
     };
     let range = range_in_words(assessment, blanks, threshold.get());
-    let needle = risk::needle(result, threshold.get()).map(|needle| format!("It is {needle}"));
+    let needle = risk::needle(session, result).map(|needle| format!("It is {needle}"));
     let meaning = [range, needle, plain::both_framings(session, result)].into_iter().flatten();
-    let meaning: Vec<String> = meaning.chain(words::cautions(model)).collect();
+    let meaning: Vec<String> =
+        meaning.chain(words::cautions(model)).chain(session.link_notes.get()).collect();
     let made = String::from(js_sys::Date::new_0().to_locale_string("sv", &JsValue::UNDEFINED));
     let sheet = view! {
         <article class="sheet" aria-labelledby="sheet">
@@ -85,7 +86,9 @@ fn sheet(session: Session, settings: Settings, result: Outcome) -> Option<AnyVie
             {facts((0..model.inputs.len()).filter_map(entered).collect())}
             {(blanks > 0).then(|| paragraph("blanks", format!("Not entered: {}.", patient.blank_labels().join(", "))))}
             <h3>"Why"</h3>
-            <img src=picture alt=format!("Waterfall: {}", waterfall.describe()) />
+            <div class="scroller" tabindex="0" role="group" aria-label="Waterfall, scrollable">
+                <img src=picture alt=format!("Waterfall: {}", waterfall.describe()) />
+            </div>
             {paragraph("quiet", reasons::method(session, result)?)}
             <div class="small-print">
                 {bullets(&model.card.about.limits)}

@@ -91,16 +91,29 @@ pub fn headline(result: Outcome) -> AnyView {
     .into_any()
 }
 
-/// The risk with typical values for the blanks, if there are any.
-pub fn needle(result: Outcome, threshold: f64) -> Option<String> {
+/// The risk as the model fills the blanks, if there are any.
+pub fn needle(Session { model, threshold, .. }: Session, result: Outcome) -> Option<String> {
     let (Assessment { risk, estimate, .. }, _) =
         assessed(result).filter(|&(_, blanks)| blanks > 0)?;
-    let doubt = if estimate.contains(risk) { "" } else { ", which are unlikely for this patient" };
-    Some(format!("{}% with typical values for the blanks{doubt}.", percent(risk, Some(threshold))))
+    let takes_own_route = result.with(|asked, _| {
+        model
+            .inputs
+            .iter()
+            .zip(&asked.row.0)
+            .any(|(input, value)| value.is_nan() && input.fill.is_none())
+    })?;
+    let filling = if takes_own_route {
+        "by the model’s own route for blanks"
+    } else if estimate.contains(risk) {
+        "with typical values for the blanks"
+    } else {
+        "with typical values for the blanks, which are unlikely for this patient"
+    };
+    Some(format!("{}% {filling}.", percent(risk, Some(threshold.get()))))
 }
 
 pub fn gauge(result: Outcome) -> AnyView {
-    let threshold = session().threshold;
+    let session @ Session { threshold, .. } = session();
     let label = Signal::derive(move || match assessed(result) {
         None => "Gauge: no result".into(),
         Some((assessment, _)) => {
@@ -115,7 +128,7 @@ pub fn gauge(result: Outcome) -> AnyView {
     view! {
         <figure class="gauge">
             {chart(label, move |frame| riskglass_charts::gauge::scene(frame, assessed(result).map(|(assessment, _)| assessment), threshold.get()))}
-            <figcaption>{move || needle(result, threshold.get()).map(|needle| format!("Needle: {needle}"))}</figcaption>
+            <figcaption>{move || needle(session, result).map(|needle| format!("Needle: {needle}"))}</figcaption>
         </figure>
     }
     .into_any()

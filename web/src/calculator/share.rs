@@ -13,7 +13,8 @@ use crate::threshold::read_percent;
 use crate::ui::controls::button;
 use crate::ui::{focus, live, paragraph, while_true};
 
-/// Keys are these prefixes and an input's name, or `threshold` or `model`.
+/// Keys are these prefixes and an input's name, or `threshold`. A link that is made here starts
+/// with `shared` and ends with `model`, which shows whether it has been cut short.
 const VALUE: &str = "in.";
 const UNIT: &str = "unit.";
 const CONFIRMED: &str = "sure.";
@@ -21,6 +22,7 @@ const MAX_LENGTH: usize = 100_000;
 
 fn link(Session { model, patient, threshold, .. }: Session) -> Option<String> {
     let query = UrlSearchParams::new().ok()?;
+    query.append("shared", "1");
     for (input, entry) in model
         .inputs
         .iter()
@@ -55,11 +57,13 @@ fn link(Session { model, patient, threshold, .. }: Session) -> Option<String> {
 }
 
 /// Puts a link's patient in the form. Returns what the reader should know about it.
-fn open(Session { model, patient, threshold, .. }: Session, query: &str) -> Vec<String> {
+fn open(session: Session, query: &str) -> Vec<String> {
+    let Session { model, patient, threshold, before_link, .. } = session;
+    before_link.write().get_or_insert((patient.units.get(), threshold.get()));
     let Some(query) =
         (query.len() <= MAX_LENGTH).then(|| UrlSearchParams::new_with_str(query).ok()).flatten()
     else {
-        patient.clear();
+        session.replace_patient(vec![Entry::default(); model.inputs.len()]);
         return vec!["This link is too long to be a patient, and was not opened.".into()];
     };
     let mut notes = Vec::new();
@@ -71,6 +75,8 @@ fn open(Session { model, patient, threshold, .. }: Session, query: &str) -> Vec<
                     .into(),
             );
         }
+        None if !query.has("shared") => notes
+            .push("These values were filled in by a link. Check them against their source.".into()),
         _ => notes
             .push("This link may have been cut short. Check its values with the sender.".into()),
     }
@@ -102,7 +108,7 @@ fn open(Session { model, patient, threshold, .. }: Session, query: &str) -> Vec<
             )),
         }
     }
-    patient.load(entries);
+    session.replace_patient(entries);
     let shared = query.get("threshold").map(|text| read_percent(&text));
     notes.extend(
         (shared == Some(None)).then(|| {
@@ -113,35 +119,54 @@ fn open(Session { model, patient, threshold, .. }: Session, query: &str) -> Vec<
     notes
 }
 
-/// Opens each link that is navigated to. Once its patient is edited, the link leaves the address
-/// bar, so that the two never disagree.
-pub fn follow_shared_links(fragment: ReadSignal<String>) -> RwSignal<Vec<String>> {
-    let (session, notes) = (session(), RwSignal::new(Vec::new()));
+/// Opens each link once. After any edit it leaves the address bar, so that the two never disagree.
+pub fn follow_shared_links(fragment: ReadSignal<String>) {
+    let session @ Session { patient, threshold, link_notes, .. } = session();
     let opened = StoredValue::new(None);
     Effect::new(move || {
-        if let Some((_, query)) = fragment.read().split_once('?') {
-            notes.set(untrack(|| open(session, query)));
-            opened.set_value(Some(session.patient.entries.get_untracked()));
+        fragment.track();
+        let Some(query) = query_in_address() else { return };
+        if window().history().and_then(|history| history.state()) == Ok(this_visit()) {
+            return leave_address();
         }
+        untrack(|| {
+            link_notes.set(open(session, &query));
+            opened.set_value(Some((patient.entries.get(), threshold.get())));
+        });
+        // Coming back to this entry of the history must not open the link again.
+        window().history().and_then(|history| history.replace_state(&this_visit(), "")).ok();
     });
     Effect::new(move || {
-        let entries = session.patient.entries.read();
-        if opened.read_value().as_ref().is_some_and(|opened| *opened != *entries) {
+        let (entries, threshold) = (patient.entries.get(), threshold.get());
+        let Some((linked_entries, linked_threshold)) = opened.get_value() else { return };
+        if entries != linked_entries {
             opened.set_value(None);
-            notes.set(Vec::new());
-            window()
-                .history()
-                .and_then(|history| {
-                    history.replace_state_with_url(
-                        &JsValue::NULL,
-                        "",
-                        Some(&Route::Calculator.href()),
-                    )
-                })
-                .ok();
+            link_notes.set(Vec::new());
+        }
+        if entries != linked_entries || threshold != linked_threshold {
+            leave_address();
         }
     });
-    notes
+}
+
+/// Differs after a reload, which loses the patient, and so must open the link again.
+fn this_visit() -> JsValue {
+    thread_local!(static STARTED: f64 = js_sys::Date::now());
+    STARTED.with(|&started| started.into())
+}
+
+fn query_in_address() -> Option<String> {
+    Some(window().location().hash().ok()?.split_once('?')?.1.into())
+}
+
+fn leave_address() {
+    if query_in_address().is_some() {
+        let address = Route::Calculator.href();
+        window()
+            .history()
+            .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address)))
+            .ok();
+    }
 }
 
 /// The button that asks for a link, and the panel that then shows it.

@@ -93,10 +93,13 @@ fn curves(
     };
     let line = data(&current, true);
     let (low, high) = (line[0].x, line[line.len() - 1].x);
-    let own = data(&current, false)
-        .into_iter()
-        .filter(|datum| datum.x == about.to_unit(current.own, unit))
-        .collect::<Vec<_>>();
+    let own_dot = |name: &str, style: Style, sweep: &Sweep| {
+        let own: Vec<Datum> = data(sweep, false)
+            .into_iter()
+            .filter(|datum| datum.x == about.to_unit(sweep.own, unit))
+            .collect();
+        (!own.is_empty()).then(|| Series::new(name, style, Ink::Text, own))
+    };
     let mut series = vec![
         Series::through(
             "Threshold",
@@ -106,11 +109,11 @@ fn curves(
         ),
         Series::new("This patient", Style::Line, Ink::Accent, line),
     ];
-    series.extend(pinned.map(|pinned| {
-        Series::new("Pinned patient", Style::Dashes, Ink::Text, data(&pinned, false))
-    }));
-    series
-        .extend((!own.is_empty()).then(|| Series::new("As entered", Style::Dots, Ink::Text, own)));
+    if let Some(pinned) = &pinned {
+        series.push(Series::new("Pinned patient", Style::Dashes, Ink::Text, data(pinned, false)));
+        series.extend(own_dot("As pinned", Style::Rings, pinned));
+    }
+    series.extend(own_dot("As entered", Style::Dots, &current));
     Plot {
         x: Dimension::plain(&about.in_unit(unit).heading()).between(low, high),
         y: Dimension::percent(&words::capitalised(words::output(model))),

@@ -14,7 +14,7 @@ pub const LESSON: Lesson = Lesson {
     title: "Build a Shapley value",
     idea: "An input’s effect depends on what else is known. So add it to every coalition of the others, see how far the risk moves each time, and take a weighted average.",
     experiment,
-    moral: "The weights are the share of orderings in which the input arrives just after that coalition. With 15 inputs there are 32,768 coalitions, and the calculator goes through them all.",
+    moral: "The weights are the share of orderings in which the input arrives just after that coalition. Only three inputs take part here. On the calculator they all do, and each one doubles the coalitions, so its values differ from these.",
 };
 
 const PLAYERS: usize = 3;
@@ -100,7 +100,7 @@ fn board(Session { patient, .. }: Session, game: Game) -> AnyView {
         match shown.get() < total {
             true => format!("So far, from {} of {total} coalitions: {so_far} points.", shown.get()),
             false => format!(
-                "The Shapley value of {name} is {so_far} points. The engine, by its own route, gives {exact}."
+                "The Shapley value of {name} is {so_far} points among these inputs. The engine, by its own route, gives {exact}."
             ),
         }
     };

@@ -47,8 +47,9 @@ fn experiment() -> AnyView {
                 precise(assessments[total].risk),
             );
             format!(
-                "{}Mean filling says {filled}, {side} the threshold. The range, {range}, {verdict}. With every input, the risk is {full}.",
-                last.unwrap_or_default()
+                "{}Mean filling says {filled}, {side} the threshold of {}. The range, {range}, {verdict}. With every input, the risk is {full}.",
+                last.unwrap_or_default(),
+                precise(threshold.get())
             )
         };
         answer.with(|_, progression| describe(progression)).unwrap_or_default()

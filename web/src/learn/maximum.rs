@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 use riskglass_charts::plot::{Plot, Series, Style};
 use riskglass_charts::{Dimension, Ink};
+use riskglass_worker::Summary;
 use riskglass_worker::lessons::{Inflation, Maximum};
 
 use super::Lesson;
@@ -13,10 +14,20 @@ use crate::words::precise;
 pub const LESSON: Lesson = Lesson {
     name: "Maximum",
     title: "Why a maximum needs calibrating",
-    idea: "Each member is about right on average, but errs in its own way. Taking the highest always picks the one that errs upwards.",
+    idea: "Each member is about right on average, but errs in its own way. Taking the highest always picks the one that errs upwards. The more the members differ, the further it climbs.",
     experiment,
-    moral: "A maximum still ranks patients well, but it is a score and not a risk. Platt scaling, fitted on held-out patients, brings it back to what happened without changing anyone’s rank.",
+    moral: "A maximum is a score and not a risk. Platt scaling, fitted on held-out patients, matches it to what happened to them without changing anyone’s rank.",
 };
+
+/// Invented patients are only roughly like the real ones, so these figures can differ from theirs.
+fn real_patients(model: &Summary) -> Option<String> {
+    let measures = model.card.performance.as_ref()?.measures;
+    Some(format!(
+        " Among the real patients, the mean risk was {} and the observed rate {}.",
+        precise(measures.mean_risk.estimate),
+        precise(measures.observed_risk.estimate)
+    ))
+}
 
 fn experiment() -> AnyView {
     let Session { engine, model, .. } = session();
@@ -36,9 +47,10 @@ fn experiment() -> AnyView {
                 )
             });
             format!(
-                "Over the cohort, the maximum of {} averages {maximum} and their mean {mean}.{}",
+                "Over invented patients, the maximum of {} averages {maximum} and their mean {mean}.{}{}",
                 count.get(),
-                calibrated.unwrap_or_default()
+                calibrated.unwrap_or_default(),
+                real_patients(model).unwrap_or_default()
             )
         };
         answer.with(|_, inflation| describe(inflation)).unwrap_or_default()
@@ -70,7 +82,7 @@ fn experiment() -> AnyView {
             }));
             Plot {
                 x: Dimension::plain("Members").between(1.0, model.members as f64),
-                y: Dimension::percent("Average over the cohort"),
+                y: Dimension::percent("Average risk"),
                 series,
                 markers: vec![("now".into(), count.get() as f64)],
                 height: 170.0,

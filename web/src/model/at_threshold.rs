@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use riskglass_charts::Table;
 use riskglass_charts::tables::with_interval;
+use riskglass_core::card::Estimate;
 use riskglass_core::number::{grouped, three_places};
 use riskglass_stats::{Confusion, Curve, ThresholdRule, proportion};
 
@@ -33,7 +34,7 @@ pub fn at_threshold(curve: &'static Curve) -> AnyView {
         <div class="presets" role="group" aria-label="Presets with a target">
             {preset("Target sensitivity", ThresholdRule::Sensitivity)}
             {preset("Target specificity", ThresholdRule::Specificity)}
-            {percent_box("Target in percent", target)}
+            {percent_box("Target in percent", target, DEFAULT_TARGET)}
         </div>
     };
     let counts = move || curve.at(threshold.get());
@@ -92,18 +93,25 @@ fn matrix(counts: Confusion, outcomes: [&str; 2]) -> Table {
 
 fn measures(counts: Confusion, threshold: f64) -> AnyView {
     let share = |name, hits, total| (name, with_interval(proportion(hits, total), precise));
-    let other = |name, measure: &dyn Fn(Confusion) -> f64| {
-        (name, with_interval(counts.estimate(measure), three_places))
+    let other = |name, lowest: f64, measure: &dyn Fn(Confusion) -> f64| {
+        let Estimate { estimate, low, high } = counts.estimate(measure);
+        (
+            name,
+            with_interval(
+                Estimate { estimate, low: low.max(lowest), high: high.min(1.0) },
+                three_places,
+            ),
+        )
     };
     facts(vec![
         share("Sensitivity", counts.true_positives, counts.events()),
         share("Specificity", counts.true_negatives, counts.non_events()),
         share("Positive predictive value", counts.true_positives, counts.flagged()),
         share("Negative predictive value", counts.true_negatives, counts.cleared()),
-        other("F1", &Confusion::f1),
-        other("MCC", &Confusion::mcc),
-        other("Kappa", &Confusion::kappa),
-        other("G-mean", &Confusion::g_mean),
-        other("Net benefit", &|counts| counts.net_benefit(threshold)),
+        other("F1", 0.0, &Confusion::f1),
+        other("MCC", -1.0, &Confusion::mcc),
+        other("Kappa", -1.0, &Confusion::kappa),
+        other("G-mean", 0.0, &Confusion::g_mean),
+        other("Net benefit", f64::MIN, &|counts| counts.net_benefit(threshold)),
     ])
 }

@@ -2,10 +2,12 @@
 
 use leptos::prelude::*;
 use riskglass_charts::{Table, tables};
+use riskglass_core::Input;
 use riskglass_core::card::{CapCost, Reversal, Trial};
 use riskglass_core::number::{capitalised, grouped, three_places};
 use riskglass_worker::Summary;
 
+use crate::session::session;
 use crate::ui::figure::table;
 use crate::ui::{bullets, disclosure, facts, group, paragraph};
 use crate::words;
@@ -16,10 +18,7 @@ const HOLDS_PATIENTS: &str =
 pub fn card(model: &'static Summary) -> AnyView {
     let (card, about) = (&model.card, &model.card.about);
     let stated = |text: &str| if text.is_empty() { "Not stated" } else { text }.to_owned();
-    let coding = card
-        .outcome
-        .as_ref()
-        .map(|outcome| format!(" (“{}” is {})", outcome.column, outcome.positive.join(" or ")));
+    let coding = card.outcome.as_ref().map(|outcome| format!(" ({})", outcome.event()));
     let members = capitalised(&model.description);
     let calibrated =
         if model.is_calibrated || model.calibrates_within { ", calibrated" } else { "" };
@@ -54,12 +53,19 @@ pub fn card(model: &'static Summary) -> AnyView {
         ),
     ]);
     let reversals = development.iter().flat_map(|it| &it.reversals).map(Reversal::describe);
-    let limits: Vec<String> = about.limits.iter().cloned().chain(reversals).collect();
+    let limits: Vec<String> =
+        words::cautions(model).chain(about.limits.iter().cloned()).chain(reversals).collect();
     let limits =
         if limits.is_empty() { paragraph("", "Its author stated none.") } else { bullets(&limits) };
 
-    let mut details = vec![disclosure("Inputs", "Inputs".into(), || {
-        table("Inputs", tables::inputs(&model.inputs, model.imputes))
+    let patient = session().patient;
+    let in_shown_unit = |(index, input): (usize, &Input)| {
+        let unit = untrack(|| patient.unit(index));
+        Input { fill: input.fill.map(|fill| input.to_unit(fill, unit)), ..input.in_unit(unit) }
+    };
+    let inputs: Vec<Input> = model.inputs.iter().enumerate().map(in_shown_unit).collect();
+    let mut details = vec![disclosure("Inputs", "Inputs".into(), move || {
+        table("Inputs", tables::inputs(&inputs, model.imputes))
     })];
     details.push(match &card.recipe {
         Some(recipe) => disclosure("Recipe", "Recipe".into(), || view! { <pre tabindex="0" role="group" aria-label="Recipe as TOML">{recipe.as_str()}</pre> }.into_any()),

@@ -126,9 +126,11 @@ fn summary() -> AnyView {
     });
     let assurance = if model.holds_patients { "" } else { ": no real patient is in the model" };
     let note = format!("A dot for each of {SYNTHETIC_PATIENTS} synthetic patients{assurance}.");
-    figure("SHAP summary", &note, move || {
+    let chart = figure("SHAP summary", &note, move || {
         (!patients.read().is_empty()).then(|| Swarm::new(&model.inputs, &patients.read()))
-    })
+    });
+    let key = Signal::derive(move || Swarm::key_to_levels(&model.inputs, &patients.read()));
+    group("with-key", vec![chart, paragraph("quiet", key)])
 }
 
 fn shape(
@@ -146,7 +148,12 @@ fn shape(
         "A blank takes the model’s own route."
     };
     let note = input.fill.map_or(otherwise.into(), |fill| {
-        format!("A blank takes {}.", patient.show_value(index, fill))
+        let value = patient.show_value(index, fill);
+        if input.as_number().is_some() {
+            format!("A blank is scored as {value}.")
+        } else {
+            format!("A blank is scored as the level “{value}”.")
+        }
     });
     let Some(number) = input.as_number() else {
         let note = if input.fill.is_some() { format!("▸ {note}") } else { note };
@@ -232,7 +239,10 @@ fn heat_map(patient: Patient, pair: &Pair, limit: f64, members: usize) -> AnyVie
     };
     fixed(
         &format!("{} × {}", inputs[0].0.label, inputs[1].0.label),
-        &format!("In {} of {members} members.", pair.members),
+        &format!(
+            "In {} of {members} members. Each cell is the effect at the values beside it.",
+            pair.members
+        ),
         map,
     )
 }

@@ -92,6 +92,11 @@ pub fn App() -> impl IntoView {
         }
     });
 
+    window_event_listener(ev::beforeunload, move |event| {
+        if studio.work.is_long() || studio.comparing.has_results() {
+            event.prevent_default();
+        }
+    });
     // Left to itself, the browser would replace the page with a dropped file.
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {

@@ -7,15 +7,13 @@ use leptos::prelude::*;
 use riskglass_core::file::is_model;
 use riskglass_core::number::counted;
 use riskglass_studio_worker::publishing::OpenModel;
-use riskglass_studio_worker::tables::{OpenTable, Opening, Purpose, ReadRecipe};
-use riskglass_study::Recipe;
+use riskglass_studio_worker::tables::{OpenTable, Opening, Purpose};
 use riskglass_ui::host;
-use serde_bytes::ByteBuf;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::FileList;
 
 use crate::app::Step;
-use crate::state::{OpenedModel, Sheet, Studio, review_key};
+use crate::state::{OpenedModel, Sheet, Studio};
 use crate::store::{Saved, Shelf};
 use crate::workers::Held;
 
@@ -119,10 +117,6 @@ impl Studio {
         });
     }
 
-    pub async fn read_recipe(self, toml: &[u8]) -> Result<Recipe, String> {
-        self.keeper().ask(ReadRecipe(ByteBuf::from(toml))).await
-    }
-
     pub async fn open_table(
         self,
         file: File,
@@ -139,29 +133,16 @@ impl Studio {
         };
         let sheet = Arc::new(Sheet { file, outline });
         if purpose == Purpose::Apply {
-            self.applying.open(sheet);
+            if self.applying.open(sheet) {
+                self.work
+                    .note("your matches are kept, since the last table had these columns".into());
+            }
             return Ok(());
         }
-        let mut recipe = Recipe::default();
-        if let Ok(outline) = &sheet.outline
-            && let Some(saved) = Shelf::Reviews.find(&review_key(outline)).await
-        {
-            match self.read_recipe(&saved.file).await {
-                Ok(earlier) => {
-                    recipe = earlier;
-                    self.work.note(format!(
-                        "your settings for “{}” are restored, since it had these columns",
-                        saved.name
-                    ));
-                }
-                Err(problem) => {
-                    self.work.note(format!("your earlier settings could not be used: {problem}"))
-                }
-            }
-        }
+        self.importing.leave_if_done();
         let is_read = sheet.outline.is_ok();
-        if is_read {
-            self.adopt(recipe).await?;
+        if let Ok(outline) = &sheet.outline {
+            self.adopt(self.stored_recipe(&sheet.file, outline).await.unwrap_or_default()).await?;
         } else {
             self.shaped.set(None);
         }

@@ -35,7 +35,9 @@ fn card(finding: Finding) -> AnyView {
         (table(title, shown), cut).into_any()
     };
     let contents = move || {
-        finding.with_value(|it| Contents::Given(it.table.headings.clone(), it.table.flat_rows()))
+        finding.with_value(|it| {
+            Contents::Given(it.table.headings.clone(), it.table.flat_rows(), it.note.clone())
+        })
     };
     let name = format!("{stem}.svg");
     let picture = drawing.is_some().then(|| {

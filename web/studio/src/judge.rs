@@ -35,7 +35,17 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
     parts.extend(
         measured.iter().map(|it| performance(it, summary.threshold, summary.is_calibrated)),
     );
-    let mut inputs = vec![paragraph("", labels.join(" · "))];
+    let mut inputs = vec![
+        paragraph("", labels.join(" · ")),
+        paragraph("", format!("The model is {}.", summary.description)),
+    ];
+    inputs.extend(
+        summary
+            .card
+            .outcome
+            .iter()
+            .map(|outcome| paragraph("", format!("The event is that {}.", outcome.event()))),
+    );
     inputs.extend(development.and_then(|it| it.cap).map(|cap| paragraph("", cap.describe())));
     inputs.push(paragraph("quiet", advice));
     parts.push(card(&counted(labels.len(), "input"), inputs));

@@ -9,7 +9,9 @@ use wasm_bindgen::JsValue;
 use crate::app::Step;
 use crate::import;
 use crate::parts::{action, afresh, card, drop_zone};
+use crate::publish::save;
 use crate::samples::{SAMPLES, Sample};
+use crate::settings::settings_file_name;
 use crate::state::{Studio, studio};
 use crate::store::{Saved, Shelf};
 
@@ -128,6 +130,19 @@ fn saved_entry(studio: Studio, shelf: Shelf, saved: Saved) -> AnyView {
             studio.keep_model(&file).await.map(|()| Step::Judge.go())
         })
     };
+    let download = move |()| {
+        let Saved { name, file, .. } = saved.get_value();
+        studio.work.run("Writing", async move { save(&settings_file_name(&name), &file) })
+    };
+    let apply = move |()| {
+        let file = saved.get_value().file;
+        studio.work.run("Reading", async move {
+            studio.adopt(studio.fit_recipe(&file).await?).await?;
+            studio.remember();
+            Step::Review.go();
+            Ok(())
+        })
+    };
     match shelf {
         Shelf::Models => entry(
             &name,
@@ -135,7 +150,12 @@ fn saved_entry(studio: Studio, shelf: Shelf, saved: Saved) -> AnyView {
             vec![("Open", Callback::new(open)), ("Delete", Callback::new(delete))],
         ),
         Shelf::Reviews => {
-            entry(&format!("Settings for {name}"), detail, vec![("Delete", Callback::new(delete))])
+            let mut actions =
+                vec![("Download", Callback::new(download)), ("Delete", Callback::new(delete))];
+            if studio.outline().is_some() {
+                actions.insert(0, ("Apply", Callback::new(apply)));
+            }
+            entry(&format!("Settings for {name}"), detail, actions)
         }
     }
 }

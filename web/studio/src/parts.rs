@@ -5,10 +5,10 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use riskglass_charts::{curves, tables};
 use riskglass_core::card::{CALIBRATED_HERE, Performance};
-use riskglass_core::number::{counted, grouped, sentence, setting};
+use riskglass_core::number::{counted, sentence, setting};
 use riskglass_stats::Curve;
 use riskglass_studio_worker::tables::{Outline, Purpose};
-use riskglass_ui::fields::{choice, tick};
+use riskglass_ui::fields::{choice, has_refused_text};
 use riskglass_ui::figure::fixed;
 use riskglass_ui::{bullets, facts, group, page_title, paragraph};
 
@@ -30,7 +30,7 @@ pub fn card(title: &str, children: Vec<AnyView>) -> AnyView {
     view! { <section class="card stack" aria-label=title.to_owned()><h2>{title.to_owned()}</h2>{children}</section> }.into_any()
 }
 
-/// A button that waits while `is_ready` is false or Studio is busy.
+/// A button that waits while `is_ready` is false, Studio is busy, or a box holds text that it refused.
 pub fn action(
     class: &'static str,
     label: impl Into<Signal<String>>,
@@ -38,7 +38,7 @@ pub fn action(
     act: impl Fn() + Send + Sync + 'static,
 ) -> AnyView {
     let (work, label) = (studio().work, label.into());
-    let is_waiting = Signal::derive(move || work.is_busy() || !is_ready());
+    let is_waiting = Signal::derive(move || work.is_busy() || has_refused_text() || !is_ready());
     // Unlike `disabled`, this leaves the keyboard's focus where it is.
     view! {
         <button class=class aria-disabled=move || is_waiting.get().to_string() on:click=move |_| if !is_waiting.get() { act() }>{label}</button>
@@ -130,18 +130,13 @@ pub fn named(names: &[String], none: &str) -> Vec<(Option<String>, String)> {
         .collect()
 }
 
-/// A box for each of an outcome's levels, with its rows.
-pub fn event_ticks(
-    levels: &[(String, usize)],
-    is_event: impl Fn(&str) -> bool + Copy + Send + Sync + 'static,
-    set_event: impl Fn(&str, bool) + Copy + Send + Sync + 'static,
-) -> AnyView {
-    let level = |(name, rows): &(String, usize)| {
-        let label = view! { <span>{name.clone()}</span>" "<small>{grouped(*rows)}</small> };
-        let [read, written] = [name.clone(), name.clone()];
-        tick(label, move || is_event(&read), move |is| set_event(&written, is))
-    };
-    view! { <fieldset class="levels"><legend>"Which levels are the event?"</legend>{levels.iter().map(level).collect_view()}</fieldset> }.into_any()
+/// Codes with commas or semicolons between them.
+pub fn codes(text: &str) -> Vec<String> {
+    text.split([',', ';'])
+        .map(str::trim)
+        .filter(|code| !code.is_empty())
+        .map(String::from)
+        .collect()
 }
 
 /// The headline measures, and the charts that say most about them.

@@ -56,6 +56,8 @@ const PRODUCTS: [(Product, &str, &str, &str); 5] = [
     ),
 ];
 
+const BEFORE_RECALIBRATION: &str = "Every setting of the training. With the same table, it makes the model as it was before its recalibration.";
+
 pub fn page() -> AnyView {
     with_model(Step::Publish, body)
 }
@@ -65,7 +67,13 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
     let (holds_patients, is_agreed) = (model.summary.holds_patients, RwSignal::new(false));
     let offer =
         |(product, heading, purpose, ending): (Product, &str, &'static str, &'static str)| {
-            let (model, name) = (model.clone(), file_stem(&model.summary.card.heading()) + ending);
+            let (purpose, version) = match product {
+                _ if model.summary.card.recalibrations.is_empty() => (purpose, ""),
+                Product::Recipe => (BEFORE_RECALIBRATION, ""),
+                _ => (purpose, "-recalibrated"),
+            };
+            let (model, name) =
+                (model.clone(), file_stem(&model.summary.card.heading()) + version + ending);
             let save = move || {
                 let (model, name) = (model.clone(), name.clone());
                 studio.work.run("Writing", async move {

@@ -5,7 +5,7 @@ use riskglass_studio_worker::tables::Purpose;
 use riskglass_ui::host::download;
 
 use crate::files::File;
-use crate::state::{Studio, review_key};
+use crate::state::Studio;
 use crate::store::Shelf;
 
 #[derive(Clone, Copy)]
@@ -64,12 +64,8 @@ impl Sample {
         studio.open_table(file, None, Purpose::Learn).await?;
 
         // Two samples have the same columns, and one's settings would misdescribe the other.
-        let key = untrack(|| studio.outline()).map(|outline| review_key(&outline));
-        if Shelf::Reviews
-            .find(&key.unwrap_or_default())
-            .await
-            .is_none_or(|saved| saved.name != self.name)
-        {
+        let stored = Shelf::Reviews.all().await.unwrap_or_default();
+        if stored.iter().all(|saved| saved.name != self.name) {
             studio.work.clear_messages();
             let mut recipe = studio.read_recipe(&recipe).await?;
             if let Some((_, population)) = self.subset {

@@ -4,7 +4,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use riskglass_studio_worker::tables::{Outline, Review, Reviewed, Shape};
 use riskglass_study::Recipe;
 use riskglass_study::recipe::Outcome;
@@ -16,6 +15,7 @@ use crate::cohort::Exploring;
 use crate::compare::Comparing;
 use crate::files::File;
 use crate::import::Importing;
+use crate::rewording::Trained;
 use crate::store::{Saved, Shelf};
 use crate::work::Work;
 use crate::workers::{Held, Keeper, Parcel};
@@ -43,6 +43,7 @@ pub struct Studio {
     /// How many, if the user has chosen.
     pub workers: RwSignal<Option<usize>>,
     pub model: RwSignal<Option<Arc<OpenedModel>>>,
+    pub trained: StoredValue<Option<Trained>>,
     pub applying: Applying,
     /// Changes whenever what is stored does.
     pub stored: Trigger,
@@ -83,11 +84,13 @@ impl Studio {
             confirmed: RwSignal::new(None),
             workers: RwSignal::new(None),
             model: RwSignal::new(None),
+            trained: StoredValue::new(None),
             applying: Applying::new(),
             stored: Trigger::new(),
         };
         studio.review.follow(studio, move || studio.outline().map(|_| Review(studio.recipe.get())));
         studio.applying.follow(studio);
+        studio.follow_wording();
         studio
     }
 
@@ -110,6 +113,7 @@ impl Studio {
         let shaped = self.keeper().give(Held::Shape, shape, Parcel::default(), |_| true).await?;
         self.review.forget();
         self.confirmed.set(None);
+        self.trained.set_value(None);
         self.exploring.start_over();
         self.comparing.start_over();
         self.shaped.set(shaped);
@@ -117,22 +121,10 @@ impl Studio {
         Ok(())
     }
 
-    /// Changes the recipe, and stores it for the next time that a table has these columns.
+    /// Changes the recipe, and stores it for the next time that this table is opened.
     pub fn edit(self, change: impl FnOnce(&mut Recipe)) {
         self.recipe.update(change);
         self.remember();
-    }
-
-    pub fn remember(self) {
-        let (Some(sheet), Ok(toml)) =
-            (self.cohort.get_untracked(), self.recipe.read_untracked().to_toml())
-        else {
-            return;
-        };
-        let Ok(outline) = &sheet.outline else { return };
-        let detail = riskglass_core::number::counted(outline.columns.len(), "column");
-        let saved = Saved::new(&review_key(outline), &sheet.file.name, detail, toml.as_bytes());
-        spawn_local(self.save(Shelf::Reviews, saved));
     }
 
     pub async fn save(self, shelf: Shelf, saved: Saved) {
@@ -141,10 +133,4 @@ impl Studio {
         }
         self.stored.notify();
     }
-}
-
-pub fn review_key(outline: &Outline) -> String {
-    let mut columns = outline.columns.clone();
-    columns.sort();
-    riskglass_core::file::fingerprint(columns.join("\n").as_bytes())
 }

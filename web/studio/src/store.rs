@@ -15,7 +15,7 @@ const VERSION: u32 = 1;
 pub enum Shelf {
     /// By fingerprint.
     Models,
-    /// Recipes as TOML, by a fingerprint of their table's column names.
+    /// Recipes as TOML, by fingerprints of their table.
     Reviews,
 }
 

@@ -44,6 +44,11 @@ impl Work {
         self.label.read().is_some()
     }
 
+    /// Whether it is long work, which a reload would lose.
+    pub fn is_long(self) -> bool {
+        self.progress.read_untracked().is_some()
+    }
+
     /// Starts `work`, unless other work is under way. Its error is shown to the user.
     pub fn run(self, label: &str, work: impl Future<Output = Result<(), String>> + 'static) {
         if let Some(current) = self.label.get_untracked() {

@@ -1,6 +1,27 @@
 //! The parts of a form. Each shows a value that lives elsewhere, and reports edits to it.
 
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+thread_local! {
+    /// How many boxes on the page hold text that was refused.
+    static REFUSED: ArcRwSignal<usize> = ArcRwSignal::new(0);
+}
+
+/// While this holds, what the page shows is not what would be used.
+pub fn has_refused_text() -> bool {
+    REFUSED.with(|count| count.get() > 0)
+}
+
+/// Takes the text of the box that is being typed in, before its page goes.
+pub fn finish_typing() {
+    if let Some(element) = document()
+        .active_element()
+        .filter(|it| it.matches(".entry :is(input, textarea)") == Ok(true))
+    {
+        element.unchecked_into::<web_sys::HtmlElement>().blur().ok();
+    }
+}
 
 /// Text that is taken when the user leaves the box, or presses Enter.
 pub struct TextField {
@@ -35,8 +56,22 @@ impl TextField {
     }
 
     fn erased(self, value: Memo<String>, set: Callback<String, Option<String>>) -> AnyView {
-        let refusal = RwSignal::new(None);
-        let take = move |event| refusal.set(set.run(event_target_value(&event)));
+        let refusal = RwSignal::new(None::<String>);
+        let refuse = move |reason: Option<String>| {
+            let has_reason = usize::from(reason.is_some());
+            let Some(earlier) = refusal.try_update(|own| std::mem::replace(own, reason)) else {
+                return;
+            };
+            REFUSED.with(|count| {
+                count.update(|count| *count = *count + has_reason - usize::from(earlier.is_some()))
+            });
+        };
+        // The refused text is gone with its box, or once another value is put in it.
+        on_cleanup(move || refuse(None));
+        Effect::watch(move || value.track(), move |_, _, _| refuse(None), false);
+        // A browser also reports a change as it removes the box.
+        let take =
+            move |event| set.try_run(event_target_value(&event)).into_iter().for_each(refuse);
         let is_refused = move || refusal.read().is_some().to_string();
         let control = match self.lines {
             1 => view! { <input type="text" autocomplete="off" spellcheck="false" placeholder=self.example aria-invalid=is_refused prop:value=value on:change=take /> }.into_any(),

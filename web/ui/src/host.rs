@@ -3,9 +3,11 @@
 //! `index.html` gives each file's address: relative on a site, and `data:` in a single HTML file.
 //! The site, Studio and `start.js` are separate programs, which speak through events on the window.
 
+use std::time::Duration;
+
 use js_sys::{Array, Uint8Array};
 use leptos::ev::Custom;
-use leptos::prelude::{document, window, window_event_listener};
+use leptos::prelude::{document, set_timeout, window, window_event_listener};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
@@ -14,6 +16,8 @@ use web_sys::{
 };
 
 const SHOW_MODEL: &str = "riskglass-model";
+const SHOWN_MODEL: &str = "model";
+const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(60);
 
 /// The file that plays this part, if the page has one.
 pub fn address(part: &str) -> Option<String> {
@@ -60,7 +64,9 @@ pub(crate) fn blob_url(parts: &Array, media_type: &str) -> Option<String> {
 pub fn save(name: &str, bytes: &[u8], media_type: &str) -> Option<()> {
     let url = blob_url(&Array::of1(&Uint8Array::from(bytes)), media_type)?;
     save_url(name, &url)?;
-    Url::revoke_object_url(&url).ok()
+    // Safari reads the address only once the user has agreed to the download.
+    set_timeout(move || drop(Url::revoke_object_url(&url)), DOWNLOAD_PATIENCE);
+    Some(())
 }
 
 pub(crate) fn save_url(name: &str, url: &str) -> Option<()> {
@@ -89,14 +95,7 @@ pub fn load_studio() {
 
 /// Has the site's pages show a model, given with its fingerprint, or else the site's own.
 pub fn show_model(model: Option<(&str, &[u8])>) {
-    if let Some((storage, key)) = tab_storage() {
-        model
-            .map_or_else(
-                || storage.remove_item(&key),
-                |(fingerprint, _)| storage.set_item(&key, fingerprint),
-            )
-            .ok();
-    }
+    keep_for_tab(SHOWN_MODEL, model.map(|(fingerprint, _)| fingerprint));
     tell(SHOW_MODEL, &model.map_or(JsValue::NULL, |(_, file)| Uint8Array::from(file).into()));
 }
 
@@ -108,15 +107,25 @@ pub fn on_show_model(show: impl Fn(Option<Uint8Array>) + 'static) {
 
 /// The fingerprint of the model that Studio last had this tab show.
 pub fn shown_model() -> Option<String> {
-    let (storage, key) = address("studio").and(tab_storage())?;
+    address("studio").and(kept_for_tab(SHOWN_MODEL))
+}
+
+/// Keeps text across a reload of this tab, or forgets it. Never a patient's value.
+pub fn keep_for_tab(name: &str, text: Option<&str>) {
+    let Some((storage, key)) = tab_storage(name) else { return };
+    text.map_or_else(|| storage.remove_item(&key), |text| storage.set_item(&key, text)).ok();
+}
+
+pub fn kept_for_tab(name: &str) -> Option<String> {
+    let (storage, key) = tab_storage(name)?;
     storage.get_item(&key).ok()?
 }
 
 /// Several sites can share an origin, so the key has this one's folder.
-fn tab_storage() -> Option<(Storage, String)> {
+fn tab_storage(name: &str) -> Option<(Storage, String)> {
     let path = window().location().pathname().ok()?;
     Some((
         window().session_storage().ok()??,
-        format!("riskglass.model {}", path.trim_end_matches("index.html")),
+        format!("riskglass.{name} {}", path.trim_end_matches("index.html")),
     ))
 }

@@ -108,6 +108,9 @@ fn folded(summary: String, spoken: String, open: RwSignal<bool>, content: AnyVie
 pub fn fragment() -> ReadSignal<String> {
     let current = || window().location().hash().unwrap_or_default();
     let (fragment, set_fragment) = signal(current());
-    window_event_listener(leptos::ev::hashchange, move |_| set_fragment.set(current()));
+    window_event_listener(leptos::ev::hashchange, move |_| {
+        fields::finish_typing();
+        set_fragment.set(current());
+    });
     fragment
 }

@@ -17,7 +17,7 @@ pub const PURPOSE: &str = "For education and research; it must not decide anyone
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Card {
     pub about: About,
-    /// Rows of the table that the model was made from.
+    /// In the table that the model was made from.
     pub patients: usize,
     /// The outcome's column and the levels that are the event, if that table had one.
     pub outcome: Option<Outcome>,
@@ -39,13 +39,19 @@ pub struct Card {
     /// Oldest first. `performance` is that of the last.
     #[serde(default)]
     pub recalibrations: Vec<Recalibration>,
+    /// Whether it was imported from a fit with class weights, which distort its risks.
+    #[serde(default)]
+    pub is_class_weighted: bool,
+    /// The text of each formula that it was imported from.
+    #[serde(default)]
+    pub formulas: Vec<String>,
 }
 
 /// What became of the table that a model was trained on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Development {
     pub flow: Flow,
-    /// The rows with an outcome, counting once those of one patient and exact repeats.
+    /// Only in files of format 3 or earlier can this be below the card's count, which was of rows.
     pub distinct: usize,
     pub evidence: Evidence,
     pub candidates: Vec<Candidate>,
@@ -196,6 +202,9 @@ pub struct Recalibration {
     pub source: String,
     pub patients: usize,
     pub events: usize,
+    /// Which level was taken as the event, in words. Files of format 3 or earlier do not say.
+    #[serde(default)]
+    pub event: String,
     /// The model on that cohort, as it was.
     pub before: Measures,
     /// The performance that the card gave until then, and its method.
@@ -279,6 +288,12 @@ impl Card {
 pub struct Outcome {
     pub column: String,
     pub positive: Vec<String>,
+    /// The levels that are no event. Files of format 3 or earlier do not list them.
+    #[serde(default)]
+    pub negative: Vec<String>,
+    /// The levels after which the event can no longer come.
+    #[serde(default)]
+    pub competing: Vec<String>,
     pub events: usize,
     /// What the table wrote for an outcome that is not known.
     #[serde(default)]
@@ -286,6 +301,13 @@ pub struct Outcome {
     /// With one, `events` counts those that came by its horizon.
     #[serde(default)]
     pub timing: Option<Timing>,
+}
+
+impl Outcome {
+    /// `“died” is Yes`.
+    pub fn event(&self) -> String {
+        format!("“{}” is {}", self.column, self.positive.join(" or "))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

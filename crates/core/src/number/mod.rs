@@ -1,9 +1,11 @@
 //! Numbers and phrases as people read them.
 
 mod readings;
+mod unit;
 
 use crate::Range;
 pub use readings::{Readings, setting};
+pub use unit::{split_unit, unit_key};
 
 /// `value` to `digits` significant digits (whole digits are all kept), without trailing zeros.
 pub fn significant(value: f64, digits: i32) -> String {

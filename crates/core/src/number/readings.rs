@@ -53,6 +53,13 @@ impl Readings {
     fn of_any(text: &str) -> Option<Self> {
         let text =
             Some(text.trim()).filter(|text| text.bytes().any(|byte| byte.is_ascii_digit()))?;
+        // Some journals raise the decimal point.
+        if text.contains('·') {
+            return Some(Self {
+                point: Some(read(&text.replace('·', "."), '.', ',')?),
+                comma: None,
+            });
+        }
         let point = read(text, '.', ',');
         let comma = if text.contains(['.', ',']) { read(text, ',', '.') } else { point };
         (point.is_some() || comma.is_some()).then_some(Self { point, comma })
@@ -124,6 +131,7 @@ mod tests {
             ("1,234,567", 1_234_567.0),
             ("1\u{a0}234", 1234.0),
             ("1,5e3", 1500.0),
+            ("1·040", 1.04),
         ] {
             assert_eq!(Readings::of(text).and_then(Readings::unambiguous), Some(value), "{text}");
         }

@@ -102,6 +102,7 @@ pub fn give_usual_ranges(model: &mut Model) {
     for input in &mut model.inputs {
         let riskglass_core::Kind::Number(number) = &mut input.kind else { unreachable!() };
         number.usual = riskglass_core::Range { low: -3.0, high: 3.0 };
+        number.seen = number.usual;
     }
 }
 

@@ -142,6 +142,15 @@ fn split(text: &str) -> Result<(Token, &str), String> {
         }
     }
     if text.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
+        // Some journals raise the decimal point.
+        let (whole, rest) = run(|c| c.is_ascii_digit());
+        if let Some(fraction) =
+            rest.strip_prefix('·').filter(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+        {
+            let lowered = format!("{whole}.{fraction}");
+            let (token, after) = split(&lowered)?;
+            return Ok((token, &text[text.len() - after.len()..]));
+        }
         let (digits, _) = run(|c| c.is_ascii_digit() || ".eE+-".contains(c));
         let longest = (1..=digits.len().min(64))
             .rev()
@@ -149,7 +158,10 @@ fn split(text: &str) -> Result<(Token, &str), String> {
         return match longest {
             Some((number, rest))
                 if number.is_finite()
-                    && !rest.starts_with(|c: char| c == '.' || c.is_ascii_digit()) =>
+                    && !rest.starts_with(|c: char| c == '.' || c.is_ascii_digit())
+                    && !rest
+                        .strip_prefix('·')
+                        .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit())) =>
             {
                 Ok((Token::Number(number), rest))
             }

@@ -73,6 +73,7 @@ pub(crate) fn read(bytes: &[u8], context: &Context) -> Result<Source, ImportErro
     let scorer = Rc::unwrap_or_clone(scorer);
     let mut source = Source::new(variables, scorer.predictor);
     (source.columns, source.event) = (scorer.columns, classes.get(1).cloned());
+    trees::check_category_splits(&source, context)?;
     if scorer.may_have_lost_routes {
         source.cautions.extend(trees::lost_routes(&source, context));
     }

@@ -10,7 +10,7 @@ use riskglass_core::{BLANK, Predictor, Scale};
 
 use super::value::{Scorer, Value};
 use super::{Obstacle, Traced, proto};
-use crate::source::Source;
+use crate::source::{Source, Values};
 use crate::tree::{self, Linked};
 use crate::{Context, ImportError};
 
@@ -161,4 +161,33 @@ pub(super) fn lost_routes(source: &Source, context: &Context) -> Option<String> 
             names.join(" or ")
         )
     })
+}
+
+/// skl2onnx writes each split that histogram boosting made on a category as a cut at 0, and often
+/// on another column. scikit-learn itself cuts at 0 only a column that has values below it.
+pub(super) fn check_category_splits(source: &Source, context: &Context) -> Result<(), ImportError> {
+    let Predictor::Trees(trees) = &source.predictor else { return Ok(()) };
+    let at_zero = trees.trees.iter().flatten().filter(|node| node.cuts() == [0.0_f64.next_up()]);
+    let has_no_negative = |column: usize| {
+        let Feature { input, transforms } = &source.columns[column];
+        let variable = &source.variables[*input];
+        let values = match &variable.values {
+            Values::Labels(labels) => Some((0..labels.len()).map(|code| code as f64).collect()),
+            _ => context.table.find(&variable.name).and_then(|at| context.table.numbers(at)).ok(),
+        };
+        values.is_some_and(|values: Vec<f64>| {
+            !values.into_iter().any(|value| transformed(transforms, value) < 0.0)
+        })
+    };
+    if !context.is_checked
+        && distinct(at_zero.filter_map(Node::input)).into_iter().any(has_no_negative)
+    {
+        let what =
+            "histogram boosting with categorical_features, which skl2onnx exports wrongly,".into();
+        return Err(ImportError::Unsupported(
+            what,
+            "one-hot encode the categories, and fit it again",
+        ));
+    }
+    Ok(())
 }

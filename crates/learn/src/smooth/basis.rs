@@ -72,7 +72,7 @@ impl Inputs<'_> {
 impl Basis {
     fn new(inputs: &Inputs, input: usize, flexibility: Flexibility) -> Self {
         let values = inputs.rows.column(input);
-        let present = sorted(values.iter().copied());
+        let present = sorted(values.iter().copied().take(inputs.patients));
         let (knots, functions) = match &inputs.inputs[input].kind {
             Kind::Category(category) => {
                 (category.values(), of_levels(category.levels.len(), &present))

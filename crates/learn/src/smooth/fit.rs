@@ -91,9 +91,7 @@ impl<'a> Fit<'a> {
         let (mut shared, mut informed_at) = (prior_variance(fit.bases.len()), Vec::new());
         for step in 0..MAX_STEPS {
             if step == 0 || distance(&fit.scores, &informed_at) > STALE {
-                let curvatures =
-                    padded(outcomes.slopes(&fit.scores).map(|[_, curvature]| curvature));
-                fit.information = information(&fit.columns().collect::<Vec<_>>(), &curvatures);
+                fit.update_information(outcomes);
                 informed_at.clone_from(&fit.scores);
             }
             let factor = fit.precision();
@@ -105,6 +103,12 @@ impl<'a> Fit<'a> {
             }
         }
         fit
+    }
+
+    /// Steps can do with an earlier one, but a covariance needs that of the final scores.
+    pub fn update_information(&mut self, outcomes: &Outcomes) {
+        let curvatures = padded(outcomes.slopes(&self.scores).map(|[_, curvature]| curvature));
+        self.information = information(&self.columns().collect::<Vec<_>>(), &curvatures);
     }
 
     fn columns(&self) -> impl Iterator<Item = &[f32]> {

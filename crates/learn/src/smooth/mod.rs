@@ -39,6 +39,8 @@ pub struct Inputs<'a> {
     pub inputs: &'a [Input],
     /// A column per input, with its blanks.
     pub rows: ArrayView2<'a, f64>,
+    /// The first so many rows are of different patients. Only they place the knots, which are published.
+    pub patients: usize,
     /// With none, a blank has its input's average effect.
     pub blanks: Option<&'a Blanks>,
     pub constraints: &'a [Option<Constraint>],
@@ -66,6 +68,21 @@ pub struct Outcomes {
     pub weights: Vec<f64>,
     /// Rows of one number are never parted.
     pub patients: Vec<usize>,
+}
+
+impl Outcomes {
+    /// The penalty and the uncertainty depend on the amount of evidence, so `weights` are scaled to
+    /// add up to Kish's effective number of patients.
+    pub fn new(events: &[bool], mut weights: Vec<f64>, patients: Vec<usize>) -> Self {
+        let mut by_patient = vec![0.0; patients.iter().max().map_or(0, |last| last + 1)];
+        for (&patient, weight) in patients.iter().zip(&weights) {
+            by_patient[patient] += weight;
+        }
+        let worth =
+            by_patient.iter().sum::<f64>() / by_patient.iter().map(|it| it * it).sum::<f64>();
+        weights.iter_mut().for_each(|weight| *weight *= worth);
+        Self { targets: events.iter().map(|&event| event.into()).collect(), weights, patients }
+    }
 }
 
 /// A function that is straight between its knots, and level beyond them.

@@ -31,7 +31,8 @@ pub fn uncertainty(
     pair_freedom: f64,
 ) -> Uncertainty {
     let bases = inputs.bases(flexibility);
-    let fit = Fit::new(bases.iter().collect(), outcomes);
+    let mut fit = Fit::new(bases.iter().collect(), outcomes);
+    fit.update_information(outcomes);
     let (precision, size, rng) = (fit.precision(), fit.coefficients.len(), &mut seeded(0, 0));
     let component = |index: usize| {
         let mut signs = vec![0.0; size];

@@ -15,8 +15,11 @@ pub fn baseline(baseline: &Baseline) -> Vec<Finding> {
         .iter()
         .map(|(name, size)| format!("{name} (n = {})", grouped(*size)))
         .collect();
+    let overall =
+        format!("Overall (n = {})", grouped(baseline.groups.iter().map(|(_, size)| size).sum()));
     let headings =
         headings(["Variable"].into_iter().chain(groups.iter().map(String::as_str)).chain([
+            &overall,
             "Blank",
             "Std. difference",
             "p",
@@ -63,13 +66,18 @@ fn rows(variable: &Compared, groups: usize) -> Vec<Vec<String>> {
         let cells = line
             .summaries
             .iter()
+            .chain([&line.overall])
             .map(summary)
             .chain([first(grouped(variable.missing)), difference])
             .chain(test.map(first));
         [with_level(&variable.label, line.level.as_ref())].into_iter().chain(cells).collect()
     };
-    let empty =
-        [Line { level: None, summaries: vec![None; groups], standardised_difference: None }];
+    let empty = [Line {
+        level: None,
+        summaries: vec![None; groups],
+        overall: None,
+        standardised_difference: None,
+    }];
     if variable.lines.is_empty() { &empty[..] } else { &variable.lines }
         .iter()
         .enumerate()

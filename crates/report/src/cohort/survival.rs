@@ -9,7 +9,7 @@ use super::{Finding, p_value};
 
 /// With no `times`, the table has some round ones across the follow-up.
 pub fn survival(
-    Survival { time, by, groups, log_rank, .. }: &Survival,
+    Survival { time, event, by, groups, log_rank, .. }: &Survival,
     times: &[f64],
 ) -> Vec<Finding> {
     let named = |(name, curve): &(String, KaplanMeier)| {
@@ -68,12 +68,29 @@ pub fn survival(
             ..Finding::table("Kaplan-Meier", "There are too many groups to draw.", curves.table())
         },
     };
-    vec![
+    let test_table = log_rank.map(|it| {
+        let row =
+            vec![format!("{:.5}", it.chi_square), it.freedom.to_string(), p_value(Some(it.p))];
+        // The note under the curves' table says it too, so this one is only for downloading.
+        Finding {
+            is_for_reading: false,
+            ..Finding::table(
+                "Log-rank test",
+                "",
+                Table::new(&["Chi-square", "Degrees of freedom", "p"], vec![row]),
+            )
+        }
+    });
+    let findings = [
         chart,
         Finding::table(
             "Survival",
-            test.unwrap_or_default() + "Low and High bound the 95% interval.",
+            format!(
+                "The event is that {event}. {}Low and High bound the 95% interval.",
+                test.unwrap_or_default()
+            ),
             table,
         ),
-    ]
+    ];
+    findings.into_iter().chain(test_table).collect()
 }

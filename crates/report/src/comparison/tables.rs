@@ -112,7 +112,14 @@ pub(super) fn differences(comparison: &Comparison) -> Finding {
             let it = row.behind_best?;
             let verdict = [
                 with_interval(it.paired.difference, three_places),
-                if it.is_clear() { "yes" } else { "no" }.into(),
+                if it.holds_among_all() {
+                    "yes"
+                } else if it.is_clear() {
+                    "only alone"
+                } else {
+                    "no"
+                }
+                .into(),
             ];
             Some(
                 verdict

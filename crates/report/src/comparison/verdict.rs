@@ -34,7 +34,20 @@ pub fn verdict(comparison: &Comparison) -> Vec<String> {
         ],
         Some(row) if row.name == best.name => vec![
             format!("Recommended: {}.", with_auc(row)),
-            "It has the highest AUC, and no simpler choice comes close enough to it.".into(),
+            match comparison
+                .models
+                .iter()
+                .filter(|row| {
+                    row.model.is_some() && row.behind_best.is_some_and(|it| !it.holds_among_all())
+                })
+                .count()
+            {
+                0 => "It has the highest AUC, and is clearly ahead of every other choice.".into(),
+                close => format!(
+                    "It has the highest AUC. Allowing for all the comparisons, {} cannot be told from it.",
+                    counted(close, "other model")
+                ),
+            },
         ],
         Some(row) => vec![
             format!("Recommended: {}.", with_auc(row)),

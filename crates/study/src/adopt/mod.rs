@@ -3,7 +3,7 @@
 mod checks;
 mod options;
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 use riskglass_core::input::Category;
 use riskglass_core::math::{mean, sigmoid, sorted};
 use riskglass_core::{Calculator, Card, Combine, Input, Kind, MIN_PATIENTS, Model, Platt, Range};
@@ -15,9 +15,12 @@ use riskglass_table::{ColumnKind, Events, RowReader, Table, TableError};
 use crate::assemble::Parts;
 use crate::candidates::{annotate, blank_impossible, likely_code};
 use crate::outcomes::known_outcomes;
+use crate::patients::Patients;
 use crate::prepare::describe;
-use crate::roles::Roles;
-use crate::{External, MIN_EVENTS, StudyError, examples, prevalence, require_events};
+use crate::recipe::Columns;
+use crate::{
+    External, MIN_EVENTS, Stated, StudyError, examples, filters, prevalence, require_events,
+};
 pub use checks::Agreement;
 pub use options::ImportOptions;
 
@@ -40,16 +43,28 @@ pub fn import(
     options.check(files.len(), table.is_some())?;
     let (recipe, is_real) = (&options.recipe, table.is_some());
     let table = &match table {
-        Some(table) => Roles::without_codes(table, recipe)?,
+        Some(table) => filters::included(table, recipe)?,
         None => riskglass_import::typical_table(files)?,
     };
-    let Imported { inputs, members, takes_blanks, event, assumed_order, mut warnings, cautions } =
-        riskglass_import::read(files, &options.context(table)?)?;
-    let outcomes = options.outcomes(table, event, &mut warnings)?;
+    let Imported {
+        inputs,
+        members,
+        takes_blanks,
+        event,
+        is_class_weighted,
+        assumed_order,
+        mut warnings,
+        cautions,
+    } = riskglass_import::read(files, &options.context(table)?)?;
+    let reverses = options.reverses(table, event.as_ref())?;
+    let patients = Patients::of(table, &recipe.columns)?;
+    let (own_rows, own_table) = (patients.own_rows(), &patients.table(table));
+    warnings.extend(own_table.flow().remarks(&[]));
+    let outcomes = options.outcomes(own_table, event.clone())?;
     let combine = options.combine.unwrap_or_default();
     let mut parts = Parts { inputs, imputer: None, members, combine, calibrator: None };
 
-    let mut rows = read_rows(table, &parts.inputs).map_err(|error| match error {
+    let as_given = read_rows(table, &parts.inputs).map_err(|error| match error {
         TableError::AbsentInputs(names) if !is_real => {
             FileError { file: files[0].0.into(), problem: ImportError::NeedsTypicalValues(names) }
                 .into()
@@ -57,14 +72,14 @@ pub fn import(
         other => StudyError::from(other),
     })?;
     // The library saw the table as it is, so impossible values stay until it has been compared.
-    let as_given = rows.clone();
+    let mut rows = as_given.select(Axis(0), &own_rows);
     for (index, takes_blanks) in takes_blanks.into_iter().enumerate() {
         let mut values = rows.column(index).to_vec();
         complete(
             &mut parts.inputs[index],
             &mut values,
             takes_blanks,
-            (table, options),
+            (own_table, options),
             &mut warnings,
         )?;
         rows.column_mut(index).assign(&ndarray::aview1(&values));
@@ -76,14 +91,36 @@ pub fn import(
         warnings.extend(checks::columns(&parts, &as_given, assumed_order)?);
     }
 
-    let mut card = Card { about: recipe.about.clone(), cautions, ..Card::default() };
+    if reverses {
+        parts.members.iter_mut().for_each(riskglass_import::reverse);
+        warnings.push(format!(
+            "the file gives the probability of “{}”, so the model was turned round",
+            event.as_deref().unwrap_or_default()
+        ));
+    }
+    let mut card = Card {
+        about: recipe.about.clone(),
+        cautions,
+        is_class_weighted,
+        formulas: riskglass_import::formulas(files),
+        ..Card::default()
+    };
     card.examples = examples::checked(recipe, &known_inputs(&parts.inputs, table), &parts.inputs)?;
     card.patients = if is_real { rows.nrows() } else { 0 };
     card.cautions.extend((!is_real).then(|| NO_TABLE.into()));
     if card.about.title.is_empty() {
-        card.about.title = outcomes.as_ref().map_or("Imported model", |it| &it.column).into();
+        let class = options
+            .positive
+            .first()
+            .or(event.as_ref())
+            .filter(|class| class.parse::<f64>().is_err());
+        card.about.title = match (&outcomes, class) {
+            (Some(outcomes), _) => outcomes.column.clone(),
+            (None, Some(class)) => format!("Imported model of “{class}”"),
+            (None, None) => "Imported model".into(),
+        };
     }
-    let model = finish(parts, &rows, card, outcomes, (table, options), &mut warnings)?;
+    let model = finish(parts, &rows, card, outcomes, (own_table, options), &mut warnings)?;
     warnings.extend(parting_words(&model));
     Ok(Adopted { model, warnings, agreement })
 }
@@ -170,7 +207,14 @@ fn finish(
     let Some(outcomes) = outcomes else {
         return parts.assemble(rows.view(), mean(scores.into_iter().map(sigmoid)), card);
     };
-    let again = table.events(&outcomes.column, &outcomes.positive)?;
+    let Columns { patient, not_patient, allow, .. } = options.recipe.columns.clone();
+    let stated = Stated {
+        column: outcomes.column.clone(),
+        coding: outcomes.coding.clone(),
+        patient,
+        not_patient: [not_patient, allow].concat(),
+        ..Stated::default()
+    };
     let (known, events, outcome) = known_outcomes(outcomes, warnings);
     require_events(&events, MIN_EVENTS)?;
     let scored =
@@ -197,10 +241,10 @@ fn finish(
         threshold,
     );
     if measured.measures.auc.high < 0.5 {
-        warnings.push(
-            "its risks are lower for those with the event; check which level the model predicts"
-                .into(),
-        );
+        return Err(StudyError::RanksBackwards {
+            auc: measured.measures.auc.estimate,
+            event: outcome.event(),
+        });
     }
 
     // A recalibration records for itself how the model did before it.
@@ -213,7 +257,7 @@ fn finish(
     }
     let calculator = Calculator::new(model)?;
     let reader = RowReader::new(table, &calculator.model().inputs, &[])?;
-    External::new(&calculator, &reader, again, &[])?.recalibrate("")
+    External::new(&calculator, &reader, &stated)?.recalibrate("")
 }
 
 fn parting_words(model: &Model) -> Vec<String> {
@@ -226,7 +270,11 @@ fn parting_words(model: &Model) -> Vec<String> {
         ),
         (
             !model.gives_risk(),
-            "a maximum overstates risk, so it is labelled a score until outcomes calibrate it",
+            if model.card.is_class_weighted {
+                "it was fitted with class weights, which distort its risks, so it is labelled a score until it is recalibrated"
+            } else {
+                "a maximum overstates risk, so it is labelled a score until outcomes calibrate it"
+            },
         ),
     ];
     remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark.into()).collect()

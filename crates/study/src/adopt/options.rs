@@ -6,7 +6,7 @@ use riskglass_core::input::level_key;
 use riskglass_core::model::MAX_MEMBERS;
 use riskglass_core::{Combine, Level};
 use riskglass_import::Context;
-use riskglass_table::{Events, Table, TableError};
+use riskglass_table::{Coding, Events, Table, TableError, is_evident_non_event};
 use serde::{Deserialize, Serialize};
 
 use crate::{Recipe, StudyError};
@@ -20,6 +20,8 @@ pub struct ImportOptions {
     pub outcome: Option<String>,
     /// The levels that are the event. By default, the class that the model predicts.
     pub positive: Vec<String>,
+    /// The levels that are no event, where more than one is left.
+    pub negative: Vec<String>,
     /// Whether the model was fitted without the table's patients.
     pub held_out: bool,
     /// Whether to fit a calibration to the outcomes. A maximum of several is always given one.
@@ -32,14 +34,14 @@ pub struct ImportOptions {
     pub codes: BTreeMap<String, Vec<String>>,
     /// Whether to keep the trees that XGBoost grew after its best iteration.
     pub all_trees: bool,
-    /// Only its `about`, `inputs` and `examples` are used.
+    /// Its wording, filters and patient column are used. It may have no outcome in time.
     pub recipe: Recipe,
 }
 
 impl ImportOptions {
     pub(super) fn check(&self, files: usize, has_table: bool) -> Result<(), StudyError> {
         let refuse = |problem: &str| Err(StudyError::Recipe(problem.into()));
-        let needs_outcome = self.held_out || self.recalibrate || !self.positive.is_empty();
+        let needs_outcome = self.held_out || self.recalibrate || !self.negative.is_empty();
         match files {
             0 => refuse("there is no model to import"),
             count if count > MAX_MEMBERS => {
@@ -51,6 +53,16 @@ impl ImportOptions {
             }
             _ if needs_outcome && self.outcome.is_none() => {
                 refuse("measuring or recalibrating the model needs an outcome column")
+            }
+            _ if self.recipe.outcome.horizon.is_some() || !self.recipe.outcome.time.is_empty() => {
+                refuse(
+                    "an imported model cannot be measured on an outcome in time; remove the follow-up time and the horizon",
+                )
+            }
+            _ if !has_table
+                && (self.recipe.timeline.is_some() || !self.recipe.filters.is_empty()) =>
+            {
+                refuse("filters and timed measurements apply to a table, and there is none")
             }
             _ => self.recipe.check(),
         }
@@ -78,25 +90,48 @@ impl ImportOptions {
         })
     }
 
+    /// Whether the model must be turned round, since it gives the probability of `predicted` and
+    /// that is not the event.
+    pub(super) fn reverses(
+        &self,
+        table: &Table,
+        predicted: Option<&String>,
+    ) -> Result<bool, StudyError> {
+        let Some(class) = predicted else { return Ok(false) };
+        if self.positive.is_empty() {
+            return if is_evident_non_event(class) {
+                Err(StudyError::UnclearClass(class.clone()))
+            } else {
+                Ok(false)
+            };
+        }
+        // The table may spell the classes otherwise than the model does, and then nothing links them.
+        let is_in_table = |column: &String| {
+            table.find(column).is_ok_and(|column| {
+                table.levels(column).names.iter().any(|level| level_key(level) == level_key(class))
+            })
+        };
+        let is_event = self.positive.iter().any(|level| level_key(level) == level_key(class));
+        Ok(!is_event
+            && (is_evident_non_event(class) || self.outcome.as_ref().is_none_or(is_in_table)))
+    }
+
     /// `predicted` is the class whose risk the model gives, if its file says.
     pub(super) fn outcomes(
         &self,
         table: &Table,
         predicted: Option<String>,
-        warnings: &mut Vec<String>,
     ) -> Result<Option<Events>, TableError> {
         let Some(column) = &self.outcome else { return Ok(None) };
-        if self.positive.is_empty() {
-            return table.events_like(column, predicted.as_slice()).map(Some);
-        }
-        let is_event =
-            |class: &String| self.positive.iter().any(|level| level_key(level) == level_key(class));
-        let is_other = |class: &String| {
-            !is_event(class) && table.events(column, std::slice::from_ref(class)).is_ok()
+        let coding = |positive: Vec<String>| Coding {
+            positive,
+            negative: self.negative.clone(),
+            competing: self.recipe.outcome.competing.clone(),
         };
-        warnings.extend(predicted.filter(is_other).map(|class| {
-            format!("the model gives the risk of “{class}”, which is not the stated event")
-        }));
-        table.events(column, &self.positive).map(Some)
+        if self.positive.is_empty() {
+            table.events_like(column, &coding(predicted.into_iter().collect())).map(Some)
+        } else {
+            table.events(column, &coding(self.positive.clone())).map(Some)
+        }
     }
 }

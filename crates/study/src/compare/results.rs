@@ -71,6 +71,11 @@ impl Difference {
     pub fn is_clear(self) -> bool {
         self.paired.difference.low > 0.0
     }
+
+    /// Whether it is still clear once the other comparisons are allowed for.
+    pub fn holds_among_all(self) -> bool {
+        self.is_clear() && self.holm_p < 0.05
+    }
 }
 
 impl Row {

@@ -40,7 +40,7 @@ impl Job for TryContender {
         let Self { split, fit, model, bases, is_base, is_brief } = self;
         let (cohort, held) = (&bench.cohort, bench.held_out(fit.part));
         Ok(bench.with_stage(&fit, |stage| {
-            let lesson = stage.lesson(cohort, &bench.recipe, &model)?;
+            let lesson = stage.lesson(&bench.recipe, &model)?;
             let fitted = lesson.fit(&model, &bases, is_base)?;
             let rows = stage.chosen.filled_rows(cohort, &held);
             let mut trial = Trial {

@@ -1,5 +1,6 @@
 //! The baseline table: each variable by outcome, with the test that suits it.
 
+use ndarray::aview1;
 use riskglass_core::Kind;
 use riskglass_core::card::Flow;
 use riskglass_core::math::{mean, sorted};
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::odds::{OddsRatios, odds_ratios};
 use super::{Variable, variables};
 use crate::outcomes::Outcomes;
-use crate::{Recipe, StudyError, filters};
+use crate::{Recipe, StudyError, censoring, filters};
 
 const MAX_GROUPS: usize = 10;
 /// A number counts as normal if no group's Shapiro-Francia p is under this.
@@ -48,6 +49,8 @@ pub struct Line {
     pub level: Option<String>,
     /// By group. `None` where it has no values.
     pub summaries: Vec<Option<Summary>>,
+    /// Of all the groups together.
+    pub overall: Option<Summary>,
     /// The second group less the first, where there are two.
     pub standardised_difference: Option<f64>,
 }
@@ -100,13 +103,43 @@ pub fn baseline(table: &Table, recipe: &Recipe, adjust: &[String]) -> Result<Bas
 
     let adjust: Vec<usize> =
         adjust.iter().map(|name| table.find(name)).collect::<Result<_, _>>()?;
-    let odds_ratios = outcomes.map(|outcomes| odds_ratios(&all, &outcomes, &adjust, &mut warnings));
+    if let Some(&column) = adjust.iter().find(|&&column| all.iter().all(|it| it.column != column)) {
+        return Err(StudyError::Recipe(format!(
+            "“{}” cannot be adjusted for, since it is not among the candidates",
+            table.names()[column]
+        )));
+    }
+    let is_clear = outcomes.is_some();
+    let odds_ratios = outcomes.and_then(|outcomes| {
+        let kept = without_censoring_predictors(all, &outcomes, &mut warnings);
+        (!kept.is_empty()).then(|| odds_ratios(&kept, &outcomes, &adjust, &mut warnings))
+    });
     warnings.extend(
-        odds_ratios.is_none().then(|| {
+        (!is_clear).then(|| {
             "it is not evident which level is the event, so there are no odds ratios".into()
         }),
     );
     Ok(Baseline { flow: table.flow(), groups, variables, odds_ratios, warnings })
+}
+
+/// The weights for censoring assume that no variable predicts it. One that does gets a wrong ratio.
+fn without_censoring_predictors(
+    mut all: Vec<Variable>,
+    outcomes: &Outcomes,
+    warnings: &mut Vec<String>,
+) -> Vec<Variable> {
+    let Some((follow_up, timing)) =
+        outcomes.follow_up.as_ref().zip(outcomes.outcome.timing.as_ref())
+    else {
+        return all;
+    };
+    let predicts = |it: &mut Variable| {
+        censoring::spread(&it.input, aview1(&it.values), follow_up, timing.horizon).is_some()
+    };
+    for Variable { input, .. } in all.extract_if(.., predicts) {
+        warnings.push(format!("“{}” has no odds ratio: it predicts how long patients were followed, which would make the ratio wrong", input.name));
+    }
+    all
 }
 
 /// Their names, and each row's.
@@ -168,7 +201,21 @@ fn compare(
         Kind::Category(category) => {
             levels(&groups, category.levels.iter().map(|level| Some(level.label.clone())).collect())
         }
-        Kind::Number(_) if is_yes_or_no => levels(&groups, vec![None, Some("1".into())]),
+        Kind::Number(_) if is_yes_or_no => {
+            let (mut lines, test) = levels(&groups, vec![None, Some("1".into())]);
+            if lines.is_empty() {
+                let none = |group: &Vec<f64>| {
+                    (!group.is_empty()).then_some(Summary::Count { count: 0, share: 0.0 })
+                };
+                lines.push(Line {
+                    level: Some("1".into()),
+                    summaries: groups.iter().map(none).collect(),
+                    overall: none(&groups.concat()),
+                    standardised_difference: None,
+                });
+            }
+            (lines, test)
+        }
         Kind::Number(_) => number(&groups),
     };
     let (test, p) = test.map(|(name, p)| (name.into(), p)).unzip();
@@ -214,6 +261,7 @@ fn number(groups: &[Vec<f64>]) -> Tested {
     let line = Line {
         level: None,
         summaries: groups.iter().map(summary).collect(),
+        overall: summary(&sorted(groups.concat())),
         standardised_difference: difference,
     };
     (vec![line], p.map(|p| (names[usize::from(groups.len() > 2)], p)))
@@ -242,8 +290,11 @@ fn levels(groups: &[Vec<f64>], labels: Vec<Option<String>>) -> Tested {
             .iter()
             .zip(shares)
             .map(|(&count, share)| share.is_finite().then_some(Summary::Count { count, share }));
+        let (count, total) =
+            (counts.iter().sum::<usize>(), groups.iter().map(Vec::len).sum::<usize>());
         Some(Line {
             level: Some(label?),
+            overall: Some(Summary::Count { count, share: count as f64 / total as f64 }),
             summaries: summaries.collect(),
             standardised_difference: difference,
         })

@@ -10,8 +10,9 @@ use riskglass_core::Input;
 use riskglass_core::card::{Flow, Unusable};
 use riskglass_table::{ColumnKind, Table};
 
-use crate::candidates::{is_counter, read_input};
+use crate::candidates::read_input;
 pub use crate::filters::included;
+use crate::patients::is_serial_number;
 use crate::roles::Roles;
 use crate::{Recipe, StudyError, filters};
 
@@ -42,7 +43,7 @@ fn variables(
         let kind = table.kind(column);
         let (input, values) = read_input(table, column, kind, &roles.notes_on(column), warnings)?;
         let is_identifier = matches!(kind, ColumnKind::Date | ColumnKind::Text)
-            || input.as_number().is_some() && is_counter(&values);
+            || input.as_number().is_some() && is_serial_number(&input.name, &values);
         match is_identifier && !vouched_for.contains(&column) {
             true => warnings.push(format!("left out “{}”: {}", input.name, Unusable::Identifier)),
             false => variables.push(Variable { column, input, values }),

@@ -23,6 +23,8 @@ pub struct Survival {
     pub flow: Flow,
     /// What the time is, for an axis.
     pub time: String,
+    /// Which level is the event, in words.
+    pub event: String,
     /// The column that makes the groups.
     pub by: Option<String>,
     /// Each with at least one patient.
@@ -42,10 +44,15 @@ pub fn survival(
     })?;
     let mut table = filters::with_outcome(table, recipe)?;
     grouping.column.iter().try_for_each(|name| filters::without_blanks(&mut table, name))?;
-    let (times, events) = (
-        outcomes::times(&table, &stated.time)?,
-        table.events(&stated.column, &stated.positive)?.by_row,
-    );
+    let (times, coded) =
+        (outcomes::times(&table, &stated.time)?, outcomes::events(&table, stated)?);
+    if let Some(level) = coded.coding.competing.first() {
+        return Err(StudyError::Recipe(format!(
+            "Kaplan-Meier curves overstate the risk where “{level}” competes with the event; count it as the event too, for survival free of both"
+        )));
+    }
+    let event = format!("“{}” is {}", coded.column, coded.coding.positive.join(" or "));
+    let events = coded.by_row;
     let (names, of_row) = grouping.of(&table, recipe)?;
 
     let mut patients = vec![Vec::new(); names.len()];
@@ -79,6 +86,7 @@ pub fn survival(
     Ok(Survival {
         flow: table.flow(),
         time,
+        event,
         by: grouping.column.clone(),
         groups: names.into_iter().zip(curves).collect(),
         log_rank,

@@ -7,6 +7,7 @@ use riskglass_core::math::distinct;
 use riskglass_core::units::Conversion;
 use riskglass_core::{Input, Kind};
 use riskglass_learn::Constraint;
+use riskglass_table::Table;
 use serde::{Deserialize, Serialize};
 
 use super::{is_default, texts};
@@ -18,6 +19,9 @@ pub struct InputNotes {
     pub label: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub help: String,
+    /// What else people call it, for the calculator's search.
+    #[serde(deserialize_with = "texts", skip_serializing_if = "is_default")]
+    pub other_names: Vec<String>,
     /// Overrules what the cells look like.
     pub kind: Option<InputKind>,
     /// Codes that mean a blank, such as `-99`.
@@ -106,6 +110,13 @@ impl InputNotes {
             )));
         }
         Ok(())
+    }
+
+    /// Tells a table which of its column's cells are blanks, and which are levels.
+    pub(crate) fn apply(&self, table: &mut Table, column: usize) {
+        table.set_missing(column, &self.missing);
+        let levels = self.levels.iter().map(|[name, _]| name).chain(self.labels.keys());
+        table.set_levels(column, levels.chain(&self.order));
     }
 
     pub fn is_constrained(&self) -> bool {

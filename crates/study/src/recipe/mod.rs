@@ -7,16 +7,18 @@ mod inputs;
 mod named;
 mod steps;
 mod timeline;
+mod wording;
 
 use std::collections::BTreeMap;
 
-use riskglass_core::Combine;
 use riskglass_core::card::About;
 use riskglass_core::model::MAX_MEMBERS;
+use riskglass_core::{Combine, Model};
 use riskglass_learn::OutOfRange;
 
 use riskglass_learn::ebm::Settings;
 pub use riskglass_stats::ThresholdRule;
+use riskglass_table::Coding;
 use serde::{Deserialize, Serialize};
 
 use crate::StudyError;
@@ -30,7 +32,7 @@ pub use named::COMPARISONS;
 pub use riskglass_learn::{Learner, Profile};
 pub(crate) use steps::smooth_effort;
 pub use steps::{Filling, Missing, Selection, Selector};
-pub use timeline::{Aki, CreatinineUnit, Summary, Timeline};
+pub use timeline::{Aki, CreatinineUnit, Summary, TimeUnit, Timeline};
 
 const MAX_RECIPE_MB: usize = 4;
 
@@ -74,6 +76,12 @@ pub struct Outcome {
     /// The levels that are the event. May be empty where that is evident.
     #[serde(deserialize_with = "texts")]
     pub positive: Vec<String>,
+    /// The levels that are no event. Needed where more than one is left.
+    #[serde(deserialize_with = "texts", skip_serializing_if = "is_default")]
+    pub negative: Vec<String>,
+    /// The levels after which the event cannot come, such as death from another cause.
+    #[serde(deserialize_with = "texts", skip_serializing_if = "is_default")]
+    pub competing: Vec<String>,
     /// For an outcome in time. A patient's follow-up is in the first of these that is not blank.
     #[serde(deserialize_with = "texts", skip_serializing_if = "is_default")]
     pub time: Vec<String>,
@@ -96,6 +104,9 @@ pub struct Columns {
     pub force: Vec<String>,
     /// Names each row's patient. It is never an input.
     pub patient: Option<String>,
+    /// Columns that look like a patient's id on several rows, and are not.
+    #[serde(skip_serializing_if = "is_default")]
+    pub not_patient: Vec<String>,
     /// Candidates by which performance is broken down. By default, any named age, sex or gender.
     pub subgroups: Option<Vec<String>>,
 }
@@ -124,6 +135,21 @@ pub struct ExamplePatient {
     pub values: BTreeMap<String, toml::Value>,
 }
 
+impl Outcome {
+    pub fn coding(&self) -> Coding {
+        Coding {
+            positive: self.positive.clone(),
+            negative: self.negative.clone(),
+            competing: self.competing.clone(),
+        }
+    }
+
+    pub fn set_coding(&mut self, coding: Coding) {
+        Coding { positive: self.positive, negative: self.negative, competing: self.competing } =
+            coding;
+    }
+}
+
 impl Default for Members {
     fn default() -> Self {
         Self {
@@ -150,6 +176,11 @@ impl Recipe {
         }
         recipe.check()?;
         Ok(recipe)
+    }
+
+    /// An imported model has the default one.
+    pub fn of_model(model: &Model) -> Result<Self, StudyError> {
+        Ok(model.card.recipe.as_deref().map(Self::from_toml).transpose()?.unwrap_or_default())
     }
 
     /// Unless it is stated, the maximum, or for an outcome in time the mean. Weights for censoring
@@ -183,27 +214,6 @@ impl Recipe {
         if self.about.title.is_empty() {
             self.about.title = "Acute kidney injury".into();
         }
-    }
-
-    /// Completes "the risk …", for an outcome in time.
-    pub(crate) fn horizon_in_words(&self) -> Option<String> {
-        const DAYS_IN_A_YEAR: f64 = 365.25;
-        let Outcome { time, horizon, time_unit, column, .. } = &self.outcome;
-        let Some(horizon) = *horizon else {
-            let end = self.aki().filter(|_| column.eq_ignore_ascii_case(Aki::COLUMN))?.horizon?;
-            return Some(format!("from hour {} to {end}", self.timeline.as_ref()?.window[1]));
-        };
-        let years = (horizon / DAYS_IN_A_YEAR).round();
-        Some(match time_unit.as_str() {
-            "" => format!("by “{}” = {horizon}", time.first()?),
-            "days" if years > 0.0 && (horizon - years * DAYS_IN_A_YEAR).abs() < 1.0 => {
-                format!("within {}", riskglass_core::number::counted(years as usize, "year"))
-            }
-            unit => format!(
-                "within {horizon} {}",
-                if horizon == 1.0 { unit.trim_end_matches('s') } else { unit }
-            ),
-        })
     }
 
     pub fn to_toml(&self) -> Result<String, StudyError> {

@@ -3,19 +3,17 @@
 use std::collections::BTreeMap;
 
 use riskglass_core::input::level_key;
-use riskglass_core::math::{quantile, sorted};
-use riskglass_core::number::counted;
+use riskglass_core::number::{counted, unit_key};
 use riskglass_stats::kdigo::{CreatinineUnit, Record, Stages, hour_of};
 use riskglass_table::Table;
 
 use super::records::{Measurement, Records, or_usual};
+use super::units::{check_plausible, creatinine_unit, creatinine_unit_named};
 use crate::StudyError;
 use crate::recipe::{Aki, Timeline};
 
 pub(super) const ALREADY: &str = "with kidney injury already in the window";
 pub(super) const NOT_ASSESSED: &str = "with nothing to stage after the window";
-/// No cohort's median creatinine is above this in mg/dL, or below it in µmol/L.
-const BETWEEN_UNITS: f64 = 20.0;
 
 pub(super) fn with_usual_names(aki: Aki, measures: &[String]) -> Aki {
     Aki {
@@ -60,6 +58,7 @@ pub(super) fn labels(
     records: &mut Records,
     aki: &Aki,
     window_end: f64,
+    is_for_training: bool,
 ) -> Result<Vec<Result<bool, &'static str>>, StudyError> {
     let horizon =
         i64::from(aki.horizon.ok_or_else(|| {
@@ -72,7 +71,7 @@ pub(super) fn labels(
         .map(|&time| hour_of(time))
         .collect();
     let longest = ends.iter().copied().max().unwrap_or_default();
-    if horizon > longest {
+    if horizon > longest && is_for_training {
         return Err(StudyError::Recipe(format!(
             "the horizon, hour {horizon}, is beyond the longest follow-up, which ends in hour {longest}"
         )));
@@ -86,6 +85,7 @@ pub(super) fn labels(
         worst(&mut hours.range(window_end + 1..=horizon)),
     ) {
         (Some(1..), _) => Err(ALREADY),
+        _ if horizon > longest => Err(NOT_ASSESSED),
         (_, stage) => stage.map(|stage| stage > 0).ok_or(NOT_ASSESSED),
     };
     let labels: Vec<_> = stage(records, aki)?.into_iter().map(label).collect();
@@ -118,20 +118,26 @@ fn stage(records: &mut Records, aki: &Aki) -> Result<Vec<BTreeMap<i64, Stages>>,
     let weight = series(records, &aki.weight, "weight", f64::MIN_POSITIVE)?;
     let dialysis = series(records, &aki.dialysis, "dialysis", 0.0)?;
 
-    let all = sorted(creatinine.iter().flatten().map(|&(_, value)| value));
-    let median = (!all.is_empty()).then(|| quantile(&all, 0.5));
-    let unit = if median > Some(BETWEEN_UNITS) {
-        CreatinineUnit::Si
-    } else {
-        CreatinineUnit::Conventional
+    let unit_of = |name: &str| {
+        records
+            .measures
+            .iter()
+            .find(|it| level_key(&it.name) == level_key(name))
+            .map_or("", |it| &it.unit)
     };
-    if let Some(median) = median.filter(|_| aki.unit.is_some_and(|stated| stated != unit)) {
-        return Err(StudyError::Recipe(format!(
-            "the median creatinine is {median}, which cannot be in the stated unit"
-        )));
+    for (name, needed) in [(&aki.urine, "mL"), (&aki.weight, "kg")] {
+        if !unit_of(name).is_empty() && unit_key(unit_of(name)) != unit_key(needed) {
+            return Err(StudyError::Recipe(format!(
+                "“{name}” is in {}, and must be in {needed}; convert it",
+                unit_of(name)
+            )));
+        }
     }
+    check_plausible(&urine, &weight, &dialysis)?;
+    let stated = aki.unit.or(creatinine_unit_named(unit_of(&aki.creatinine)));
+    let unit = creatinine_unit(&creatinine, stated)?;
     records.warnings.extend(
-        (unit == CreatinineUnit::Si && aki.unit.is_none())
+        (unit == CreatinineUnit::Si && stated.is_none())
             .then(|| "took creatinine to be in µmol/L".into()),
     );
     let unweighed = urine

@@ -6,14 +6,17 @@ use riskglass_core::number::counted;
 use riskglass_table::{Levels, Table};
 use serde::{Deserialize, Serialize};
 
+use super::clock;
 use crate::outcomes::blank_in;
 use crate::recipe::Timeline;
 use crate::{StudyError, filters};
 
 const PATIENT: [&str; 8] =
     ["stayid", "icustayid", "recordid", "patientid", "patient", "subjectid", "encounterid", "id"];
-const TIME: [&str; 7] = ["charttime", "time", "datetime", "timestamp", "hour", "hours", "date"];
+const TIME: [&str; 9] =
+    ["charttime", "time", "datetime", "timestamp", "hour", "hours", "date", "day", "days"];
 const MEASURE: [&str; 5] = ["parameter", "measure", "variable", "item", "test"];
+const UNIT: [&str; 4] = ["unit", "units", "valueuom", "uom"];
 const VALUE: [&str; 3] = ["value", "valuenum", "result"];
 
 pub(super) struct Records<'a> {
@@ -23,16 +26,23 @@ pub(super) struct Records<'a> {
     pub patients: Vec<Patient<'a>>,
     /// Whether the table has a column for each measure, and most of its rows are an hour apart.
     pub is_hourly: bool,
+    /// In a table with a row for each measurement, the columns that have no part in that.
+    pub other_columns: Vec<usize>,
     pub warnings: Vec<String>,
 }
 
 pub(super) struct Measure {
     pub name: String,
     pub is_number: bool,
+    /// May be empty.
+    pub unit: String,
 }
 
 pub(super) struct Patient<'a> {
     pub name: String,
+    /// In the file, with the hour and the line of each.
+    pub rows: Vec<usize>,
+    lines: Vec<(f64, u64)>,
     /// The hours of their rows, ascending.
     pub times: Vec<f64>,
     /// By measure, and then by ascending time.
@@ -43,6 +53,8 @@ pub(super) struct Patient<'a> {
 pub(super) struct Measurement<'a> {
     pub time: f64,
     pub text: &'a str,
+    /// May be empty.
+    pub unit: &'a str,
     /// NaN for words.
     pub number: f64,
     /// Where it is in the file, for a message.
@@ -61,25 +73,36 @@ pub(super) fn or_usual(stated: &str, usual: &[&str], names: &[String]) -> String
     let key =
         |name: &String| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
     let found = usual.iter().find_map(|usual| names.iter().find(|name| key(name) == *usual));
-    if stated.is_empty() { found.cloned().unwrap_or_default() } else { stated.into() }
+    match stated {
+        "" => found.cloned().unwrap_or_default(),
+        Timeline::NONE => String::new(),
+        stated => stated.into(),
+    }
 }
 
 pub fn layout(table: &Table, stated: &Timeline) -> Layout {
     let mut timeline = stated.clone();
-    let Timeline { patient, time, measure, value, .. } = &mut timeline;
-    for (name, usual) in
-        [(patient, &PATIENT[..]), (time, &TIME), (measure, &MEASURE), (value, &VALUE)]
-    {
+    let Timeline { patient, time, measure, value, unit, .. } = &mut timeline;
+    for (name, usual) in [
+        (patient, &PATIENT[..]),
+        (time, &TIME),
+        (measure, &MEASURE),
+        (value, &VALUE),
+        (unit, &UNIT),
+    ] {
         *name = or_usual(name, usual, table.names());
     }
-    if stated.measure.is_empty()
-        && stated.value.is_empty()
+    let is_unstated = |name: &String| name.is_empty() || name == Timeline::NONE;
+    if is_unstated(&stated.measure)
+        && is_unstated(&stated.value)
         && (timeline.measure.is_empty() || timeline.value.is_empty())
     {
-        (timeline.measure, timeline.value) = Default::default();
+        (timeline.measure, timeline.value, timeline.unit) = Default::default();
     }
     let is_key = |name: &&String| {
-        [&timeline.patient, &timeline.time].iter().any(|key| key.eq_ignore_ascii_case(name))
+        [&timeline.patient, &timeline.time, &timeline.start]
+            .iter()
+            .any(|key| key.eq_ignore_ascii_case(name))
     };
     let measures: Vec<String> = match table.find(&timeline.measure) {
         Ok(column) => table.names_in(column).names,
@@ -117,22 +140,39 @@ impl<'a> Records<'a> {
 
         let mut table = file.clone();
         values.iter().for_each(|&column| table.set_missing(column, &timeline.missing));
-        let (Levels { names, codes }, hours) = (table.levels(patient), table.hours(time)?);
+        let (Levels { names, codes }, hours) =
+            (table.ids(patient), clock::hours(&table, time, &timeline)?);
+        let optional = |name: &str| {
+            Some(name).filter(|name| !name.is_empty()).map(|name| file.find(name)).transpose()
+        };
+        let (unit, start) = (optional(&timeline.unit)?, optional(&timeline.start).ok().flatten());
+        let starts = start.map(|column| clock::hours(&table, column, &timeline)).transpose()?;
+        if starts.as_ref().is_some_and(|starts| starts.are_dates != hours.are_dates) {
+            return Err(StudyError::Recipe(format!(
+                "“{}” and “{}” must both be dates, or both be hours",
+                timeline.start, timeline.time
+            )));
+        }
+        let used = [Some(patient), Some(time), unit, start, optional(&timeline.measure)?];
+        let is_other = |column: &usize| !values.contains(column) && !used.contains(&Some(*column));
         let mut patients: Vec<Patient> = names
             .into_iter()
             .map(|name| Patient {
                 name,
+                rows: Vec::new(),
+                lines: Vec::new(),
                 times: Vec::new(),
                 series: vec![Vec::new(); measures.len()],
             })
             .collect();
-        let mut first_rows = vec![usize::MAX; patients.len()];
+
         let numbers: Vec<_> = values.iter().map(|&column| table.mixed_numbers(column)).collect();
         for row in 0..table.row_count() {
             let owner = codes[row]
                 .ok_or_else(|| table.error_at(row, patient, "every row must name its patient"))?;
             let Some(time) = hours.by_row[row] else { continue };
-            first_rows[owner] = first_rows[owner].min(row);
+            patients[owner].rows.push(row);
+            patients[owner].lines.push((time, table.line(row)));
             patients[owner].times.push(time);
             for (place, (&column, numbers)) in values.iter().zip(&numbers).enumerate() {
                 if let (Some(measure), Some(number)) =
@@ -142,18 +182,14 @@ impl<'a> Records<'a> {
                     patients[owner].series[measure].push(Measurement {
                         time,
                         text: file.cell(row, column),
+                        unit: unit.and_then(|unit| file.text(row, unit)).unwrap_or_default(),
                         number,
                         line: table.line(row),
                     });
                 }
             }
         }
-        let mut patients: Vec<(usize, Patient)> = first_rows
-            .into_iter()
-            .zip(patients)
-            .filter(|(_, patient)| !patient.times.is_empty())
-            .collect();
-        patients.sort_by_key(|&(first_row, _)| first_row);
+        patients.retain(|patient| !patient.times.is_empty());
 
         // These rows were passed over above, and are counted here.
         table.set_aside(&blank_in(&timeline.measure), |row| {
@@ -162,12 +198,24 @@ impl<'a> Records<'a> {
         filters::without_blanks(&mut table, &timeline.time)?;
         let mut records = Self {
             patient_column: file.names()[patient].clone(),
-            measures: measures.into_iter().map(|name| Measure { name, is_number: true }).collect(),
-            patients: patients.into_iter().map(|(_, patient)| patient).collect(),
+            measures: measures
+                .into_iter()
+                .map(|name| Measure { name, is_number: true, unit: String::new() })
+                .collect(),
+            patients,
+            other_columns: (0..file.names().len()).filter(is_other).collect(),
             is_hourly: false,
             warnings: table.flow().remarks(&[]),
         };
-        records.put_in_order(hours.are_dates);
+        for Patient { times, .. } in &mut records.patients {
+            times.sort_by(f64::total_cmp);
+            times.dedup();
+        }
+        records.settle_units()?;
+        records.put_in_order(&records.starts(&timeline, hours.are_dates, starts.as_ref())?);
+        if hours.are_dates && timeline.start.is_empty() {
+            records.warnings.push("hours count from each patient’s first row".into());
+        }
         records.settle_kinds()?;
         let gaps = || records.patients.iter().flat_map(|patient| patient.times.windows(2));
         records.is_hourly = !is_long
@@ -176,13 +224,10 @@ impl<'a> Records<'a> {
         Ok(records)
     }
 
-    /// Sorts by time, counts an exact repeat once, and starts dates at each patient's first.
-    fn put_in_order(&mut self, are_dates: bool) {
+    /// Counts hours from each patient's start, sorts by time, and counts an exact repeat once.
+    fn put_in_order(&mut self, starts: &[f64]) {
         let mut repeats = 0;
-        for Patient { times, series, .. } in &mut self.patients {
-            times.sort_by(f64::total_cmp);
-            times.dedup();
-            let start = if are_dates { times[0] } else { 0.0 };
+        for (Patient { times, series, .. }, start) in self.patients.iter_mut().zip(starts) {
             // To the second, which removes the noise of subtracting dates.
             let since_start = |time: &mut f64| *time = ((*time - start) * 3600.0).round() / 3600.0;
             times.iter_mut().for_each(since_start);
@@ -208,7 +253,6 @@ impl<'a> Records<'a> {
                 counted(repeats, "measurement")
             )
         }));
-        self.warnings.extend(are_dates.then(|| "hours count from each patient’s first row".into()));
     }
 
     /// A measure that is mostly numbers must be all numbers.
@@ -222,6 +266,13 @@ impl<'a> Records<'a> {
             }
         }
         Ok(())
+    }
+}
+
+impl Patient<'_> {
+    /// The line of a row at this time, on the table's own clock.
+    pub fn line_at(&self, time: f64) -> u64 {
+        self.lines.iter().find(|&&(own, _)| own == time).map_or(0, |&(_, line)| line)
     }
 }
 

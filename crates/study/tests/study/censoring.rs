@@ -3,7 +3,7 @@ use riskglass_core::math::mean;
 use riskglass_core::random::{Rng, RngExt, seeded};
 use riskglass_stats::survival::{FollowUp, KaplanMeier, censoring_weights};
 use riskglass_stats::{Prediction, measures};
-use riskglass_study::{Cohort, External, StudyError, outcomes_for};
+use riskglass_study::{Cohort, External, Stated, StudyError};
 use riskglass_table::{RowReader, Table};
 
 use crate::support::{recipe, run, table};
@@ -41,11 +41,9 @@ fn a_model_gives_the_risk_by_its_horizon_here_and_on_another_cohort() {
     );
 
     let (model, other) = (calculator.model(), registry(1));
-    let (reader, events) = (
-        RowReader::new(&other, &model.inputs, &[]).unwrap(),
-        outcomes_for(model, &other, "y", &[]).unwrap(),
-    );
-    let elsewhere = External::new(&calculator, &reader, events, &[]).unwrap().observe().performance;
+    let reader = RowReader::new(&other, &model.inputs, &[]).unwrap();
+    let stated = Stated { column: "y".into(), ..Stated::default() };
+    let elsewhere = External::new(&calculator, &reader, &stated).unwrap().observe().performance;
     for performance in [model.card.performance.as_ref().unwrap(), &elsewhere] {
         assert!((performance.measures.observed_risk.estimate - mean(RISKS)).abs() < 0.025);
         assert!(performance.method.contains("weighted for censoring"));

@@ -6,6 +6,7 @@ mod comparing;
 mod constraining;
 mod doubting;
 mod imputing;
+mod repeating;
 mod selecting;
 mod support;
 mod training;

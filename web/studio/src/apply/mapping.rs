@@ -1,16 +1,17 @@
-//! A row for each of the model's inputs: its column in the table, and that column's unit or levels.
+//! A row for each of the model's inputs: its column in the table, and what that column is read as.
 
 use leptos::prelude::*;
-use riskglass_core::number::sentence;
+use riskglass_core::number::{counted, sentence};
 use riskglass_core::units::Unit;
-use riskglass_core::{Input, Kind, Level};
-use riskglass_studio_worker::applying::Matched;
+use riskglass_core::{Input, Level};
+use riskglass_study::matching::{Matched, MatchedLevel, Meaning};
 use riskglass_table::{Place, Source, StatedUnit};
+use riskglass_ui::controls::button;
 use riskglass_ui::fields::{choice, text};
-use riskglass_ui::{paragraph, while_true};
+use riskglass_ui::{group, paragraph, while_true};
 
 use super::Applying;
-use crate::parts::{afresh, card, typed_number};
+use crate::parts::{afresh, card, codes, typed_number};
 use crate::state::{OpenedModel, studio};
 
 /// One input's place in the mapping.
@@ -58,29 +59,61 @@ fn row(row: Row, input: &Input, columns: &[String]) -> AnyView {
     let input = input.clone();
     let heading = view! { <p><strong>{input.label.clone()}</strong>{(input.label != input.name).then(|| view! { <small>{input.name.clone()}</small> })}</p> };
     let (label, has_column) = (input.label.clone(), move || row.matched.read().column.is_some());
-    let details = while_true(has_column, move || match &input.kind {
-        Kind::Number(_) => unit(row, &input),
-        Kind::Category(category) => levels(row, category.levels.clone()),
+    let details = while_true(has_column, move || {
+        let reading = input
+            .levels()
+            .map_or_else(|| unit(row, &input), |category| levels(row, category.levels));
+        (reading, missing_codes(row)).into_any()
     });
-    let message = afresh(move || match row.matched.get() {
-        Matched { obstacle: Some(obstacle), .. } => {
-            Some(paragraph("message refused wide", sentence(&obstacle)))
-        }
-        Matched { remark, .. } => Some(paragraph("message wide", sentence(&remark?))),
-    });
+    let message = afresh(move || Some(messages(row, row.matched.get())));
     view! { <li aria-label=label>{heading}<div class="form">{column}{details}{message}</div></li> }
         .into_any()
 }
 
+fn missing_codes(row: Row) -> AnyView {
+    text("Codes that mean missing").example("999").bind(
+        move || row.source().missing.join(", "),
+        move |text| {
+            row.edit(|source| source.missing = codes(text));
+            Ok(())
+        },
+    )
+}
+
+/// What the column is read as, what is wrong with it, and a button for each likely remedy.
+fn messages(
+    row: Row,
+    Matched { suggestion, values, suspects, obstacle, remark, .. }: Matched,
+) -> AnyView {
+    let mut parts: Vec<AnyView> =
+        values.map(|values| paragraph("quiet wide", values)).into_iter().collect();
+    parts.extend(obstacle.map(|obstacle| paragraph("message refused wide", sentence(&obstacle))));
+    parts.extend(remark.map(|remark| paragraph("message wide", sentence(&remark))));
+    let take = |name: String| {
+        button("", format!("Use “{name}”"), move || {
+            row.edit(|source| source.place = Place::Column(name.clone()))
+        })
+    };
+    let blank = |cell: String| {
+        button("", format!("“{cell}” means missing"), move || {
+            row.edit(|source| source.missing.push(cell.clone()))
+        })
+    };
+    let remedies: Vec<AnyView> =
+        suggestion.into_iter().map(take).chain(suspects.into_iter().map(blank)).collect();
+    if !remedies.is_empty() {
+        parts.push(group("buttons wide", remedies));
+    }
+    parts.into_any()
+}
+
 fn unit(row: Row, input: &Input) -> AnyView {
     const UNCHANGED: StatedUnit = StatedUnit::Converted { factor: 1.0, offset: 0.0 };
-    let own = input
-        .as_number()
-        .map(|number| number.unit.clone())
-        .filter(|unit| !unit.is_empty())
-        .unwrap_or("The model’s".into());
-    let mut units =
-        vec![(None, format!("{own}, assumed")), (Some(StatedUnit::Known(Unit::Own)), own)];
+    let own = input.as_number().map(|number| number.unit.as_str()).filter(|unit| !unit.is_empty());
+    let mut units = vec![
+        (None, own.map_or("Not stated".into(), |own| format!("{own}, not stated"))),
+        (Some(StatedUnit::Known(Unit::Own)), own.unwrap_or("As in training").into()),
+    ];
     units.extend(
         input.conversion().map(|to| (Some(StatedUnit::Known(Unit::Other)), to.unit.clone())),
     );
@@ -111,20 +144,51 @@ fn unit(row: Row, input: &Input) -> AnyView {
         .into_any()
 }
 
+/// A menu for each of the column's levels, which shows what it is read as.
 fn levels(row: Row, known: Vec<Level>) -> AnyView {
-    let strange = Memo::new(move |_| row.matched.read().strange_levels.clone());
-    let menu = move |cell: String| {
-        let options = [(None, "Not matched".into())]
+    let cells = Memo::new(move |_| {
+        row.matched
+            .read()
+            .levels
+            .iter()
+            .map(|level| (level.cell.clone(), level.rows))
+            .collect::<Vec<_>>()
+    });
+    let menu = move |(cell, rows): (String, usize)| {
+        let options = [(Meaning::Unknown, "Choose…".into())]
             .into_iter()
-            .chain(known.iter().map(|level| (Some(level.name.clone()), level.label.clone())));
+            .chain(
+                known.iter().map(|level| (Meaning::Level(level.name.clone()), level.label.clone())),
+            )
+            .chain([(Meaning::Missing, "Missing".into())]);
         let (label, read) = (format!("“{cell}” means"), cell.clone());
-        let set = move |level: Option<String>| {
+        let is_own = move |level: &&MatchedLevel| level.cell == read;
+        let meaning = move || {
+            row.matched
+                .read()
+                .levels
+                .iter()
+                .find(&is_own)
+                .map_or(Meaning::Unknown, |level| level.meaning.clone())
+        };
+        let set = move |meaning: Meaning| {
             row.edit(|source| {
                 source.levels.remove(&cell);
-                source.levels.extend(level.map(|level| (cell.clone(), level)));
+                source.missing.retain(|code| *code != cell);
+                match meaning {
+                    Meaning::Level(level) => drop(source.levels.insert(cell.clone(), level)),
+                    Meaning::Missing => source.missing.push(cell.clone()),
+                    Meaning::Unknown => {}
+                }
             })
         };
-        choice(&label, options.collect(), move || row.source().levels.get(&read).cloned(), set)
+        group(
+            "level",
+            vec![
+                choice(&label, options.collect(), meaning, set),
+                paragraph("quiet", counted(rows, "row")),
+            ],
+        )
     };
-    afresh(move || Some(strange.get().into_iter().map(&menu).collect_view().into_any()))
+    afresh(move || Some(cells.get().into_iter().map(&menu).collect_view().into_any()))
 }

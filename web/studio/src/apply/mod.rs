@@ -7,30 +7,34 @@ mod validate;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use riskglass_studio_worker::applying::{MatchInputs, Matched, OutcomeLevels, Validate};
-use riskglass_studio_worker::tables::Purpose;
-use riskglass_study::Observed;
+use riskglass_core::number::{counted, sentence};
+use riskglass_studio_worker::applying::{MatchInputs, OutcomeLevels, OutlineOther, Validate};
+use riskglass_studio_worker::tables::{Outline, Purpose};
+use riskglass_study::matching::Matched;
 use riskglass_study::scoring::Wanted;
-use riskglass_table::Mapping;
-use riskglass_ui::{group, page_title};
+use riskglass_study::{Observed, Stated};
+use riskglass_table::{Coding, Mapping};
+use riskglass_ui::{group, page_title, paragraph};
 
 use crate::answered::Answered;
 use crate::app::Step;
-use crate::parts::{afresh, describe, drop_zone, reading, with_model};
+use crate::parts::{afresh, describe, drop_zone, notes_list, reading, with_model};
 use crate::state::{OpenedModel, Sheet, Studio, studio};
 
 #[derive(Clone, Copy)]
 pub struct Applying {
     table: RwSignal<Option<Arc<Sheet>>>,
+    /// Of the table as the model reads it.
+    outline: Answered<Outline>,
     mapping: RwSignal<Mapping>,
     matched: Answered<Vec<Matched>>,
     wanted: RwSignal<Wanted>,
-    outcome: RwSignal<Option<String>>,
-    /// For a model with a horizon. `None` is as in training.
-    time: RwSignal<Option<String>>,
-    levels: Answered<Vec<(String, usize, bool)>>,
-    /// `None` until the user ticks a level, which leaves the event as in training.
-    ticked: RwSignal<Option<Vec<String>>>,
+    /// All but the coding.
+    stated: RwSignal<Stated>,
+    /// `None` until the user changes that of training.
+    coding: RwSignal<Option<Coding>>,
+    /// The outcome's levels with their rows, and their coding as in training.
+    levels: Answered<(Vec<(String, usize)>, Coding)>,
     observed: Answered<Observed>,
     /// The cohort's short name.
     source: RwSignal<String>,
@@ -43,10 +47,10 @@ impl Applying {
             mapping: RwSignal::default(),
             matched: Answered::new(),
             wanted: RwSignal::new(Wanted { range: true, explanation: true }),
-            outcome: RwSignal::new(None),
-            time: RwSignal::new(None),
+            stated: RwSignal::default(),
+            coding: RwSignal::new(None),
+            outline: Answered::new(),
             levels: Answered::new(),
-            ticked: RwSignal::new(None),
             observed: Answered::new(),
             source: RwSignal::default(),
         }
@@ -61,13 +65,34 @@ impl Applying {
                 .and(self.table.read().as_ref().filter(|sheet| sheet.outline.is_ok()).map(drop))
         };
         self.matched.follow(studio, move || both_open().map(|()| MatchInputs(self.mapping.get())));
-        self.levels.follow(studio, move || both_open().and(self.outcome.get()).map(OutcomeLevels));
+        self.outline.follow(studio, move || both_open().map(|()| OutlineOther));
+        self.levels.follow(studio, move || {
+            let Stated { column, missing, .. } = self.stated.get();
+            both_open().filter(|()| !column.is_empty()).map(|()| OutcomeLevels(column, missing))
+        });
         self.observed.follow(studio, move || both_open().and(self.validation()));
     }
 
-    pub fn open(self, sheet: Arc<Sheet>) {
-        self.start_over();
+    /// A mended file keeps what was said of it. Returns whether there was anything.
+    pub fn open(self, sheet: Arc<Sheet>) -> bool {
+        let is_mended = self.table.get_untracked().is_some_and(|earlier| {
+            match (&earlier.outline, &sheet.outline) {
+                (Ok(before), Ok(now)) => {
+                    before.columns == now.columns
+                        && (earlier.file.name == sheet.file.name || before.rows == now.rows)
+                }
+                _ => false,
+            }
+        });
+        if is_mended {
+            self.forget_answers()
+        } else {
+            self.start_over()
+        }
+        // Its outcome may be coded otherwise now.
+        self.coding.set(None);
         self.table.set(Some(sheet));
+        *self.mapping.read_untracked() != Mapping::default()
     }
 
     /// The mapping outlasts a change of model only if the inputs are the same, as after recalibration.
@@ -80,9 +105,13 @@ impl Applying {
 
     fn start_over(self) {
         self.mapping.set(Mapping::default());
-        self.outcome.set(None);
-        self.time.set(None);
-        self.ticked.set(None);
+        self.stated.set(Stated::default());
+        self.coding.set(None);
+        self.forget_answers();
+    }
+
+    fn forget_answers(self) {
+        self.outline.forget();
         self.matched.forget();
         self.levels.forget();
         self.observed.forget();
@@ -95,27 +124,20 @@ impl Applying {
                 == Some(true)
     }
 
-    fn events(self) -> Vec<String> {
-        let as_trained = || {
-            self.levels.with(|levels| {
-                levels
-                    .iter()
-                    .filter(|(.., is_event)| *is_event)
-                    .map(|(level, ..)| level.clone())
-                    .collect()
-            })
-        };
-        self.ticked.get().or_else(as_trained).unwrap_or_default()
+    fn coding(self) -> Coding {
+        self.coding
+            .get()
+            .or_else(|| self.levels.with(|(_, as_trained)| as_trained.clone()))
+            .unwrap_or_default()
     }
 
     fn validation(self) -> Option<Validate> {
-        let (outcome, positive) = (self.outcome.get()?, self.events());
-        (self.is_mapped() && !positive.is_empty()).then(|| Validate {
-            mapping: self.mapping.get(),
-            outcome,
-            positive,
-            time: self.time.get(),
-        })
+        let stated = Stated { coding: self.coding(), ..self.stated.get() };
+        (self.is_mapped()
+            && !self.levels.is_awaited()
+            && !stated.column.is_empty()
+            && !stated.coding.positive.is_empty())
+        .then(|| Validate { mapping: self.mapping.get(), stated })
     }
 }
 
@@ -136,27 +158,39 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
         };
         let mut parts = vec![drop_zone(&prompt, kinds, Purpose::Apply)];
         if let Some(sheet) = table {
-            untrack(|| {
-                parts.push(reading(&sheet, Purpose::Apply));
-                if let Ok(outline) = &sheet.outline {
-                    let side = group(
-                        "stack",
-                        vec![
-                            score::offer(model.clone(), &sheet.file.name),
-                            validate::choices(&model, &outline.columns),
-                        ],
-                    );
-                    parts.extend([
-                        group(
-                            "review reversed",
-                            vec![mapping::form(&model, &outline.columns), side],
-                        ),
-                        validate::results(model.summary.threshold),
-                    ]);
-                }
-            });
+            parts.push(untrack(|| reading(&sheet, Purpose::Apply)));
         }
-        Some(group("stack applying", parts))
+        Some(parts.into_any())
     });
-    (page_title(&title, purpose.into(), ()), content).into_any()
+    let outline = Memo::new(move |_| applying.outline.with(Clone::clone));
+    let problem = Memo::new(move |_| applying.outline.problem());
+    let uses = afresh(move || {
+        if let Some(problem) = problem.get() {
+            return Some(paragraph("card problem", sentence(&problem)));
+        }
+        let outline = outline.get()?;
+        untrack(|| Some(uses(&model, &*applying.table.get()?, &outline)))
+    });
+    (page_title(&title, purpose.into(), ()), group("stack applying", vec![content, uses]))
+        .into_any()
+}
+
+fn uses(model: &Arc<OpenedModel>, sheet: &Sheet, outline: &Outline) -> AnyView {
+    let is_summarised = sheet.outline.as_ref().is_ok_and(|file| file.columns != outline.columns);
+    let summary = is_summarised.then(|| {
+        let words = format!(
+            "Its timed measurements are summarised as in training, for {}.",
+            counted(outline.rows, "patient")
+        );
+        group(
+            "card stack",
+            [paragraph("", words)].into_iter().chain(notes_list(&outline.warnings)).collect(),
+        )
+    });
+    let side = group(
+        "stack",
+        vec![score::offer(model.clone(), &sheet.file.name), validate::choices(model, outline)],
+    );
+    let matching = group("review reversed", vec![mapping::form(model, &outline.columns), side]);
+    (summary, matching, validate::results(model.summary.threshold)).into_any()
 }

@@ -7,10 +7,11 @@ use leptos::prelude::*;
 use riskglass_core::number::{counted, grouped};
 use riskglass_studio_worker::applying::{AnswerRows, Block, ReadRows, WriteScores};
 use riskglass_studio_worker::publishing::OpenModel;
+use riskglass_study::matching::Matched;
 use riskglass_ui::fields::tick;
 use riskglass_ui::{group, paragraph};
 
-use crate::parts::{action, card};
+use crate::parts::{action, afresh, card};
 use crate::publish::{file_stem, save};
 use crate::state::{OpenedModel, Studio, studio};
 
@@ -39,14 +40,28 @@ pub fn offer(model: Arc<OpenedModel>, table_name: &str) -> AnyView {
             move |is| wanted.write().explanation = is,
         ),
         group("buttons", vec![download("primary", "xlsx"), download("", "csv")]),
+        unsettled(model.clone()),
     ];
     parts.extend((!model.summary.gives_risk).then(|| {
-        paragraph(
-            "caution",
-            "This model is not calibrated: it gives a score that overstates the risk.",
-        )
+        paragraph("caution", "This model is not calibrated: it gives a score, and not a risk.")
     }));
     card("Score every row", parts)
+}
+
+/// Names the inputs that keep the buttons waiting, since they may be far down the list.
+fn unsettled(model: Arc<OpenedModel>) -> AnyView {
+    let matched = studio().applying.matched;
+    afresh(move || {
+        let waiting = |all: &Vec<Matched>| {
+            let inputs = model.summary.inputs.iter().zip(all);
+            inputs
+                .filter(|(_, it)| it.obstacle.is_some())
+                .map(|(input, _)| input.label.clone())
+                .collect::<Vec<_>>()
+        };
+        let labels = matched.with(waiting).filter(|labels| !labels.is_empty())?;
+        Some(paragraph("message refused", format!("First settle {}.", labels.join("; "))))
+    })
 }
 
 async fn score(studio: Studio, model: Arc<OpenedModel>, name: String) -> Result<(), String> {
@@ -56,6 +71,7 @@ async fn score(studio: Studio, model: Arc<OpenedModel>, name: String) -> Result<
     let blocks = keeper.ask(ReadRows(mapping.clone(), wanted)).await?;
     let rows: usize = blocks.iter().map(|block| block.rows).sum();
     let scored: usize = blocks.iter().map(|block| block.scorable).sum();
+    let with_notes: usize = blocks.iter().map(|block| block.with_notes).sum();
     work.measure(rows);
     let workers = untrack(|| studio.worker_count()).min(blocks.len().max(1));
     let pool = &keeper.pool(workers, OpenModel, model.file[..].into()).await?;
@@ -75,6 +91,12 @@ async fn score(studio: Studio, model: Arc<OpenedModel>, name: String) -> Result<
         ""
     };
     work.note(format!("scored {} of {}{others}", grouped(scored), counted(rows, "row")));
+    if with_notes > 0 {
+        work.note(format!(
+            "the column “notes” has a caution for {}",
+            counted(with_notes, "scored row")
+        ));
+    }
     warnings.into_iter().for_each(|warning| work.note(warning));
     Ok(())
 }

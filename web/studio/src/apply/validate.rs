@@ -3,35 +3,43 @@
 use leptos::prelude::*;
 use riskglass_core::number::{grouped, precise, sentence};
 use riskglass_studio_worker::applying::Recalibrate;
+use riskglass_studio_worker::tables::Outline;
 use riskglass_study::Observed;
 use riskglass_ui::fields::{choice, text};
 use riskglass_ui::{group, paragraph};
 
 use crate::app::Step;
-use crate::parts::{action, afresh, card, event_ticks, named, notes_list, performance};
+use crate::parts::{action, afresh, card, named, notes_list, performance};
+use crate::questions::{Ids, Placing, outcome_levels, patient_id};
 use crate::state::{OpenedModel, Studio, studio};
 
-pub fn choices(model: &OpenedModel, columns: &[String]) -> AnyView {
-    let applying = studio().applying;
-    let choose = move |column| {
+pub fn choices(model: &OpenedModel, outline: &Outline) -> AnyView {
+    let (applying, columns) = (studio().applying, &outline.columns);
+    let stated = applying.stated;
+    let choose = move |column: Option<String>| {
         applying.levels.forget();
-        applying.ticked.set(None);
-        applying.outcome.set(column);
+        applying.coding.set(None);
+        stated.update(|it| (it.column, it.missing) = (column.unwrap_or_default(), Vec::new()));
     };
-    let set_event = move |level: &str, is_event: bool| {
-        let others = applying.events().into_iter().filter(|other| other != level);
-        applying.ticked.set(Some(others.chain(is_event.then(|| level.into())).collect()));
-    };
-    let ticks = afresh(move || {
-        let levels = applying.levels.with(|levels| {
-            levels.iter().map(|(level, rows, _)| (level.clone(), *rows)).collect::<Vec<_>>()
-        })?;
-        Some(event_ticks(
-            &levels,
-            move |level| applying.events().iter().any(|event| event == level),
-            set_event,
-        ))
+    let placing = Memo::new(move |_| Placing {
+        coding: applying.coding(),
+        missing: stated.read().missing.clone(),
     });
+    let set_placing = Callback::new(move |Placing { coding, missing }| {
+        applying.coding.set(Some(coding));
+        stated.write().missing = missing;
+    });
+    let levels = Memo::new(move |_| applying.levels.with(|(levels, _)| levels.clone()));
+    let ticks = afresh(move || {
+        levels.get().map(|levels| untrack(|| outcome_levels(&levels, placing, set_placing)))
+    });
+    let ids = Memo::new(move |_| {
+        stated.with(|it| Ids { patient: it.patient.clone(), not_patient: it.not_patient.clone() })
+    });
+    let set_ids = Callback::new(move |ids: Ids| {
+        stated.update(|it| (it.patient, it.not_patient) = (ids.patient, ids.not_patient))
+    });
+    let patient = patient_id(columns, outline.repeating_ids.clone(), ids, set_ids);
     let state = afresh(move || match applying.levels.problem().or(applying.observed.problem()) {
         Some(problem) => Some(paragraph("message refused", sentence(&problem))),
         None => applying.observed.with(|it| {
@@ -44,8 +52,12 @@ pub fn choices(model: &OpenedModel, columns: &[String]) -> AnyView {
             )
         }),
     });
-    let column =
-        choice("Outcome column", named(columns, "None"), move || applying.outcome.get(), choose);
+    let column = choice(
+        "Outcome column",
+        named(columns, "None"),
+        move || Some(stated.read().column.clone()).filter(|name| !name.is_empty()),
+        choose,
+    );
     let timing =
         model.summary.card.outcome.as_ref().and_then(|outcome| outcome.timing.as_ref()).map(
             |timing| {
@@ -56,8 +68,8 @@ pub fn choices(model: &OpenedModel, columns: &[String]) -> AnyView {
                 choice(
                     &label,
                     named(columns, &format!("As in training: {}", timing.columns.join(", or "))),
-                    move || applying.time.get(),
-                    move |time| applying.time.set(time),
+                    move || stated.read().time.first().cloned(),
+                    move |time| stated.write().time = time.into_iter().collect(),
                 )
             },
         );
@@ -67,6 +79,7 @@ pub fn choices(model: &OpenedModel, columns: &[String]) -> AnyView {
             column,
             ticks,
             timing.into_any(),
+            patient,
             view! { <div aria-live="polite">{state}</div> }.into_any(),
         ],
     )
@@ -75,10 +88,10 @@ pub fn choices(model: &OpenedModel, columns: &[String]) -> AnyView {
 pub fn results(threshold: f64) -> AnyView {
     let studio = studio();
     afresh(move || {
-        let Observed { patients, events, performance: measured, warnings } =
+        let Observed { patients, events, event, performance: measured, warnings } =
             studio.applying.observed.with(Clone::clone)?;
         let summary = format!(
-            "{} of {} patients had the event. The observed risk is {}, where the model expected {}. If it has seen any of them, these figures flatter it.",
+            "{} of {} patients had the event, which is that {event}. The observed risk is {}, where the model expected {}. If it has seen any of them, these figures flatter it.",
             grouped(events),
             grouped(patients),
             precise(measured.measures.observed_risk.estimate),
@@ -114,7 +127,7 @@ fn recalibration(studio: Studio) -> AnyView {
             studio
                 .keep_model(&studio.keeper().ask(task.ok_or("choose the outcome first")?).await?)
                 .await?;
-            applying.outcome.set(None);
+            applying.stated.write().column.clear();
             Step::Judge.go();
             Ok(())
         })

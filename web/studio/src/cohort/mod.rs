@@ -26,6 +26,8 @@ pub struct Exploring {
     tab: RwSignal<usize>,
     /// The variables of the multivariable model. With none, it has them all.
     adjust: RwSignal<Vec<String>>,
+    /// The baseline table's groups, if they are not the outcome's.
+    baseline_by: RwSignal<Option<String>>,
     grouping: RwSignal<Grouping>,
     times: RwSignal<Vec<f64>>,
     /// The last selection, and the recipe that it followed.
@@ -37,6 +39,7 @@ impl Exploring {
         Self {
             tab: RwSignal::new(0),
             adjust: RwSignal::default(),
+            baseline_by: RwSignal::new(None),
             grouping: RwSignal::default(),
             times: RwSignal::default(),
             votes: RwSignal::new(None),
@@ -47,6 +50,7 @@ impl Exploring {
         self.adjust.set(Vec::new());
         self.grouping.set(Grouping::default());
         self.times.set(Vec::new());
+        self.baseline_by.set(None);
         self.votes.set(None);
     }
 }
@@ -102,8 +106,12 @@ fn topic(studio: Studio, tab: usize, columns: &[String]) -> Vec<AnyView> {
         2 => vec![options::missing(), results(studio, || Topic::Blanks)],
         _ if outcome.column.is_empty() => needs("the outcome"),
         1 => vec![
+            options::baseline_groups(columns),
             options::adjust(columns),
-            results(studio, move || Topic::Baseline(exploring.adjust.get())),
+            results(studio, move || Topic::Baseline {
+                by: exploring.baseline_by.get(),
+                adjust: exploring.adjust.get(),
+            }),
         ],
         3 => selection::tab(),
         _ if outcome.time.is_empty() => needs("the follow-up time"),

@@ -47,6 +47,19 @@ pub fn filters() -> AnyView {
     )
 }
 
+pub fn baseline_groups(columns: &[String]) -> AnyView {
+    let by = studio().exploring.baseline_by;
+    group(
+        "form",
+        vec![choice(
+            "Group by",
+            named(columns, "The outcome"),
+            move || by.get(),
+            move |column| by.set(column),
+        )],
+    )
+}
+
 pub fn adjust(columns: &[String]) -> AnyView {
     let (adjust, columns, outcome) =
         (studio().exploring.adjust, columns.to_vec(), studio().recipe.read().outcome.clone());

@@ -39,6 +39,11 @@ impl Comparing {
         }
     }
 
+    /// They are not stored, so a reload would lose them.
+    pub fn has_results(self) -> bool {
+        self.results.read_untracked().is_some()
+    }
+
     pub fn start_over(self) {
         self.results.set(None);
         self.chosen.set(None);

@@ -7,6 +7,7 @@ use riskglass_core::number::counted;
 use riskglass_report::comparison::{self, findings, verdict};
 use riskglass_study::Recipe;
 use riskglass_study::compare::Comparison;
+use riskglass_study::recipe::Inputs;
 use riskglass_study::stability::{DEFAULT_BOOTSTRAPS, effort, stability};
 use riskglass_ui::fields::choice;
 use riskglass_ui::{group, paragraph, while_true};
@@ -52,20 +53,22 @@ fn conclusion(studio: Studio, results: Arc<(Recipe, Comparison)>) -> AnyView {
             ),
         ],
     };
-    let ran = results.0.clone();
     // Wording is no part of the comparison, and may be written afterwards.
-    let is_outdated = move || {
-        Recipe { about: ran.about.clone(), model: ran.model.clone(), ..studio.recipe.get() } != ran
-    };
+    let methods = |recipe: &Recipe| Recipe { model: None, ..recipe.without_wording() };
+    let compared = methods(&results.0);
+    let is_outdated = Memo::new(move |_| methods(&studio.recipe.read()) != compared);
     let mut parts = vec![
         paragraph("conclusion", sentences[0].clone()),
         paragraph("", sentences[1..].join(" ")),
-        while_true(is_outdated, || {
-            paragraph(
-                "message caution",
-                "The settings have changed since. These results, and the buttons here, still follow the earlier ones.",
-            )
-        }),
+        while_true(
+            move || is_outdated.get(),
+            || {
+                paragraph(
+                    "message caution",
+                    "The settings have changed since. These results follow the earlier ones, so compare again before you go on.",
+                )
+            },
+        ),
     ];
     let names: Vec<String> = found
         .models
@@ -75,11 +78,8 @@ fn conclusion(studio: Studio, results: Arc<(Recipe, Comparison)>) -> AnyView {
         .collect();
     if let Some(first) = found.recommended.as_ref().or(names.first()).cloned() {
         let chosen = Memo::new(move |_| comparing.chosen.get().unwrap_or(first.clone()));
-        let recipe = Memo::new(move |_| Recipe {
-            model: Some(chosen.get()),
-            about: studio.recipe.read().about.clone(),
-            ..results.0.clone()
-        });
+        let recipe =
+            Memo::new(move |_| Recipe { model: Some(chosen.get()), ..studio.recipe.get() });
         let consent = Consent::new(move || recipe.get());
         let ways_on = vec![
             choice(
@@ -91,17 +91,24 @@ fn conclusion(studio: Studio, results: Arc<(Recipe, Comparison)>) -> AnyView {
             action(
                 "primary",
                 "Make a calculator",
-                move || consent.is_settled(),
-                move || studio.work.run("Training", train(studio, recipe.get_untracked())),
+                move || consent.is_settled() && !is_outdated.get(),
+                move || {
+                    let recipe = recipe.get_untracked();
+                    studio.edit(|own| own.model.clone_from(&recipe.model));
+                    studio.work.run("Training", train(studio, recipe, consent.is_given()));
+                },
             ),
             action(
                 "",
                 "Check its stability",
-                || true,
+                move || !is_outdated.get(),
                 move || studio.work.run("Refitting", refit(studio, recipe.get_untracked())),
             ),
         ];
         parts.extend([group("adding", ways_on), consent.view()]);
+        if results.0.compare.inputs == Inputs::All {
+            parts.push(paragraph("quiet", "Each model has all the candidates, and so will its calculator. To use the selection, change Inputs and compare again."));
+        }
     }
     card("Conclusion", parts)
 }

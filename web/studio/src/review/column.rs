@@ -21,6 +21,8 @@ pub struct Column {
     name: StoredValue<String>,
     pub profile: Memo<Option<Profile>>,
     pub notes: Memo<InputNotes>,
+    /// What was stated while it was of the other kind.
+    set_aside: StoredValue<InputNotes>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,16 +43,41 @@ impl Column {
         let notes = Memo::new(move |_| {
             studio.recipe.read().inputs.get(&*name.read_value()).cloned().unwrap_or_default()
         });
-        Self { studio, index, name, profile: Memo::new(move |_| studio.profile(index)), notes }
+        Self {
+            studio,
+            index,
+            name,
+            profile: Memo::new(move |_| studio.profile(index)),
+            notes,
+            set_aside: StoredValue::default(),
+        }
     }
 
-    /// Notes that say nothing are dropped, since any note vouches for a column.
+    /// Notes that say nothing are dropped.
     pub fn edit(self, change: impl FnOnce(&mut InputNotes)) {
         let mut notes = self.notes.get_untracked();
         change(&mut notes);
         self.studio.edit(|recipe| match notes == InputNotes::default() {
             true => drop(recipe.inputs.remove(&*self.name.read_value())),
             false => drop(recipe.inputs.insert(self.name.get_value(), notes)),
+        });
+    }
+
+    /// What was stated of the other kind would contradict this one, so it waits for that kind's return.
+    pub fn set_kind(self, kind: InputKind) {
+        let current = self.notes.get_untracked().kind.unwrap_or(if untrack(|| self.is_number()) {
+            InputKind::Number
+        } else {
+            InputKind::Category
+        });
+        if kind == current {
+            return;
+        }
+        self.edit(|notes| {
+            let InputNotes { label, help, other_names, missing, .. } = notes.clone();
+            let earlier =
+                std::mem::replace(&mut *self.set_aside.write_value(), std::mem::take(notes));
+            *notes = InputNotes { label, help, other_names, missing, kind: Some(kind), ..earlier };
         });
     }
 
@@ -166,7 +193,7 @@ fn row(column: Column, rows: usize) -> AnyView {
             <svg viewBox="0 0 100 28" preserveAspectRatio="none" aria-hidden="true"><path d=shown(|profile, _| bars(&profile.bars)) /></svg>
             <p class="holds">{shown(|profile, _| profile.summary.clone())}<small>{shown(kind_and_blanks)}</small></p>
             <button class="link" aria-label=format!("Edit {name}") aria-expanded=move || is_open.get().to_string() on:click=move |_| is_open.update(|open| *open = !*open)>
-                {move || if is_open.get() { "Close" } else { "Edit" }}
+                "Edit"
             </button>
             {afresh(move || status(column, role.get()))}
             {while_true(move || is_open.get(), move || editor::editor(column))}

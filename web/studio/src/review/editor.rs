@@ -10,19 +10,12 @@ use riskglass_ui::{group, paragraph, while_true};
 
 use super::column::Column;
 use super::constraints;
-use crate::parts::{afresh, typed_number};
+use crate::parts::{afresh, codes, typed_number};
 
 pub fn editor(column: Column) -> AnyView {
     let kinds =
         vec![(InputKind::Number, "Number".into()), (InputKind::Category, "Category".into())];
     let kind = move || if column.is_number() { InputKind::Number } else { InputKind::Category };
-    // What was stated of the other kind would contradict this one.
-    let set_kind = move |kind| {
-        column.edit(|notes| {
-            let InputNotes { label, help, missing, .. } = std::mem::take(notes);
-            *notes = InputNotes { label, help, missing, kind: Some(kind), ..InputNotes::default() };
-        })
-    };
     let fields = vec![
         words(
             column,
@@ -38,11 +31,18 @@ pub fn editor(column: Column) -> AnyView {
             |notes| notes.help.clone(),
             |notes, text| notes.help = text.into(),
         ),
-        choice("Kind", kinds, kind, set_kind),
+        text("Other names, for the calculator’s search").example("Cr, renal").bind(
+            move || column.notes.read().other_names.join(", "),
+            move |text| {
+                column.edit(|notes| notes.other_names = codes(text));
+                Ok(())
+            },
+        ),
+        choice("Kind", kinds, kind, move |kind| column.set_kind(kind)),
         text("Codes that mean missing").example("-99, not done").bind(
             move || column.notes.read().missing.join(", "),
             move |text| {
-                column.edit(|notes| notes.missing = super::codes(text));
+                column.edit(|notes| notes.missing = codes(text));
                 Ok(())
             },
         ),

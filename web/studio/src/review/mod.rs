@@ -17,7 +17,7 @@ use riskglass_ui::{group, page_title, paragraph, while_true};
 use crate::app::Step;
 use crate::parts::{afresh, card, describe, not_yet, reading};
 use crate::state::{Studio, studio};
-pub use outcome::event;
+pub use outcome::{event, patient};
 
 pub fn page() -> AnyView {
     let studio = studio();
@@ -31,8 +31,7 @@ pub fn page() -> AnyView {
         };
         let body = studio.outline().map(|outline| {
             let body = move || {
-                let side =
-                    group("stack", vec![outcome::outcome(&outline.columns), guards::guards()]);
+                let side = group("stack", vec![outcome::outcome(&outline), guards::guards()]);
                 let advice = paragraph(
                     "quiet",
                     "Untick any that is known only after the moment of prediction.",
@@ -63,7 +62,10 @@ pub fn page() -> AnyView {
         let title = page_title(
             "Review the columns",
             describe(&sheet),
-            button("link", "Clear the settings", reset),
+            (
+                button("link", "Download the settings", move || studio.download_settings()),
+                button("link", "Clear the settings", reset),
+            ),
         );
         Some(
             (
@@ -100,12 +102,4 @@ impl Studio {
 pub fn set_listed(names: &mut Vec<String>, name: &str, is_listed: bool) {
     names.retain(|other| other != name);
     names.extend(is_listed.then(|| name.into()));
-}
-
-fn codes(text: &str) -> Vec<String> {
-    text.split([',', ';'])
-        .map(str::trim)
-        .filter(|code| !code.is_empty())
-        .map(String::from)
-        .collect()
 }

@@ -1,14 +1,17 @@
 //! The outcome, its event, and the patient's id.
 
 use leptos::prelude::*;
-use riskglass_core::input::level_key;
+use riskglass_core::card::About;
+use riskglass_studio_worker::tables::Outline;
 use riskglass_study::Recipe;
-use riskglass_study::recipe::Outcome;
+use riskglass_study::recipe::{InputNotes, Outcome};
 use riskglass_study::review::MAX_LISTED_LEVELS;
 use riskglass_ui::fields::{choice, text};
 use riskglass_ui::{group, paragraph, while_true};
 
-use crate::parts::{afresh, card, event_ticks, named, typed_number};
+use super::set_listed;
+use crate::parts::{afresh, card, named, typed_number};
+use crate::questions::{Ids, Placing, outcome_levels, patient_id};
 use crate::state::{Studio, studio};
 
 impl Studio {
@@ -22,8 +25,41 @@ impl Studio {
         Some(self.profile(column)?.levels)
     }
 
-    fn is_event(self, level: &str) -> bool {
-        self.recipe.read().outcome.positive.iter().any(|event| level_key(event) == level_key(level))
+    /// Nothing that was said of the last outcome carries over, and it does not become an input.
+    fn choose_outcome(self, column: String, positive: Vec<String>) {
+        let Recipe { outcome: last, about, .. } = self.recipe.get_untracked();
+        let was_chosen = !last.positive.is_empty();
+        if was_chosen && !about.title.is_empty() {
+            self.work.note(format!(
+                "the title “{}” was for the last outcome, and is cleared",
+                about.title
+            ));
+        }
+        self.edit(|recipe| {
+            if was_chosen {
+                set_listed(&mut recipe.columns.exclude, &last.column, true);
+                set_listed(&mut recipe.columns.force, &last.column, false);
+                let [title, with_event, without_event] = Default::default();
+                recipe.about = About { title, with_event, without_event, ..about };
+            }
+            recipe.outcome =
+                Outcome { column, positive, negative: Vec::new(), competing: Vec::new(), ..last };
+        });
+    }
+
+    fn placing(self) -> Placing {
+        let recipe = self.recipe.read();
+        let missing =
+            recipe.inputs.get(&recipe.outcome.column).map_or_default(|notes| notes.missing.clone());
+        Placing { coding: recipe.outcome.coding(), missing }
+    }
+
+    fn set_placing(self, Placing { coding, missing }: Placing) {
+        self.edit(|recipe| {
+            recipe.outcome.set_coding(coding);
+            recipe.inputs.entry(recipe.outcome.column.clone()).or_default().missing = missing;
+            recipe.inputs.retain(|_, notes| *notes != InputNotes::default());
+        });
     }
 }
 
@@ -36,23 +72,16 @@ pub fn event(columns: &[String], label: &str, none: &str) -> AnyView {
             .position(|name| Some(name) == column.as_ref())
             .and_then(|index| studio.profile(index));
         let positive = profile.map(|profile| profile.evident_event).unwrap_or_default();
-        studio.edit(|recipe| {
-            recipe.outcome =
-                Outcome { column: column.unwrap_or_default(), positive, ..recipe.outcome.clone() }
-        });
+        studio.choose_outcome(column.unwrap_or_default(), positive);
     };
     let chosen =
         move || Some(studio.recipe.read().outcome.column.clone()).filter(|name| !name.is_empty());
 
     let levels = Memo::new(move |_| studio.outcome_levels());
-    // Only the levels that are there stay ticked, since one may have become a code for a blank.
-    let set_event = move |changed: &str, is_event: bool| {
-        let all = levels.get().into_iter().flatten().map(|(level, _)| level);
-        let positive = all
-            .filter(|level| if level == changed { is_event } else { studio.is_event(level) })
-            .collect();
-        studio.edit(|recipe| recipe.outcome.positive = positive);
-    };
+    let (placing, set_placing) = (
+        Memo::new(move |_| studio.placing()),
+        Callback::new(move |placing| studio.set_placing(placing)),
+    );
     let ticks = afresh(move || {
         Some(match levels.get()?.as_slice() {
             [] => paragraph(
@@ -61,21 +90,32 @@ pub fn event(columns: &[String], label: &str, none: &str) -> AnyView {
                     "An outcome has 2 to {MAX_LISTED_LEVELS} different values, and this column does not."
                 ),
             ),
-            levels => event_ticks(levels, move |level| studio.is_event(level), set_event),
+            levels => untrack(|| outcome_levels(levels, placing, set_placing)),
         })
     });
     (choice(label, named(columns, none), chosen, choose), ticks).into_any()
 }
 
-pub fn outcome(columns: &[String]) -> AnyView {
+pub fn outcome(outline: &Outline) -> AnyView {
+    let columns = &outline.columns;
+    card(
+        "Outcome",
+        vec![event(columns, "Column to predict", "Choose…"), timing(columns), patient(outline)],
+    )
+}
+
+pub fn patient(outline: &Outline) -> AnyView {
     let studio = studio();
-    let patient = choice(
-        "Patient id, if a patient can have several rows",
-        named(columns, "None"),
-        move || studio.recipe.read().columns.patient.clone(),
-        move |patient| studio.edit(|recipe| recipe.columns.patient = patient),
-    );
-    card("Outcome", vec![event(columns, "Column to predict", "Choose…"), timing(columns), patient])
+    let ids = Memo::new(move |_| {
+        let columns = &studio.recipe.read().columns;
+        Ids { patient: columns.patient.clone(), not_patient: columns.not_patient.clone() }
+    });
+    let set = move |ids: Ids| {
+        studio.edit(|Recipe { columns, .. }| {
+            (columns.patient, columns.not_patient) = (ids.patient, ids.not_patient)
+        })
+    };
+    patient_id(&outline.columns, outline.repeating_ids.clone(), ids, Callback::new(set))
 }
 
 fn timing(columns: &[String]) -> AnyView {

@@ -1,17 +1,17 @@
 //! A table of timed measurements: how it becomes one row per patient, and any label of kidney injury.
 
 use leptos::prelude::*;
-use riskglass_core::number::counted;
+use riskglass_core::number::{capitalised, counted};
 use riskglass_studio_worker::exploring::Contents;
 use riskglass_studio_worker::tables::FindLayout;
 use riskglass_study::Recipe;
-use riskglass_study::recipe::{Aki, Summary, Timeline};
+use riskglass_study::recipe::{Aki, CreatinineUnit, Summary, TimeUnit, Timeline};
 use riskglass_ui::fields::{choice, text, tick};
 use riskglass_ui::{group, paragraph, while_true};
 
 use crate::answered::Answered;
 use crate::finding::table_downloads;
-use crate::parts::{action, afresh, notes_list, typed_number};
+use crate::parts::{action, afresh, codes, notes_list, typed_number};
 use crate::state::{Studio, studio};
 
 const DEFAULT_HORIZON: u32 = 72;
@@ -35,13 +35,17 @@ impl Draft {
         names: &[String],
         part: fn(&mut Timeline) -> &mut String,
     ) -> AnyView {
-        let options = [(String::new(), "None".into())]
+        let options = [(Timeline::NONE.into(), "None".into())]
             .into_iter()
             .chain(names.iter().map(|name| (name.clone(), name.clone())));
         choice(
             label,
             options.collect(),
-            move || part(&mut self.found()).clone(),
+            move || {
+                Some(part(&mut self.found()).clone())
+                    .filter(|name| !name.is_empty())
+                    .unwrap_or(Timeline::NONE.into())
+            },
             move |name| *part(&mut self.stated.write()) = name,
         )
     }
@@ -113,10 +117,10 @@ pub fn panel(columns: &[String]) -> AnyView {
 
 fn form(studio: Studio, draft: Draft, columns: &[String]) -> AnyView {
     let stated = draft.stated;
-    let codes = text("Codes that mean missing").example("-1").bind(
+    let missing = text("Codes that mean missing").example("-1").bind(
         move || stated.read().missing.join(", "),
         move |text| {
-            stated.write().missing = super::codes(text);
+            stated.write().missing = codes(text);
             Ok(())
         },
     );
@@ -125,7 +129,11 @@ fn form(studio: Studio, draft: Draft, columns: &[String]) -> AnyView {
         draft.name("Time", columns, |it| &mut it.time),
         draft.name("What was measured", columns, |it| &mut it.measure),
         draft.name("Its value", columns, |it| &mut it.value),
-        codes,
+        draft.name("Its unit", columns, |it| &mut it.unit),
+        missing,
+        time_unit(stated),
+        start(draft, columns),
+        fixed(stated),
         draft.number("Inputs from hour", |it| it.window[0], |it, hour| it.window[0] = hour),
         draft.number("Up to hour", |it| it.window[1], |it, hour| it.window[1] = hour),
     ];
@@ -141,7 +149,7 @@ fn form(studio: Studio, draft: Draft, columns: &[String]) -> AnyView {
             })
         };
         tick(
-            ["First", "Last", "Minimum", "Maximum"][summary as usize],
+            capitalised(summary.in_words()),
             move || stated.read().summaries.contains(&summary),
             set,
         )
@@ -150,15 +158,65 @@ fn form(studio: Studio, draft: Draft, columns: &[String]) -> AnyView {
     let set_aki = move |is: bool| {
         stated.write().aki = is.then(|| Aki { horizon: Some(DEFAULT_HORIZON), ..Aki::default() })
     };
-    let start = move || studio.work.run("Summarising", apply(studio, stated.get_untracked()));
+    let summarise = move || studio.work.run("Summarising", apply(studio, stated.get_untracked()));
     let parts = vec![
         group("form", fields),
         group("ticks", Summary::ALL.map(summary).into()),
         tick("Label acute kidney injury after that, by the KDIGO criteria", has_aki, set_aki),
         while_true(has_aki, move || kidney(draft)),
-        group("buttons", vec![action("primary", "Make one row per patient", || true, start)]),
+        group("buttons", vec![action("primary", "Make one row per patient", || true, summarise)]),
     ];
     group("stack", parts)
+}
+
+fn time_unit(stated: RwSignal<Timeline>) -> AnyView {
+    let units = [
+        (None, "Dates, or as its name says"),
+        (Some(TimeUnit::Minutes), "Minutes"),
+        (Some(TimeUnit::Hours), "Hours"),
+        (Some(TimeUnit::Days), "Days"),
+    ];
+    choice(
+        "The time is in",
+        units.map(|(unit, name)| (unit, name.into())).into(),
+        move || stated.read().time_unit,
+        move |unit| stated.write().time_unit = unit,
+    )
+}
+
+fn start(draft: Draft, columns: &[String]) -> AnyView {
+    let (stated, columns) = (draft.stated, columns.to_vec());
+    let measures =
+        Memo::new(move |_| draft.layout.with(|layout| layout.measures.clone()).unwrap_or_default());
+    afresh(move || {
+        let usual = [
+            ("", "Not stated"),
+            (Timeline::FIRST_ROW, "The patient’s first row"),
+            (Timeline::LATEST_STAY, "The start of their latest stay"),
+        ];
+        let mut marks = columns.clone();
+        marks.extend(measures.get().into_iter().filter(|measure| !columns.contains(measure)));
+        let options = usual
+            .map(|(start, name)| (start.to_owned(), name.into()))
+            .into_iter()
+            .chain(marks.into_iter().map(|name| (name.clone(), name)));
+        Some(choice(
+            "Hour 0",
+            options.collect(),
+            move || stated.read().start.clone(),
+            move |start| stated.write().start = start,
+        ))
+    })
+}
+
+fn fixed(stated: RwSignal<Timeline>) -> AnyView {
+    text("Measures that never change").example("died, blood group").bind(
+        move || stated.read().fixed.join(", "),
+        move |text| {
+            stated.write().fixed = codes(text);
+            Ok(())
+        },
+    )
 }
 
 fn kidney(draft: Draft) -> AnyView {
@@ -169,7 +227,7 @@ fn kidney(draft: Draft) -> AnyView {
     let menus = afresh(move || {
         let names = measures.get()?;
         let menus = [
-            draft.name("Creatinine, mg/dL or µmol/L", &names, |it| &mut aki(it).creatinine),
+            draft.name("Creatinine", &names, |it| &mut aki(it).creatinine),
             draft.name("Urine output, mL", &names, |it| &mut aki(it).urine),
             draft.name("Weight, kg", &names, |it| &mut aki(it).weight),
             draft.name("Dialysis", &names, |it| &mut aki(it).dialysis),
@@ -181,28 +239,21 @@ fn kidney(draft: Draft) -> AnyView {
         |it| it.aki.as_ref().and_then(|aki| aki.horizon).unwrap_or_default().into(),
         |it, hour| aki(it).horizon = Some(hour as u32),
     );
-    group("form", vec![menus, horizon])
+    let units = [(None, "As its values show".into())]
+        .into_iter()
+        .chain(CreatinineUnit::ALL.map(|unit| (Some(unit), unit.name().into())));
+    let unit = choice(
+        "Creatinine is in",
+        units.collect(),
+        move || draft.stated.read().aki.as_ref()?.unit,
+        move |unit| aki(&mut draft.stated.write()).unit = unit,
+    );
+    group("form", vec![menus, unit, horizon])
 }
 
-/// What was said of the columns is kept, if they are all still there.
+/// What was said of each column is kept, if it is still there.
 async fn apply(studio: Studio, timeline: Timeline) -> Result<(), String> {
     let own = Recipe { timeline: Some(timeline), ..studio.recipe.get_untracked() };
-    let bare = Recipe {
-        outcome: Default::default(),
-        columns: Default::default(),
-        inputs: Default::default(),
-        filters: Vec::new(),
-        examples: Vec::new(),
-        ..own.clone()
-    };
-    let read = async |recipe: &Recipe| {
-        studio.read_recipe(recipe.to_toml().map_err(|error| error.to_string())?.as_bytes()).await
-    };
-    let recipe = match read(&own).await {
-        Ok(recipe) => recipe,
-        Err(_) => read(&bare).await.inspect(|_| {
-            studio.work.note("the columns have changed, so their settings are cleared".into())
-        })?,
-    };
-    studio.adopt(recipe).await.map(|()| studio.remember())
+    let toml = own.to_toml().map_err(|error| error.to_string())?;
+    studio.adopt(studio.fit_recipe(toml.as_bytes()).await?).await.map(|()| studio.remember())
 }

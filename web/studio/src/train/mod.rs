@@ -21,7 +21,12 @@ pub fn page() -> AnyView {
         let start = start(
             "Train",
             move || consent.is_settled(),
-            move || studio.work.run("Training", train(studio, studio.recipe.get_untracked())),
+            move || {
+                studio.work.run(
+                    "Training",
+                    train(studio, studio.recipe.get_untracked(), consent.is_given()),
+                )
+            },
         );
         let cards = vec![
             card("Wording", vec![wording::form()]),
@@ -66,10 +71,15 @@ pub fn start(
     (state, action("primary", label, move || is_clean() && is_ready(), act)).into_any()
 }
 
-pub async fn train(studio: Studio, recipe: Recipe) -> Result<(), String> {
+pub async fn train(studio: Studio, recipe: Recipe, is_agreed: bool) -> Result<(), String> {
     let (runner, names) = Runner::start(studio, &recipe, riskglass_study::effort).await?;
     let model = runner.finish(riskglass_study::train(&recipe, names.len(), &runner)).await?;
-    studio.keep_model(&model.to_bytes().map_err(|error| error.to_string())?).await?;
+    if model.holds_patients() && !is_agreed {
+        return Err(
+            "this model holds patients’ values, so it is not stored without your agreement".into(),
+        );
+    }
+    studio.keep_trained(&model.to_bytes().map_err(|error| error.to_string())?, recipe).await?;
     Step::Judge.go();
     Ok(())
 }
@@ -87,6 +97,10 @@ impl Consent {
             is_needed: Memo::new(move |_| recipe().keeps_patients()),
             is_given: RwSignal::new(false),
         }
+    }
+
+    pub fn is_given(self) -> bool {
+        self.is_given.get_untracked()
     }
 
     pub fn is_settled(self) -> bool {

@@ -1,20 +1,25 @@
 //! The open model on another table: matching its columns, scoring, validating and recalibrating.
 
-use riskglass_core::input::level_key;
-use riskglass_core::number::counted;
-use riskglass_core::{Input, Kind};
+use riskglass_study::matching::{Matched, match_inputs};
 use riskglass_study::review::MAX_LISTED_LEVELS;
 use riskglass_study::scoring::{Wanted, scorable};
-use riskglass_study::{External, Observed, outcomes_for};
-use riskglass_table::{Cell, Mapping, Row, RowReader, Table, TableError};
+use riskglass_study::{External, Observed, Stated, outcomes_for, timeline};
+use riskglass_table::{Cell, Coding, Mapping, Row, RowReader, Table};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use crate::tables::Outline;
 use crate::{Desk, Problem, Task};
 
 impl Desk {
     fn other(&self) -> Result<&Table, Problem> {
-        Ok(self.other.as_ref().ok_or("no table is open")?)
+        if let Some(table) = self.other_for_model.get() {
+            return Ok(table);
+        }
+        let file = self.other.as_ref().ok_or("no table is open")?;
+        let table =
+            timeline::for_model(file, self.calculator()?.model())?.unwrap_or_else(|| file.clone());
+        Ok(self.other_for_model.get_or_init(|| table))
     }
 
     fn reader(&self, mapping: &Mapping) -> Result<RowReader<'_>, Problem> {
@@ -24,88 +29,55 @@ impl Desk {
     }
 }
 
+/// The table as the model reads it. One of timed measurements has become a row for each patient.
+#[derive(Serialize, Deserialize)]
+pub struct OutlineOther;
+
+impl Task for OutlineOther {
+    type Answer = Outline;
+
+    fn run(self, desk: &mut Desk) -> Result<Outline, Problem> {
+        Ok(Outline::of(desk.other()?))
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct MatchInputs(pub Mapping);
-
-/// How one input fares in the table.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Matched {
-    pub column: Option<String>,
-    /// What must be settled before any row is scored.
-    pub obstacle: Option<String>,
-    /// What is wrong with some of its cells.
-    pub remark: Option<String>,
-    /// The column's levels that the input does not know.
-    pub strange_levels: Vec<String>,
-}
 
 impl Task for MatchInputs {
     type Answer = Vec<Matched>;
 
     fn run(self, desk: &mut Desk) -> Result<Vec<Matched>, Problem> {
-        let table = desk.other()?;
-        Ok(desk
-            .calculator()?
-            .model()
-            .inputs
-            .iter()
-            .map(|input| matched(table, input, &self.0))
-            .collect())
+        Ok(match_inputs(desk.other()?, &desk.calculator()?.model().inputs, &self.0))
     }
 }
 
-fn matched(table: &Table, input: &Input, mapping: &Mapping) -> Matched {
-    let column = mapping.source(&input.name).column(table, input).ok().flatten();
-    let mut matched = Matched {
-        column: column.map(|column| table.names()[column].clone()),
-        ..Matched::default()
-    };
-    let reader = match RowReader::mapped(table, std::slice::from_ref(input), mapping) {
-        Ok(reader) => reader,
-        Err(TableError::AbsentInputs(_)) => {
-            return Matched {
-                obstacle: Some("choose its column, or leave it blank".into()),
-                ..matched
-            };
-        }
-        Err(error) => return Matched { obstacle: Some(error.to_string()), ..matched },
-    };
-    let mut refusals =
-        (0..table.row_count()).filter_map(|index| reader.refusal(index, &reader.read(index)));
-    matched.remark = refusals.next().map(|first| {
-        format!("{} cannot be read; the first is {first}", counted(1 + refusals.count(), "cell"))
-    });
-    if let (Kind::Category(category), Some(column)) = (&input.kind, column) {
-        let levels = reader.table().levels(column).names.into_iter();
-        matched.strange_levels =
-            levels.filter(|level| category.read(level).is_err()).take(MAX_LISTED_LEVELS).collect();
-    }
-    matched
-}
-
-/// A column's levels, each with its rows and whether it is the event as the model knows it.
+/// With the column's codes for a missing value.
 #[derive(Serialize, Deserialize)]
-pub struct OutcomeLevels(pub String);
+pub struct OutcomeLevels(pub String, pub Vec<String>);
 
 impl Task for OutcomeLevels {
-    type Answer = Vec<(String, usize, bool)>;
+    /// Each level with its rows, and what they mean if that is as in training.
+    type Answer = (Vec<(String, usize)>, Coding);
 
     fn run(self, desk: &mut Desk) -> Result<Self::Answer, Problem> {
-        let (table, model) = (desk.other()?, desk.calculator()?.model());
-        let levels = table.levels(table.find(&self.0)?);
-        if levels.names.len() > MAX_LISTED_LEVELS {
-            return Err(
-                format!("“{}” has too many different values to be an outcome", self.0).into()
-            );
+        let (mut table, model) = (desk.other()?.clone(), desk.calculator()?.model());
+        let stated = Stated { column: self.0, missing: self.1, ..Stated::default() };
+        let column = table.find(&stated.column)?;
+        table.set_missing(column, &stated.missing);
+        if let Some(trained) = &model.card.outcome {
+            table.set_missing(column, &trained.missing);
         }
-        let positive = outcomes_for(model, table, &self.0, &[])
-            .map(|events| events.positive)
-            .unwrap_or_default();
-        let is_code = |level: &String| {
-            model.card.outcome.as_ref().is_some_and(|it| it.missing.contains(&level_key(level)))
-        };
-        let all = levels.names.iter().zip(levels.counts()).filter(|(level, _)| !is_code(level));
-        Ok(all.map(|(level, rows)| (level.clone(), rows, positive.contains(level))).collect())
+        let levels = table.levels(column);
+        if levels.names.len() > MAX_LISTED_LEVELS {
+            return Err(format!(
+                "“{}” has too many different values to be an outcome",
+                stated.column
+            )
+            .into());
+        }
+        let coding = outcomes_for(model, &table, &stated).map_or_default(|events| events.coding);
+        Ok((levels.names.iter().cloned().zip(levels.counts()).collect(), coding))
     }
 }
 
@@ -115,6 +87,8 @@ pub struct Block {
     pub rows: usize,
     /// Those with no refused cell.
     pub scorable: usize,
+    /// Those of them of which something must be said, such as that a value is outside the training range.
+    pub with_notes: usize,
     /// Each row's values if it has them, packed so that the page need not read them to pass them on.
     values: ByteBuf,
 }
@@ -134,6 +108,10 @@ impl Task for ReadRows {
             Ok(Block {
                 rows: rows.len(),
                 scorable: values.iter().flatten().count(),
+                with_notes: rows
+                    .iter()
+                    .filter(|row| scorable(row).is_some() && !row.notes.is_empty())
+                    .count(),
                 values: rmp_serde::to_vec(&values)?.into(),
             })
         };
@@ -193,18 +171,12 @@ impl Task for WriteScores {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Validate {
     pub mapping: Mapping,
-    pub outcome: String,
-    pub positive: Vec<String>,
-    /// For a model with a horizon, if not in the columns that it was trained with.
-    pub time: Option<String>,
+    pub stated: Stated,
 }
 
 impl Validate {
     fn external<'a>(&self, desk: &'a Desk) -> Result<External<'a>, Problem> {
-        let (calculator, reader) = (desk.calculator()?, desk.reader(&self.mapping)?);
-        let outcomes =
-            outcomes_for(calculator.model(), reader.table(), &self.outcome, &self.positive)?;
-        Ok(External::new(calculator, &reader, outcomes, self.time.as_slice())?)
+        Ok(External::new(desk.calculator()?, &desk.reader(&self.mapping)?, &self.stated)?)
     }
 }
 

@@ -6,6 +6,7 @@ use riskglass_study::explore::baseline::{Baseline, baseline};
 use riskglass_study::explore::blanks::{Blanks, impute};
 use riskglass_study::explore::flow;
 use riskglass_study::explore::survival::{Grouping, Survival, survival};
+use riskglass_study::recipe::Outcome;
 use riskglass_table::{Sheet, csv_file, workbook};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -18,8 +19,12 @@ pub struct Explore(pub Recipe, pub Topic);
 #[derive(Serialize, Deserialize)]
 pub enum Topic {
     Flow,
-    /// With the variables of the multivariable model.
-    Baseline(Vec<String>),
+    Baseline {
+        /// The column with the groups, if it is not the outcome's.
+        by: Option<String>,
+        /// The variables of the multivariable model.
+        adjust: Vec<String>,
+    },
     Blanks,
     Survival(Grouping),
 }
@@ -39,7 +44,13 @@ impl Task for Explore {
         let (Self(recipe, topic), table) = (self, desk.cohort()?);
         Ok(match topic {
             Topic::Flow => Explored::Flow(flow(table, &recipe)?),
-            Topic::Baseline(adjust) => Explored::Baseline(baseline(table, &recipe, &adjust)?),
+            Topic::Baseline { by, adjust } => {
+                let outcome = by.map_or(recipe.outcome.clone(), |column| Outcome {
+                    column,
+                    ..Outcome::default()
+                });
+                Explored::Baseline(baseline(table, &Recipe { outcome, ..recipe }, &adjust)?)
+            }
             Topic::Blanks => Explored::Blanks(impute(table, &recipe)?.0),
             Topic::Survival(grouping) => Explored::Survival(survival(table, &recipe, &grouping)?),
         })
@@ -54,8 +65,8 @@ pub struct WriteTable {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Contents {
-    /// A header, and rows.
-    Given(Vec<String>, Vec<Vec<String>>),
+    /// A header, rows and a footnote.
+    Given(Vec<String>, Vec<Vec<String>>, String),
     /// The cohort, with its blanks filled.
     Completed(Box<Recipe>),
     /// The row per patient that the timeline made.
@@ -69,8 +80,12 @@ impl Task for WriteTable {
 
     fn run(self, desk: &mut Desk) -> Result<ByteBuf, Problem> {
         let cells = |table: &riskglass_table::Table| (table.names().to_vec(), table.to_rows());
+        let mut note = String::new();
         let (header, rows) = match self.contents {
-            Contents::Given(header, rows) => (header, rows),
+            Contents::Given(header, rows, footnote) => {
+                note = footnote;
+                (header, rows)
+            }
             Contents::Completed(recipe) => cells(&impute(desk.cohort()?, &recipe)?.1),
             Contents::Widened => cells(desk.cohort()?),
             Contents::Stages(timeline) => {
@@ -78,7 +93,7 @@ impl Task for WriteTable {
             }
         };
         Ok(if self.as_workbook {
-            workbook([Sheet::of_text("Table", &header, &rows)])?
+            workbook([Sheet { note: &note, ..Sheet::of_text("Table", &header, &rows) }])?
         } else {
             csv_file(&header, &rows)
         }

@@ -9,6 +9,8 @@ pub mod publishing;
 pub mod tables;
 pub mod training;
 
+use std::cell::OnceCell;
+
 use riskglass_core::Calculator;
 use riskglass_study::jobs::Workbench;
 use riskglass_study::recipe::InputNotes;
@@ -18,11 +20,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use applying::{
-    AnswerRows, MatchInputs, OutcomeLevels, ReadRows, Recalibrate, Validate, WriteScores,
+    AnswerRows, MatchInputs, OutcomeLevels, OutlineOther, ReadRows, Recalibrate, Validate,
+    WriteScores,
 };
 use exploring::{Explore, WriteTable};
 use importing::Import;
-use publishing::{OpenModel, Publish};
+use publishing::{OpenModel, Publish, Reword};
 use tables::{FindLayout, OpenTable, ReadRecipe, Review, Shape};
 use training::{Prepare, RunJob, SetBench};
 
@@ -40,6 +43,8 @@ pub struct Desk {
     profiles: Vec<((InputNotes, bool), Profile)>,
     /// The table to apply the model to.
     other: Option<Table>,
+    /// The same as the model reads it, once that has been asked for.
+    other_for_model: OnceCell<Table>,
     model: Option<(Calculator, Vec<u8>)>,
     bench: Option<Workbench>,
     /// A task takes the one that came with it, and may leave one to go with its answer.
@@ -109,6 +114,8 @@ tasks!(
     RunJob,
     OpenModel,
     Publish,
+    Reword,
+    OutlineOther,
     MatchInputs,
     OutcomeLevels,
     ReadRows,

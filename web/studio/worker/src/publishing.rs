@@ -2,6 +2,7 @@
 
 use riskglass_core::Calculator;
 use riskglass_export::Export;
+use riskglass_study::Recipe;
 use riskglass_worker::Summary;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -17,8 +18,24 @@ impl Task for OpenModel {
 
     fn run(self, desk: &mut Desk) -> Result<Summary, Problem> {
         let file = desk.take_parcel();
+        desk.other_for_model.take();
         let (calculator, file) = desk.model.insert((Calculator::from_bytes(&file)?, file));
         Ok(Summary::of(calculator, file))
+    }
+}
+
+/// Gives the open model the words of a recipe that differs from its own in nothing else.
+#[derive(Serialize, Deserialize)]
+pub struct Reword(pub Recipe);
+
+impl Task for Reword {
+    /// The new model's file.
+    type Answer = ByteBuf;
+
+    fn run(self, desk: &mut Desk) -> Result<ByteBuf, Problem> {
+        let mut model = desk.calculator()?.model().clone();
+        self.0.reword(&mut model)?;
+        Ok(model.to_bytes()?.into())
     }
 }
 

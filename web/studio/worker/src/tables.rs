@@ -1,5 +1,7 @@
 //! Opening a table, and reviewing it against a recipe.
 
+use std::cell::OnceCell;
+
 use riskglass_study::Recipe;
 use riskglass_study::recipe::Timeline;
 use riskglass_study::review::{self, Checked, Profile};
@@ -37,16 +39,19 @@ pub struct Outline {
     /// All the sheets of its workbook, and the one that it is.
     pub sheets: Option<(Vec<String>, String)>,
     pub warnings: Vec<String>,
+    /// Columns that seem to name patients who have several rows.
+    pub repeating_ids: Vec<String>,
 }
 
 impl Outline {
-    fn of(table: &Table) -> Self {
+    pub(crate) fn of(table: &Table) -> Self {
         let warnings = table.flow().remarks(table.warnings());
         Self {
             columns: table.names().into(),
             rows: table.row_count(),
             sheets: table.sheets().cloned(),
             warnings,
+            repeating_ids: review::repeating_ids(table),
         }
     }
 }
@@ -64,7 +69,7 @@ impl Task for OpenTable {
             Purpose::Learn => {
                 (desk.file, desk.cohort, desk.profiles) = (Some(table), None, Vec::new())
             }
-            Purpose::Apply => desk.other = Some(table),
+            Purpose::Apply => (desk.other, desk.other_for_model) = (Some(table), OnceCell::new()),
         }
         Ok(Opening::Opened(outline))
     }
@@ -72,15 +77,23 @@ impl Task for OpenTable {
 
 /// A recipe's file, for the open table.
 #[derive(Serialize, Deserialize)]
-pub struct ReadRecipe(pub ByteBuf);
+pub struct ReadRecipe {
+    pub file: ByteBuf,
+    /// Whether what it says of columns that the table lacks is dropped, and not refused.
+    pub drops_absent: bool,
+}
 
 impl Task for ReadRecipe {
-    type Answer = Recipe;
+    /// With the columns that were dropped.
+    type Answer = (Recipe, Vec<String>);
 
-    fn run(self, desk: &mut Desk) -> Result<Recipe, Problem> {
-        let recipe = Recipe::from_toml(&riskglass_table::decode(&self.0))?;
+    fn run(self, desk: &mut Desk) -> Result<Self::Answer, Problem> {
+        let mut recipe = Recipe::from_toml(&riskglass_table::decode(&self.file))?;
+        recipe.timeline = timeline::of_recipe(desk.file()?, &recipe);
         let table = timeline::table_for(desk.file()?, &recipe)?;
-        Ok(review::respelled(recipe, &table)?)
+        let dropped =
+            if self.drops_absent { review::drop_absent(&mut recipe, &table) } else { Vec::new() };
+        Ok((review::respelled(recipe, &table)?, dropped))
     }
 }
 

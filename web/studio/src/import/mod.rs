@@ -1,14 +1,19 @@
 //! In the place of training: another library's model, or a typed formula.
 
+mod lists;
+
+use std::collections::BTreeMap;
+
 use leptos::prelude::*;
 use riskglass_core::Combine;
 use riskglass_core::number::grouped;
 use riskglass_studio_worker::importing::Import;
 use riskglass_studio_worker::tables::Purpose;
 use riskglass_study::ImportOptions;
+use riskglass_study::recipe::InputNotes;
 use riskglass_ui::controls::button;
 use riskglass_ui::fields::{choice, text, tick};
-use riskglass_ui::{disclosure, group, page_title, paragraph, while_true};
+use riskglass_ui::{disclosure, group, host, page_title, paragraph, while_true};
 use serde_bytes::ByteBuf;
 
 use crate::app::Step;
@@ -18,6 +23,7 @@ use crate::review;
 use crate::state::{Studio, studio};
 use crate::train::wording;
 
+const KEPT_FORMULA: &str = "formula";
 const FORMULA: &str = "\nlog-odds = -6.2 + 0.045 * age + 0.8 * ln(crea) + 0.6 * (sex = F)\ntypical age = 62 (30 to 88)\ntypical crea = 1.1 (0.5 to 4)\ntypical sex = F (45%), M (55%)";
 
 #[derive(Clone, Copy)]
@@ -25,6 +31,10 @@ pub struct Importing {
     files: RwSignal<Vec<File>>,
     /// `None` until the user asks to type one.
     formula: RwSignal<Option<String>>,
+    /// A formula's labels and units by input, for when no table is there to review.
+    notes: RwSignal<BTreeMap<String, InputNotes>>,
+    /// Whether the model has been imported. The next table is then not taken to be its own.
+    is_done: StoredValue<bool>,
     uses_table: RwSignal<bool>,
     /// Its outcome and wording are the recipe's.
     options: RwSignal<ImportOptions>,
@@ -32,9 +42,18 @@ pub struct Importing {
 
 impl Importing {
     pub fn new() -> Self {
+        let formula = RwSignal::new(host::kept_for_tab(KEPT_FORMULA));
+        Effect::new(move || {
+            host::keep_for_tab(
+                KEPT_FORMULA,
+                formula.read().as_deref().filter(|text| !text.is_empty()),
+            )
+        });
         Self {
             files: RwSignal::default(),
-            formula: RwSignal::new(None),
+            formula,
+            notes: RwSignal::default(),
+            is_done: StoredValue::new(false),
             uses_table: RwSignal::new(true),
             options: RwSignal::default(),
         }
@@ -46,6 +65,7 @@ impl Importing {
 
     /// A file of the same name is replaced.
     pub fn add(self, file: File) {
+        self.is_done.set_value(false);
         self.files.update(|files| {
             files.retain(|other| other.name != file.name);
             files.push(file);
@@ -55,6 +75,14 @@ impl Importing {
     pub fn leave(self) {
         self.files.set(Vec::new());
         self.formula.set(None);
+        self.notes.set(BTreeMap::new());
+        self.is_done.set_value(false);
+    }
+
+    pub fn leave_if_done(self) {
+        if self.is_done.get_value() {
+            self.leave();
+        }
     }
 
     /// Drops what was said of the last table.
@@ -99,6 +127,7 @@ pub fn invitation() -> AnyView {
 
 pub fn page() -> AnyView {
     let (studio, importing) = (studio(), studio().importing);
+    importing.is_done.set_value(false);
     let stop = move || {
         importing.leave();
         Step::Open.go();
@@ -118,7 +147,7 @@ pub fn page() -> AnyView {
     (title, group("halves importing", vec![left, right])).into_any()
 }
 
-fn models(Importing { files, formula, options, .. }: Importing) -> Vec<AnyView> {
+fn models(Importing { files, formula, notes, options, .. }: Importing) -> Vec<AnyView> {
     let entry = move |File { name, bytes }: File| {
         let (label, size) =
             (name.clone(), format!("{} KB", grouped(bytes.length().div_ceil(1000) as usize)));
@@ -146,6 +175,7 @@ fn models(Importing { files, formula, options, .. }: Importing) -> Vec<AnyView> 
                     .lines(7)
                     .bind(move || formula.get().unwrap_or_default(), set),
                 note,
+                lists::labels(notes),
             ],
         )
     };
@@ -201,8 +231,8 @@ fn table(studio: Studio) -> AnyView {
             group(
                 "stack",
                 vec![
-                    order(options),
-                    codes(options),
+                    lists::order(options),
+                    lists::codes(options),
                     flag("Keep XGBoost’s trees past its best iteration", |it| &mut it.all_trees),
                 ],
             )
@@ -210,6 +240,7 @@ fn table(studio: Studio) -> AnyView {
         let parts = vec![
             review::event(&outline.columns, "Outcome, to measure the model on", "None"),
             while_true(move || !studio.recipe.read().outcome.column.is_empty(), measuring),
+            review::patient(&outline),
             check,
             disclosure(
                 "If the file lacks names or levels",
@@ -233,50 +264,6 @@ fn table(studio: Studio) -> AnyView {
     })
 }
 
-fn list(text: &str) -> Vec<String> {
-    let separator = if text.contains(';') { ';' } else { ',' };
-    text.split(separator).map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect()
-}
-
-fn order(options: RwSignal<ImportOptions>) -> AnyView {
-    text("The columns, in the order of fitting").example("age; sex; crea").bind(
-        move || options.read().columns.join("; "),
-        move |text| {
-            options.write().columns = list(text);
-            Ok(())
-        },
-    )
-}
-
-fn codes(options: RwSignal<ImportOptions>) -> AnyView {
-    text("Levels in the order of their codes, a column to a line")
-        .example("ward = ICU; medical; surgical")
-        .lines(2)
-        .bind(
-            move || {
-                options
-                    .read()
-                    .codes
-                    .iter()
-                    .map(|(column, levels)| format!("{column} = {}", levels.join("; ")))
-                    .collect::<Vec<_>>()
-                    .join("\n")
-            },
-            move |text| {
-                let line = |line: &str| {
-                    line.split_once('=')
-                        .map(|(column, levels)| (column.trim().into(), list(levels)))
-                };
-                options.write().codes = text
-                    .lines()
-                    .map(line)
-                    .collect::<Option<_>>()
-                    .ok_or("Write each line as column = level; level.")?;
-                Ok(())
-            },
-        )
-}
-
 async fn import(studio: Studio) -> Result<(), String> {
     let task = untrack(|| {
         let (importing, recipe) = (studio.importing, studio.recipe.get());
@@ -294,6 +281,7 @@ async fn import(studio: Studio) -> Result<(), String> {
         if uses_table && !recipe.outcome.column.is_empty() {
             (options.outcome, options.positive) =
                 (Some(recipe.outcome.column.clone()), recipe.outcome.positive.clone());
+            options.negative.clone_from(&recipe.outcome.negative);
         } else {
             (options.held_out, options.recalibrate) = (false, false);
         }
@@ -302,10 +290,17 @@ async fn import(studio: Studio) -> Result<(), String> {
         } else {
             riskglass_study::Recipe { about: recipe.about, ..Default::default() }
         };
+        if importing.formula.read().is_some() {
+            for (name, InputNotes { label, unit, .. }) in importing.notes.get() {
+                let own = options.recipe.inputs.entry(name).or_default();
+                (own.label, own.unit) = (label, unit);
+            }
+        }
         Ok(Import { files: importing.models(), uses_table, options })
     })?;
     let (file, notes) = studio.keeper().ask(task).await?;
     studio.keep_model(&file).await?;
+    studio.importing.is_done.set_value(true);
     notes.into_iter().for_each(|note| studio.work.note(note));
     Step::Judge.go();
     Ok(())

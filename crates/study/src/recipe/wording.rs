@@ -1,0 +1,108 @@
+//! The words that a recipe gives its model. They change no number.
+
+use riskglass_core::Model;
+use riskglass_core::card::About;
+use riskglass_core::number::counted;
+
+use super::{Aki, InputNotes, Outcome, Recipe, Summary};
+use crate::StudyError;
+
+impl Recipe {
+    /// What the model's card says, with what a timeline adds to its limits.
+    pub(crate) fn about_model(&self, outcome_column: &str) -> About {
+        let mut about = self.about.clone();
+        if about.title.is_empty() {
+            about.title = outcome_column.into();
+        }
+        if let Some(timeline) = &self.timeline {
+            let [start, end] = timeline.window;
+            about.limits.push(format!(
+                "Its inputs summarise the measurements from hour {start} to hour {end}."
+            ));
+            if timeline.aki.is_some() {
+                about.limits.push("Patients who already had kidney injury in those hours were left out, so it does not apply to them.".into());
+            }
+        }
+        about
+    }
+
+    /// A column's stated label, or else its name. A summary such as `MAP_max` becomes `MAP, maximum`.
+    pub(crate) fn label_of(&self, column: &str) -> String {
+        let of_summary = |summary: Summary| {
+            let measure = column.strip_suffix(summary.name())?.strip_suffix('_')?;
+            Some(format!("{measure}, {}", summary.in_words()))
+        };
+        self.notes_on(column)
+            .and_then(|notes| notes.label.clone())
+            .or_else(|| self.timeline.as_ref().and(Summary::ALL.into_iter().find_map(of_summary)))
+            .unwrap_or_else(|| column.into())
+    }
+
+    pub(crate) fn notes_on(&self, column: &str) -> Option<&InputNotes> {
+        let in_any_case = || {
+            self.inputs
+                .iter()
+                .find(|(name, _)| name.trim().to_lowercase() == column.to_lowercase())
+                .map(|(_, notes)| notes)
+        };
+        self.inputs.get(column).or_else(in_any_case)
+    }
+
+    /// Two recipes for which this is the same give the same risks.
+    pub fn without_wording(&self) -> Self {
+        let mut recipe = Self { about: About::default(), ..self.clone() };
+        for notes in recipe.inputs.values_mut() {
+            (notes.label, notes.help, notes.other_names) = Default::default();
+        }
+        recipe.inputs.retain(|_, notes| *notes != InputNotes::default());
+        recipe
+    }
+
+    /// Gives this recipe's words to a model that was trained by the same recipe but for them.
+    pub fn reword(&self, model: &mut Model) -> Result<(), StudyError> {
+        let card = &mut model.card;
+        let Some((recorded, outcome)) = card.recipe.as_ref().zip(card.outcome.as_ref()) else {
+            return Ok(());
+        };
+        let mut recorded =
+            Self { about: self.about.clone(), ..Self::from_toml(recorded)?.without_wording() };
+        for (name, notes) in &self.inputs {
+            let own = recorded.inputs.entry(name.clone()).or_default();
+            InputNotes { label: own.label, help: own.help, other_names: own.other_names, .. } =
+                notes.clone();
+        }
+        card.about = self.about_model(&outcome.column);
+        card.recipe = Some(recorded.to_toml()?);
+        for candidate in card.development.iter_mut().flat_map(|it| &mut it.candidates) {
+            candidate.label = self.label_of(&candidate.name);
+        }
+        for input in &mut model.inputs {
+            let InputNotes { help, other_names, .. } =
+                self.notes_on(&input.name).cloned().unwrap_or_default();
+            (input.label, input.help, input.other_names) =
+                (self.label_of(&input.name), help, other_names);
+        }
+        Ok(())
+    }
+
+    /// Completes "the risk …", for an outcome in time.
+    pub(crate) fn horizon_in_words(&self) -> Option<String> {
+        const DAYS_IN_A_YEAR: f64 = 365.25;
+        let Outcome { time, horizon, time_unit, column, .. } = &self.outcome;
+        let Some(horizon) = *horizon else {
+            let end = self.aki().filter(|_| column.eq_ignore_ascii_case(Aki::COLUMN))?.horizon?;
+            return Some(format!("from hour {} to {end}", self.timeline.as_ref()?.window[1]));
+        };
+        let years = (horizon / DAYS_IN_A_YEAR).round();
+        Some(match time_unit.as_str() {
+            "" => format!("by “{}” = {horizon}", time.first()?),
+            "days" if years > 0.0 && (horizon - years * DAYS_IN_A_YEAR).abs() < 1.0 => {
+                format!("within {}", counted(years as usize, "year"))
+            }
+            unit => format!(
+                "within {horizon} {}",
+                if horizon == 1.0 { unit.trim_end_matches('s') } else { unit }
+            ),
+        })
+    }
+}
