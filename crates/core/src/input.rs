@@ -153,9 +153,7 @@ impl Input {
     pub fn read(&self, text: &str) -> Result<f64, Refusal> {
         match &self.kind {
             _ if text.trim().is_empty() => Ok(BLANK),
-            _ if self.missing.iter().any(|code| level_key(code) == level_key(text)) => {
-                Err(Refusal::MissingCode(text.trim().into()))
-            }
+            _ if is_listed(text, &self.missing) => Err(Refusal::MissingCode(text.trim().into())),
             Kind::Number(number) => number.read(text.trim()),
             Kind::Category(category) => category.read(text.trim()).map(|level| level as f64),
         }
@@ -298,6 +296,11 @@ pub fn level_key(text: &str) -> String {
         (_, Some(number)) if text.len() <= MAX_EXACT_DIGITS => number.to_string(),
         _ => text,
     }
+}
+
+/// Whether `level` is one of `levels`, in any spelling that has the same [`level_key`].
+pub fn is_listed(level: &str, levels: &[String]) -> bool {
+    levels.iter().any(|other| level_key(other) == level_key(level))
 }
 
 /// Refuses the maximum of a timed measure where it is below another summary of that measure.

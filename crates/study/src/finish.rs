@@ -1,7 +1,7 @@
 //! The last job of a training: calibration, the card, and what stands in for the cohort.
 
 use riskglass_core::card::Development;
-use riskglass_core::input::level_key;
+use riskglass_core::input::is_listed;
 use riskglass_core::number::sentence;
 use riskglass_core::stack::Stack;
 use riskglass_core::{Calculator, Card, Model, Predictor};
@@ -37,9 +37,7 @@ pub(crate) fn model(
 
     // The model is published, so it names no outcome that only a few patients had.
     let mut outcome = cohort.outcome.clone();
-    let is_rare = |level: &String| {
-        cohort.rare_outcomes.iter().any(|rare| level_key(rare) == level_key(level))
-    };
+    let is_rare = |level: &String| is_listed(level, &cohort.rare_outcomes);
     let codes = recorded
         .inputs
         .iter_mut()

@@ -1,7 +1,7 @@
 //! A model carries its recipe, so the recipe must name no level that only a few patients have.
 
 use riskglass_core::MIN_PATIENTS;
-use riskglass_core::input::level_key;
+use riskglass_core::input::is_listed;
 use riskglass_table::Table;
 
 use crate::recipe::Columns;
@@ -16,7 +16,7 @@ pub(crate) fn check(file: &Table, recipe: &Recipe) -> Result<(), StudyError> {
     for (column, levels) in named {
         if let Some(level) = rare_levels(file, &recipe.columns, column)
             .into_iter()
-            .find(|rare| levels.iter().any(|level| level_key(level) == level_key(rare)))
+            .find(|rare| is_listed(rare, &levels))
         {
             return Err(StudyError::RareLevel { column: file.names()[column].clone(), level });
         }

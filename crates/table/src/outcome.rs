@@ -1,6 +1,6 @@
 //! Which rows had the event. It is never guessed: each level is evident, or has been placed.
 
-use riskglass_core::input::level_key;
+use riskglass_core::input::{is_listed, level_key};
 use serde::{Deserialize, Serialize};
 
 use crate::error::list;
@@ -38,10 +38,6 @@ pub struct Events {
 /// Whether a level plainly says that nothing happened, as `survived` does.
 pub fn is_evident_non_event(level: &str) -> bool {
     EVIDENT.iter().any(|[non_event, _]| *non_event == level_key(level))
-}
-
-fn is_listed(level: &str, levels: &[String]) -> bool {
-    levels.iter().any(|other| level_key(other) == level_key(level))
 }
 
 impl Coding {

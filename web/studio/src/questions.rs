@@ -1,7 +1,7 @@
 //! What a table cannot settle by itself: what the outcome's levels mean, and which rows are one patient's.
 
 use leptos::prelude::*;
-use riskglass_core::input::level_key;
+use riskglass_core::input::is_listed;
 use riskglass_core::number::grouped;
 use riskglass_table::Coding;
 use riskglass_ui::controls::button;
@@ -32,7 +32,7 @@ impl Placing {
         let Coding { positive, negative, competing } = &self.coding;
         [(positive, Place::Event), (negative, Place::NoEvent), (competing, Place::Competing)]
             .into_iter()
-            .find(|(levels, _)| levels.iter().any(|other| level_key(other) == level_key(level)))
+            .find(|(levels, _)| is_listed(level, levels))
             .map_or(Place::Open, |(_, place)| place)
     }
 

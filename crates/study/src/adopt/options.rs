@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use riskglass_core::input::level_key;
+use riskglass_core::input::is_listed;
 use riskglass_core::model::MAX_MEMBERS;
 use riskglass_core::{Combine, Level};
 use riskglass_import::Context;
@@ -107,11 +107,9 @@ impl ImportOptions {
         }
         // The table may spell the classes otherwise than the model does, and then nothing links them.
         let is_in_table = |column: &String| {
-            table.find(column).is_ok_and(|column| {
-                table.levels(column).names.iter().any(|level| level_key(level) == level_key(class))
-            })
+            table.find(column).is_ok_and(|column| is_listed(class, &table.levels(column).names))
         };
-        let is_event = self.positive.iter().any(|level| level_key(level) == level_key(class));
+        let is_event = is_listed(class, &self.positive);
         Ok(!is_event
             && (is_evident_non_event(class) || self.outcome.as_ref().is_none_or(is_in_table)))
     }
