@@ -32,7 +32,9 @@ fn watched(path: PathBuf) -> PathBuf {
 }
 
 fn build(root: &Path, out: &Path) -> PathBuf {
-    SOURCES.into_iter().for_each(|source| drop(watched(root.join(source))));
+    for source in SOURCES {
+        watched(root.join(source));
+    }
     let site = out.join("site");
     let mut command = Command::new(env::var_os("CARGO").expect("cargo sets it"));
     command.args(["xtask", "dist"]).current_dir(root);
@@ -43,12 +45,10 @@ fn build(root: &Path, out: &Path) -> PathBuf {
     {
         command.env_remove(name);
     }
-    if command.status().is_ok_and(|status| status.success()) {
-        return site;
+    if !command.status().is_ok_and(|status| status.success()) {
+        println!(
+            "cargo::error=the site could not be built, and `cargo xtask dist` shows why. To build riskglass without `export` and `serve`, add --no-default-features"
+        );
     }
-    // The other commands need no site. Watching a path that does not exist tries again next time.
-    println!(
-        "cargo::warning=the site could not be built, so `export` and `serve` will refuse; `cargo xtask dist` shows why"
-    );
-    watched(out.join("no site"))
+    site
 }

@@ -7,11 +7,11 @@ use anyhow::{Result, bail};
 use ndarray::{Array2, Axis};
 use riskglass_core::math::{mean, sigmoid};
 use riskglass_core::{Combine, Ensemble, Input};
-use riskglass_learn::forest::Settings;
-use riskglass_learn::mice::{self, Chain, Method};
+use riskglass_learn::data::bins::{self, Column, MAX_BINS};
+use riskglass_learn::learners::tree::RandomForest;
+use riskglass_learn::learners::tree::forest::Settings;
+use riskglass_learn::missing::mice::{self, Chain, Method};
 use riskglass_learn::select::{self, Verdict, Vote};
-use riskglass_learn::tree::{self, Column, MAX_BINS};
-use riskglass_learn::trees::RandomForest;
 use riskglass_learn::{Data, Learn, Sample};
 use serde_json::{Value, json};
 
@@ -32,7 +32,7 @@ pub fn time(folder: &Path, job: &str, settings: &Settings) -> Result<Value> {
     let everyone: Vec<usize> = (0..events.len()).collect();
     let sample = Sample { rows: &everyone, events: &events, weights: None };
     let chosen = |vote: &dyn Fn(&[&Column]) -> Vec<Vote>| {
-        let votes = vote(&tree::columns(&inputs, rows.view(), MAX_BINS).iter().collect::<Vec<_>>());
+        let votes = vote(&bins::columns(&inputs, rows.view(), MAX_BINS).iter().collect::<Vec<_>>());
         votes.iter().map(|vote| vote.verdict == Verdict::Chosen).collect::<Value>()
     };
 
@@ -71,7 +71,9 @@ fn held_out_risks(
         let data = Data::new(inputs, rows.view(), Sample { rows: &kept, ..everyone })?;
         let ensemble = Ensemble::new(&[forest.fit(&data, 0)?.predictor], Combine::Mean);
         let scores = ensemble.scores(rows.select(Axis(0), &held).view());
-        held.into_iter().zip(scores).for_each(|(row, score)| risks[row] = sigmoid(score));
+        for (row, score) in held.into_iter().zip(scores) {
+            risks[row] = sigmoid(score);
+        }
     }
     Ok(risks)
 }

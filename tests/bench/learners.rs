@@ -36,7 +36,9 @@ pub fn time(folder: &Path, learner: &Learner) -> Result<Value> {
         let ensemble = Ensemble::new(&[learner.fit(&data, 0)?.predictor], Combine::Mean);
         let scores = ensemble.scores(rows.slice(s![fold..;folds.len(), ..]));
         let held = risks[fold..].iter_mut().step_by(folds.len());
-        held.zip(scores).for_each(|(risk, score)| *risk = sigmoid(score));
+        for (risk, score) in held.zip(scores) {
+            *risk = sigmoid(score);
+        }
     }
     Ok(json!({ "seconds": start.elapsed().as_secs_f64(), "risks": risks }))
 }

@@ -10,9 +10,9 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail};
 use riskglass_core::input::filled;
 use riskglass_core::math::{mean, sigmoid};
-use riskglass_core::{Calculator, Explainer, Input, Model, Scale};
+use riskglass_core::{Calculator, Input, Model, Scale};
 use riskglass_learn::Sample;
-use riskglass_learn::ebm::{self, Binned, Settings};
+use riskglass_learn::learners::ebm::{self, Binned, Settings};
 use riskglass_study::{Cohort, Recipe};
 use riskglass_table::{RowReader, Table};
 use serde_json::{Value, json};
@@ -75,7 +75,7 @@ fn explain(folder: &Path) -> Result<Value> {
 fn imported(folder: &Path, scale: Scale, budget: &[usize]) -> Result<Value> {
     let calculator = Calculator::from_bytes(&std::fs::read(folder.join("model.rgm"))?)?;
     let inputs = &calculator.model().inputs;
-    let explainer = Explainer::new(&calculator, &rows(folder, "background.csv", inputs)?, scale);
+    let explainer = calculator.explainer_against(&rows(folder, "background.csv", inputs)?, scale);
     let time = |row: &Vec<f64>| {
         let start = Instant::now();
         let explanation = explainer.explain_round(

@@ -42,6 +42,11 @@ def bench_typing() -> None:
         print(f"Main-thread tasks over 50 ms, {name}: {tasks or 'none'}")
 
 
+def run_simulations() -> None:
+    """The long runs of the tests that simulate cohorts. Each prints its figures."""
+    print(run("cargo", "test", "--test", "study", "--", "--ignored", "--nocapture"))
+
+
 def main() -> None:
     train, test = write_tables()
     members = functools.cache(lambda: reference_ensemble(train))
@@ -67,6 +72,7 @@ def main() -> None:
         "interfaces": lambda: bench_interfaces(train, test),
         "learners": lambda: on_cohorts(bench_learners),
         "type": bench_typing,
+        "simulations": run_simulations,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=list(jobs), action="append")

@@ -28,7 +28,7 @@ const result = await page.evaluate(
     const [seconds, values] = [[], []];
     for (const row of rows) {
       const start = performance.now();
-      const answer = await send({ Assess: { row, scale: "Probability" } });
+      const answer = await send(["Assess", { row, scale: "Probability" }]);
       seconds.push((performance.now() - start) / 1000);
       values.push(answer.Ok[1].values);
     }

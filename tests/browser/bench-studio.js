@@ -58,7 +58,7 @@ async function firstJob(button, runs) {
   const post = Worker.prototype.postMessage;
   const [worker, message] = await new Promise((resolve) => {
     Worker.prototype.postMessage = function (sent) {
-      if (new TextDecoder().decode(sent[0]?.slice?.(0, 20)).includes("RunJob")) resolve([this, sent]);
+      if (sent[0] === "RunJob") resolve([this, sent]);
       else post.call(this, sent);
     };
     button.click();
@@ -77,7 +77,7 @@ const jobs = {
   member: async () => (await trainButton()).evaluate(firstJob, MEMBER_RUNS),
   async train() {
     const button = await trainButton();
-    return timed("click", ["[aria-current][href$='judge']"], () => button.click());
+    return timed("click", ["[aria-current][href$='evaluate']"], () => button.click());
   },
   async score() {
     await choose(other);

@@ -12,7 +12,7 @@ test("the range, needle and waterfall are the command line's", async ({ calculat
   const range = (...ends) => `${ends.map((end) => percent(end)).join("–")}%`;
   await expect(calculator.result).toContainText(range(row.estimate_low, row.estimate_high));
   const doubts = calculator.page.getByRole("list", { name: "Where the range comes from" }).getByRole("listitem");
-  await expect(doubts).toHaveText([`Doubt from the blanks alone ${range(row.risk_low, row.risk_high)}`, /size alone \d+–\d+%$/]);
+  await expect(doubts).toHaveText([`Uncertainty from missing values ${range(row.risk_low, row.risk_high)}`, /size alone \d+–\d+%$/]);
   await expect(calculator.result).toContainText("Too few inputs to classify");
   await expect(calculator.gauge).toHaveAccessibleName(new RegExp(`needle at ${percent(row.risk)}%`));
   const described = await calculator.waterfall.getAttribute("aria-label");
@@ -146,8 +146,8 @@ test("a model of noise says so and gives no verdict, and an old model says what 
   await calculator.enter({ a: "3", b: "5" });
   await expect(calculator.result).toContainText("No better than guessing");
   await expect(page.getByText("It gives no verdict.")).toBeVisible();
-  await expect(page.getByText("range covers the blanks only")).toHaveCount(0);
+  await expect(page.getByText("range allows for missing values only")).toHaveCount(0);
 
   await open(readFileSync(join(ROOT, "tests/fixtures/format1.rgm")));
-  await expect(page.getByText("range covers the blanks only")).toBeVisible();
+  await expect(page.getByText("range allows for missing values only")).toBeVisible();
 });

@@ -18,7 +18,7 @@ for (const [colorScheme, width] of [["light", 1280], ["dark", 320]]) {
       };
       await studio.give({ "cohort.csv": COHORT });
       await studio.choose("Column to predict", "died");
-      await studio.choose("Follow-up time, if the outcome is one in time", "months");
+      await studio.choose("Follow-up time, for a time-to-event outcome", "months");
       await expect(studio.guards).toContainText("needs a horizon");
       await studio.fill({ Horizon: "12" });
       await studio.choose("Unit of time", "months");

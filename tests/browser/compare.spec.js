@@ -29,7 +29,7 @@ async function made(studio, model) {
     await consent.check();
   }
   await press(studio.page, "Make a calculator");
-  await expect(studio.page).toHaveURL(/judge$/, { timeout: 100_000 });
+  await expect(studio.page).toHaveURL(/evaluate$/, { timeout: 100_000 });
   await studio.idle();
   return keepsPatients;
 }

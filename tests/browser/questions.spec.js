@@ -271,7 +271,7 @@ test.describe("Use", () => {
     await expect(page.getByText("which is that “died” is 1")).toBeVisible();
     await press(page, "Recalibrate on this cohort");
     await expect(page.getByText("Recalibrated without age").first()).toBeAttached();
-    await expect(page).toHaveURL(/judge$/);
+    await expect(page).toHaveURL(/evaluate$/);
     await studio.step("Publish");
     await expect(page.getByText("as it was before its recalibration")).toBeVisible();
   });
@@ -299,7 +299,7 @@ test("a typed formula outlasts a reload, is in the report, and is left behind by
   await page.reload();
   await expect(page.getByRole("textbox", { name: "Formula" })).toHaveValue(formula);
   await press(page, "Import");
-  await expect(page).toHaveURL(/judge$/);
+  await expect(page).toHaveURL(/evaluate$/);
   expect((await studio.publish("Development report")).toString()).toContain(formula);
   await studio.step("Open");
   await studio.give({ "cohort.csv": cohort() });

@@ -8,7 +8,7 @@ export class Studio {
   constructor(page) {
     this.page = page;
     this.problem = page.getByRole("alert");
-    this.guards = page.getByRole("region", { name: "Guards" });
+    this.guards = page.getByRole("region", { name: "Checks before training" });
     this.confirmButton = page.getByRole("button", { name: /^Confirm/ });
   }
 
@@ -62,7 +62,7 @@ export class Studio {
     await this.confirmButton.click();
     await this.fill(settings);
     await press(this.page, "Train");
-    await expect(this.page).toHaveURL(/judge$/, { timeout: 100_000 });
+    await expect(this.page).toHaveURL(/evaluate$/, { timeout: 100_000 });
     await this.idle();
   }
 

@@ -33,9 +33,9 @@ test("what is set in review reaches the model, which is the command line's", asy
   await studio.fill({ "Possible range": "0 to 1,250" }, age);
   await expect(age).toContainText("could mean 1250 or 1.25");
   await studio.fill({ "Possible range": "18-110" }, age);
-  await studio.choose("As it grows, the risk", "Only rises", age);
+  await studio.choose("As the value rises, the risk", "Only rises", age);
   const lactate = await studio.edit("lactate");
-  await studio.choose("As it grows, the risk", "Falls, then rises (a U)", lactate);
+  await studio.choose("As the value rises, the risk", "Falls, then rises (a U)", lactate);
   await studio.fill({ "Normal range, where the risk is lowest": "0.5 to 2" }, lactate);
   await lactate.getByLabel("Always keep it in the model").check();
   const ward = await studio.edit("ward");
@@ -165,9 +165,9 @@ test("a worker that fails gives a message, and the next try works", async ({ stu
     await page.evaluate((name) => {
       const post = Worker.prototype.postMessage;
       Worker.prototype.postMessage = function (message) {
-        const fails = Array.isArray(message) && new TextDecoder().decode(message[0].slice(0, 40)).includes(name);
+        const fails = Array.isArray(message) && (message[0] === name || new TextDecoder().decode(message[1].slice(0, 40)).includes(name));
         if (fails) Worker.prototype.postMessage = post;
-        post.call(this, fails ? [new Uint8Array(1), message[1]] : message);
+        post.call(this, fails ? ["no such task", ...message.slice(1)] : message);
       };
     }, failing);
     await press(page, "Train");
@@ -175,7 +175,7 @@ test("a worker that fails gives a message, and the next try works", async ({ stu
     await expect(studio.problem).toContainText("A worker stopped");
   }
   await press(page, "Train");
-  await expect(page).toHaveURL(/judge$/);
+  await expect(page).toHaveURL(/evaluate$/);
 });
 
 test("models and settings survive a reload and can be deleted, and no row is stored or sent", async ({ studio, page, context, site }) => {

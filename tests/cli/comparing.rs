@@ -1,5 +1,5 @@
 use riskglass_core::Calculator;
-use riskglass_study::recipe::Learner;
+use riskglass_learn::Learner;
 
 use crate::support::{Folder, number, records};
 
@@ -96,7 +96,7 @@ fn every_learner_makes_a_model_that_predicts_and_explains() {
         folder.text("indo_rct.csv").lines().take(3).collect::<Vec<_>>().join("\n"),
     );
     for learner in Learner::all() {
-        let line = format!("train {TRIAL} -o m.rgm --model {}", learner.profile().id);
+        let line = format!("train {TRIAL} -o m.rgm --model {}", learner.info().id);
         if learner.keeps_patients() {
             folder.refuse(&line, "agree with --keep-patients");
         }
@@ -109,7 +109,7 @@ fn every_learner_makes_a_model_that_predicts_and_explains() {
                     .card
                     .cautions
                     .iter()
-                    .any(|caution| caution.contains("holds the values of patients"))
+                    .any(|caution| caution.to_string().contains("holds the values of patients"))
             );
             folder.refuse("export m.rgm -o site.html", "agree with --keep-patients");
         }

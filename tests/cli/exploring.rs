@@ -21,9 +21,9 @@ fn assert_matches(got: &Value, want: &Value, place: &str) {
             .for_each(|(key, want)| assert_matches(&got[key], want, &format!("{place}.{key}"))),
         Value::Array(items) => {
             assert_eq!(got.as_array().map(Vec::len), Some(items.len()), "{place}");
-            (0..items.len()).for_each(|index| {
-                assert_matches(&got[index], &items[index], &format!("{place}[{index}]"))
-            });
+            for index in 0..items.len() {
+                assert_matches(&got[index], &items[index], &format!("{place}[{index}]"));
+            }
         }
         Value::Number(number) => assert!(
             got.as_f64().is_some_and(|got| (got - number.as_f64().unwrap()).abs() < 1e-8),
@@ -38,9 +38,9 @@ fn json(folder: &Folder, line: &str) -> Value {
 }
 
 fn assert_says(run: &Run, remarks: &[&str]) {
-    remarks
-        .iter()
-        .for_each(|remark| assert!(run.stderr.contains(remark), "{remark}: {}", run.stderr));
+    for remark in remarks {
+        assert!(run.stderr.contains(remark), "{remark}: {}", run.stderr);
+    }
     assert!(!run.stdout.contains("NaN") && !run.stdout.contains("inf"), "{}", run.stdout);
 }
 

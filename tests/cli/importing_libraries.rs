@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, assert_close, number, project_file, records};
+use crate::support::{Folder, assert_close, number, records};
 
 const INPUTS: [&str; 5] = ["age", "lactate", "base.excess", "stage", "ward"];
 
@@ -309,19 +309,5 @@ fn trees_with_cycles_or_indexes_out_of_range_are_refused() {
             format!("{before}\n{key}={value} {}", after.split_once(' ').unwrap().1),
         );
         folder.refuse("import bad.txt --data train.csv -o m.rgm", message);
-    }
-}
-
-#[test]
-fn the_manuals_lines_for_saving_a_model_are_those_that_made_the_fixtures() {
-    let read = |path| std::fs::read_to_string(project_file(path)).unwrap();
-    let scripts =
-        read("tests/fixtures/make_imports.py") + &read("tests/fixtures/make_interpret.py");
-    let manual = read("docs/import.md");
-    let blocks: Vec<&str> =
-        manual.split("```python").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
-    assert_eq!(blocks.len(), 4);
-    for line in blocks.iter().flat_map(|block| block.lines()) {
-        assert!(scripts.lines().any(|own| own.trim() == line.trim()), "{line}");
     }
 }

@@ -49,7 +49,9 @@ fn workbook(folder: &Folder, rows: &str, padding: &[u8], times: usize) -> Vec<u8
     }
     new.start_file("padding", SimpleFileOptions::default()).unwrap();
     new.write_all(padding).unwrap();
-    (0..times).for_each(|copy| new.deep_copy_file("padding", &copy.to_string()).unwrap());
+    for copy in 0..times {
+        new.deep_copy_file("padding", &copy.to_string()).unwrap();
+    }
     new.finish().unwrap().into_inner()
 }
 

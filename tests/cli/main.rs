@@ -10,6 +10,7 @@ mod importing_formulas;
 mod importing_libraries;
 mod limits;
 mod pitfalls;
+mod report;
 mod scoring;
 mod shipped;
 mod support;

@@ -92,7 +92,7 @@ fn missing_columns_and_bad_model_files_are_named() {
     let mut bytes = folder.bytes("support2.rgm");
     folder.write("cut.rgm", &bytes[..bytes.len() / 2]);
     folder.refuse("predict cut.rgm p.csv", "damaged");
-    bytes[4] = riskglass_core::file::FORMAT as u8 + 1;
+    bytes[4] = riskglass_core::model::file::FORMAT as u8 + 1;
     folder.write("newer.rgm", bytes);
     folder.refuse("predict newer.rgm p.csv", "a newer riskglass");
 }
@@ -105,7 +105,7 @@ fn a_file_of_format_1_opens_whole_and_gives_the_same_results() {
         "tests/fixtures/interpret/patients.csv",
     ]);
     let run = folder.succeed("predict format1.rgm patients.csv");
-    assert!(run.stderr.contains("range covers the blanks only"), "{}", run.stderr);
+    assert!(run.stderr.contains("range allows for missing values only"), "{}", run.stderr);
     let (now, then) = (run.records(), records(&folder.text("format1.csv")));
     assert_eq!(now.len(), then.len());
     for (now, then) in now.iter().zip(&then) {

@@ -22,7 +22,9 @@ fn sweeps(
 ) -> Vec<Vec<f64>> {
     let sweep = |patient: &Vec<f64>| {
         let mut rows = vec![patient.clone(); values.len()];
-        rows.iter_mut().zip(values).for_each(|(row, &value)| row[input] = value);
+        for (row, &value) in rows.iter_mut().zip(values) {
+            row[input] = value;
+        }
         let scores = calculator.scores(rows.iter().map(Vec::as_slice));
         scores.into_iter().map(|score| calculator.model().calibration().risk(score)).collect()
     };

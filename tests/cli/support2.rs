@@ -1,7 +1,7 @@
 //! The `calculator` recipe on real patients.
 
 use riskglass_core::math::mean;
-use riskglass_core::random::{SliceRandom, seeded};
+use riskglass_core::math::random::{SliceRandom, seeded};
 use riskglass_core::{BLANK, Calculator, Verdict};
 use riskglass_table::{RowReader, Table};
 
@@ -45,13 +45,14 @@ fn trained_on_three_quarters_it_predicts_the_rest_and_its_ranges_hold() {
         for row in complete.iter().cycle().take(10 * complete.len()) {
             let (risk, mut partial) = (calculator.risk(row), row.clone());
             inputs.shuffle(rng);
-            inputs[entered..].iter().for_each(|&input| partial[input] = BLANK);
+            for &input in &inputs[entered..] {
+                partial[input] = BLANK;
+            }
             let assessment = calculator.assess(&partial);
             covered.push(f64::from(assessment.range.contains(risk)));
-            called_below.extend(
-                (risk >= threshold)
-                    .then(|| f64::from(assessment.verdict(threshold) == Verdict::Below)),
-            );
+            if risk >= threshold {
+                called_below.push(f64::from(assessment.verdict(threshold) == Verdict::Below));
+            }
         }
         let (covered, called_below) = (mean(covered), mean(called_below));
         println!(

@@ -60,9 +60,9 @@ fn creatinine_is_staged_at_each_limit_in_either_unit() {
         };
         let folder = long(&cases.each_ref().map(|(name, values, _)| (*name, scaled(values))));
         let run = folder.succeed("kdigo t.csv");
-        cases.iter().for_each(|(name, _, stages)| {
-            assert_eq!(column(&run, name, "stage"), *stages, "{name}")
-        });
+        for (name, _, stages) in &cases {
+            assert_eq!(column(&run, name, "stage"), *stages, "{name}");
+        }
         folder.refuse(
             if factor > 1.0 { "kdigo t.csv --unit mg/dL" } else { "kdigo t.csv --unit umol/L" },
             "cannot be in the stated unit",

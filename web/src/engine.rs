@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use js_sys::Uint8Array;
+use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use riskglass_ui::line::{Line, Program};
-use riskglass_worker::{Question, Request, Summary};
+use riskglass_ui::channel::{Program, WorkerChannel};
+use riskglass_worker::{Question, Summary};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 
@@ -19,12 +19,16 @@ const STOPPED: &str =
 #[derive(Clone, Copy)]
 pub struct Engine {
     pub model: &'static Summary,
-    line: StoredValue<Rc<Line>, LocalStorage>,
+    channel: StoredValue<Rc<WorkerChannel>, LocalStorage>,
     failure: RwSignal<Option<String>>,
 }
 
-async fn send<T: DeserializeOwned>(line: &Line, message: &JsValue) -> Result<T, String> {
-    serde_wasm_bindgen::from_value(line.send(message).await.ok_or(STOPPED)?).map_err(|_| STOPPED)?
+async fn send<T: DeserializeOwned>(
+    channel: &WorkerChannel,
+    message: &JsValue,
+) -> Result<T, String> {
+    serde_wasm_bindgen::from_value(channel.send(message).await.ok_or(STOPPED)?)
+        .map_err(|_| STOPPED)?
 }
 
 impl Engine {
@@ -37,24 +41,24 @@ impl Engine {
             .map(|part| host::address(part).unwrap_or_default());
         let (program, file) =
             (Program::load(&script, &wasm), file.ok_or_else(|| host::download(&model)));
-        let line = program.await?.start().await.ok_or(STOPPED)?;
+        let channel = program.await?.start().await.ok_or(STOPPED)?;
         let file = match file {
             Ok(file) => file,
             Err(download) => download.await?,
         };
-        let model = Box::leak(Box::new(send::<Summary>(&line, &file).await?));
-        Ok(Self { model, line: StoredValue::new_local(Rc::new(line)), failure })
+        let model = Box::leak(Box::new(send::<Summary>(&channel, &file).await?));
+        Ok(Self { model, channel: StoredValue::new_local(Rc::new(channel)), failure })
     }
 
     /// Ends the worker, once it has answered what it was asked.
     pub fn stop(self) {
-        self.line.dispose();
+        self.channel.dispose();
     }
 
     pub async fn ask<Q: Question>(self, question: Q) -> Option<Q::Answer> {
-        let message = serde_wasm_bindgen::to_value::<Request>(&question.into()).ok()?;
-        let line = self.line.try_get_value()?;
-        send(&line, &message).await.map_err(|problem| self.failure.set(Some(problem))).ok()
+        let message = Array::of2(&Q::NAME.into(), &serde_wasm_bindgen::to_value(&question).ok()?);
+        let channel = self.channel.try_get_value()?;
+        send(&channel, &message).await.map_err(|problem| self.failure.set(Some(problem))).ok()
     }
 
     /// Keeps an answer in step with a question. One is in flight at a time, so questions that

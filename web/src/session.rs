@@ -1,7 +1,7 @@
 //! What lasts from page to page. It lives in memory only, and is gone on reload.
 
 use leptos::prelude::*;
-use riskglass_core::units::{Entry, Unit};
+use riskglass_core::input::units::{Entry, Unit};
 use riskglass_stats::Curve;
 use riskglass_worker::Summary;
 

@@ -1,7 +1,7 @@
 //! The one threshold, which the Calculator and Model pages share.
 
 use leptos::prelude::*;
-use riskglass_core::number::{Readings, percent_point};
+use riskglass_core::text::{Readings, percent_point};
 use riskglass_stats::THRESHOLD_STEPS;
 
 use crate::session::session;

@@ -1,9 +1,9 @@
 //! Phrases and figures that several pages use.
 
-pub use riskglass_core::card::{NOT_A_DEVICE, PURPOSE};
 use riskglass_core::model::BLANKS_ONLY;
-pub use riskglass_core::number::{capitalised, precise, sentence};
-use riskglass_core::number::{grouped, percent_range};
+pub use riskglass_core::model::card::{NOT_A_DEVICE, PURPOSE};
+pub use riskglass_core::text::{capitalised, sentence};
+use riskglass_core::text::{grouped, percent_range};
 use riskglass_core::{Assessment, Range};
 use riskglass_worker::Summary;
 

@@ -1,7 +1,7 @@
 //! Maps values to positions, and finds round values to label.
 
 use riskglass_core::Range;
-use riskglass_core::number::significant;
+use riskglass_core::text::significant;
 
 use crate::scene::Align;
 use crate::{Font, Frame, Ink, Scene};

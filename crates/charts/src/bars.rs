@@ -89,9 +89,9 @@ impl Drawing for Bars {
                     Ink::Muted,
                 );
             }
-            item.reference
-                .into_iter()
-                .for_each(|reference| scene.ring((at(reference), y), 6.0, Ink::Text));
+            if let Some(reference) = item.reference {
+                scene.ring((at(reference), y), 6.0, Ink::Text);
+            }
             if self.as_dots {
                 scene.add(Shape::Disc { centre: (at(item.value), y), radius: 3.8 }, Ink::Accent);
             }
@@ -121,11 +121,9 @@ impl Drawing for Bars {
         let mut table = Table::new(&headings, self.items.iter().map(row).collect());
         for column in (2..headings.len()).rev() {
             if table.rows.iter().all(|row| row[column].is_empty()) {
-                table
-                    .rows
-                    .iter_mut()
-                    .chain([&mut table.headings])
-                    .for_each(|row| drop(row.remove(column)));
+                for row in table.rows.iter_mut().chain([&mut table.headings]) {
+                    drop(row.remove(column));
+                }
             }
         }
         table

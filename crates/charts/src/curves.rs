@@ -1,8 +1,8 @@
 //! The performance charts.
 
 use riskglass_core::Range;
-use riskglass_core::card::{CalibrationBin, Estimate, Measures, Performance};
-use riskglass_core::number::capitalised;
+use riskglass_core::model::card::{CalibrationBin, Estimate, Measures, Performance};
+use riskglass_core::text::capitalised;
 use riskglass_stats::{Confusion, Curve, proportion};
 
 use crate::plot::{Datum, Plot, Series, Style};
@@ -154,7 +154,7 @@ pub fn distribution(curve: &Curve, threshold: f64, outcomes: [&str; 2]) -> Plot 
 }
 
 pub fn by_inputs(performance: &Performance, input_count: usize) -> Plot {
-    let series = |name, style, ink, pick: fn(&riskglass_core::card::Partial) -> Measures| {
+    let series = |name, style, ink, pick: fn(&riskglass_core::model::card::Partial) -> Measures| {
         let partial = performance
             .partial
             .iter()

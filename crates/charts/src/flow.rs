@@ -1,7 +1,7 @@
 //! A flow chart: the rows that are left down one side, and those left out beside each step.
 
-use riskglass_core::card::Flow;
-use riskglass_core::number::{counted, grouped};
+use riskglass_core::model::card::Flow;
+use riskglass_core::text::{counted, grouped};
 
 use crate::scene::{Align, Shape};
 use crate::{Drawing, Font, Frame, Ink, Scene, Table};

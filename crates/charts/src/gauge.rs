@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use riskglass_core::Assessment;
-use riskglass_core::number::percent_point;
+use riskglass_core::text::percent_point;
 
 use crate::scene::{Align, Point, Shape};
 use crate::{Font, Frame, Ink, Scene};

@@ -1,7 +1,7 @@
 //! Several models' curves on one chart, and one model's refits against itself.
 
 use riskglass_core::Range;
-use riskglass_core::card::CalibrationBin;
+use riskglass_core::model::card::CalibrationBin;
 use riskglass_stats::Curve;
 
 use crate::plot::{Datum, Plot, Series, Style};

@@ -63,9 +63,9 @@ impl Series {
     /// Points that are not finite are left out.
     pub fn new(name: &str, style: Style, ink: Ink, mut data: Vec<Datum>) -> Self {
         data.retain(|datum| datum.x.is_finite() && datum.y.is_finite());
-        data.iter_mut().for_each(|datum| {
-            datum.interval = datum.interval.filter(|range| range.low < range.high)
-        });
+        for datum in &mut data {
+            datum.interval = datum.interval.filter(|range| range.low < range.high);
+        }
         Self { name: name.into(), style, ink, data }
     }
 
@@ -196,8 +196,9 @@ impl Plot {
             scene.add(Shape::Rect((left, height - 0.5), (x.positions[1], height + 0.5)), ink);
             scene.text(label, (left - 6.0, height), Font::SMALL, Align::End, Ink::Muted);
         }
-        x.ticks(X_SPACING)
-            .for_each(|tick| scene.rule(x.position(tick), [foot, foot + 4.0], Ink::Muted));
+        for tick in x.ticks(X_SPACING) {
+            scene.rule(x.position(tick), [foot, foot + 4.0], Ink::Muted);
+        }
         scene.height = self.x.draw_labels(&mut scene, frame, x, X_SPACING, foot + 2.0);
 
         let (tallest, width) = (
@@ -215,7 +216,9 @@ impl Plot {
         for (name, value) in self.markers.iter().filter(|(_, value)| x.contains(*value)) {
             scene.marker(frame, name, x.position(*value), [top - 4.0, foot]);
         }
-        self.series.iter().for_each(|series| series.draw(&mut scene, x, y));
+        for series in &self.series {
+            series.draw(&mut scene, x, y);
+        }
         (scene, x, y)
     }
 }
@@ -262,7 +265,9 @@ impl Drawing for Plot {
             }
         }
         if self.data().all(|datum| datum.interval.is_none()) {
-            table.rows.iter_mut().chain([&mut table.headings]).for_each(|row| row.truncate(3));
+            for row in table.rows.iter_mut().chain([&mut table.headings]) {
+                row.truncate(3);
+            }
         }
         table
     }

@@ -210,7 +210,9 @@ impl Scene {
                 Shape::Polygon(points) | Shape::Path { points, .. } => points.iter_mut().collect(),
                 Shape::Disc { centre: point, .. } | Shape::Text { at: point, .. } => vec![point],
             };
-            points.into_iter().for_each(|point| *point = (point.0 + MARGIN.0, point.1 + MARGIN.1));
+            for point in points {
+                *point = (point.0 + MARGIN.0, point.1 + MARGIN.1);
+            }
             picture.marks.push(mark);
         }
         picture

@@ -1,7 +1,7 @@
 //! Kaplan-Meier curves with their bands, a mark for each censoring, and the numbers at risk.
 
 use riskglass_core::Range;
-use riskglass_core::number::grouped;
+use riskglass_core::text::grouped;
 use riskglass_stats::survival::KaplanMeier;
 
 use crate::plot::{Datum, Plot, Series, Style, X_SPACING};
@@ -64,7 +64,9 @@ impl Drawing for Curves {
                 .map(|moment| (x.within(moment.time), y.within(moment.survival.estimate)))
                 .collect();
             marks.dedup_by(|a, b| a.0 - b.0 < 3.0);
-            marks.into_iter().for_each(|(x, y)| scene.rule(x, [y - 4.0, y + 4.0], ink));
+            for (x, y) in marks {
+                scene.rule(x, [y - 4.0, y + 4.0], ink);
+            }
 
             let (heading, top) = (
                 if self.groups.len() > 1 { format!("At risk: {name}") } else { "At risk".into() },
@@ -79,15 +81,15 @@ impl Drawing for Curves {
                 ink,
             );
             let top = line(&mut scene);
-            x.ticks(X_SPACING).for_each(|time| {
+            for time in x.ticks(X_SPACING) {
                 scene.text(
                     grouped(curve.at_risk(time)),
                     (x.position(time), top),
                     Font::SMALL,
                     Align::Middle,
                     Ink::Text,
-                )
-            });
+                );
+            }
         }
         scene
     }

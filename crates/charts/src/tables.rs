@@ -1,7 +1,7 @@
 //! A model's figures as tables. A line break in a cell comes before an interval.
 
-use riskglass_core::card::{Estimate, Group, Measures};
-use riskglass_core::number::{grouped, precise, three_places};
+use riskglass_core::model::card::{Estimate, Group, Measures};
+use riskglass_core::text::{grouped, precise, three_places};
 use riskglass_core::{Input, Kind};
 
 use crate::Table;
@@ -63,7 +63,9 @@ pub fn groups_calibrated_here(heading: &str, all: &[Group]) -> Table {
     let mut table = groups(heading, all);
     let kept = table.headings.len() - 2;
     table.headings.truncate(kept);
-    table.rows.iter_mut().for_each(|row| row.truncate(kept));
+    for row in &mut table.rows {
+        row.truncate(kept);
+    }
     table
 }
 

@@ -1,10 +1,10 @@
 //! Restates a source's predictor over the merged inputs. No score changes.
 
 use ndarray::{ArrayViewD, Axis as Dimension};
-use riskglass_core::ebm::{Axis, Bins, Term};
-use riskglass_core::feature::{Feature, Transform, transformed};
 use riskglass_core::input::Category;
-use riskglass_core::trees::Node;
+use riskglass_core::predictor::ebm::{Axis, Bins, Term};
+use riskglass_core::predictor::feature::{Feature, Transform, transformed};
+use riskglass_core::predictor::trees::Node;
 use riskglass_core::{BLANK, Input, Kind, Predictor};
 
 use crate::context::number;

@@ -65,19 +65,17 @@ impl Context<'_> {
 
     fn in_order(&self, needed: usize) -> Result<Vec<Variable>, ImportError> {
         let is_assumed = self.order.is_empty();
-        let columns: Vec<usize> = match is_assumed {
-            true => {
-                (0..self.table.names().len()).filter(|at| !self.reserved.contains(at)).collect()
-            }
-            false => {
-                self.order.iter().map(|name| self.table.find(name)).collect::<Result<_, _>>()?
-            }
+        let columns: Vec<usize> = if is_assumed {
+            (0..self.table.names().len()).filter(|at| !self.reserved.contains(at)).collect()
+        } else {
+            self.order.iter().map(|name| self.table.find(name)).collect::<Result<_, _>>()?
         };
         let count = riskglass_core::math::distinct(columns.iter().copied()).len();
         if (count, columns.len()) != (needed, needed) {
-            let found = match is_assumed {
-                true => format!("the table has {count} that could be inputs"),
-                false => format!("{count} different ones were listed, in {} places", columns.len()),
+            let found = if is_assumed {
+                format!("the table has {count} that could be inputs")
+            } else {
+                format!("{count} different ones were listed, in {} places", columns.len())
             };
             return Err(ImportError::ColumnOrder { needed, found });
         }
@@ -199,9 +197,10 @@ impl Context<'_> {
         if labels.iter().any(|label| number(label).is_none()) {
             labels.sort();
         }
-        match are_own_codes(&labels) || self.is_checked || confirms(&labels) {
-            true => Ok(labels),
-            false => Err(ImportError::UnknownCodes(name.into())),
+        if are_own_codes(&labels) || self.is_checked || confirms(&labels) {
+            Ok(labels)
+        } else {
+            Err(ImportError::UnknownCodes(name.into()))
         }
     }
 

@@ -6,7 +6,7 @@
 
 use ndarray::{ArrayD, Axis as Dimension};
 use riskglass_core::Predictor;
-use riskglass_core::ebm::{Axis, Bins, Ebm, Term};
+use riskglass_core::predictor::ebm::{Axis, Bins, Ebm, Term};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -138,7 +138,9 @@ impl Feature {
     fn labels(&self) -> Vec<String> {
         let mut labels = Vec::new();
         for label in self.categories.iter().flatten().flat_map(entry_labels) {
-            labels.extend((!labels.contains(&label)).then_some(label));
+            if !labels.contains(&label) {
+                labels.push(label);
+            }
         }
         labels
     }

@@ -86,7 +86,9 @@ pub fn read(files: &[File], context: &Context) -> Result<Imported, FileError> {
 impl Imported {
     fn add(&mut self, source: Source, context: &Context) -> Result<(), ImportError> {
         let member = bind::restate(&source, &self.inputs)?;
-        member.needs_filled().into_iter().for_each(|input| self.takes_blanks[input] = false);
+        for input in member.needs_filled() {
+            self.takes_blanks[input] = false;
+        }
         for variable in source.used() {
             let index = variable.position(&self.inputs);
             inputs::describe(&mut self.inputs[index], variable, context)?;

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::str::FromStr;
 
 use riskglass_core::input::Category;
-use riskglass_core::trees::{Node, Trees};
+use riskglass_core::predictor::trees::{Node, Trees};
 use riskglass_core::{Predictor, Scale};
 use serde_json::Value;
 

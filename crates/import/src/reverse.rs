@@ -1,6 +1,6 @@
 //! Turns a model of one class into a model of the other.
 
-use riskglass_core::trees::Node;
+use riskglass_core::predictor::trees::Node;
 use riskglass_core::{Predictor, Scale};
 
 /// Its risk becomes 1 less what it was. `predictor` is one that a reader here has given.
@@ -15,7 +15,9 @@ pub fn reverse(predictor: &mut Predictor) {
         }
         Predictor::Linear(linear) => {
             negate(&mut linear.intercept);
-            linear.terms.iter_mut().for_each(|term| negate(&mut term.coefficient));
+            for term in &mut linear.terms {
+                negate(&mut term.coefficient);
+            }
         }
         Predictor::Trees(trees) => {
             trees.intercept = f64::from(trees.scale == Scale::Probability) - trees.intercept;

@@ -1,8 +1,8 @@
 //! One file's model, over its own variables.
 
-use riskglass_core::feature::Feature;
 use riskglass_core::math::distinct;
-use riskglass_core::trees::Node;
+use riskglass_core::predictor::feature::Feature;
+use riskglass_core::predictor::trees::Node;
 use riskglass_core::{Input, Predictor, Range};
 
 /// What a variable of labels holds for one that it does not know.

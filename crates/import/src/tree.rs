@@ -1,10 +1,10 @@
 //! What the readers of trees share: safe traversal, and tests restated exactly on `f64` values.
 
 use riskglass_core::BLANK;
-use riskglass_core::ebm::Bins;
-use riskglass_core::feature::{Transform, transformed};
 use riskglass_core::math::sorted;
-use riskglass_core::trees::Node;
+use riskglass_core::predictor::ebm::Bins;
+use riskglass_core::predictor::feature::{Transform, transformed};
+use riskglass_core::predictor::trees::Node;
 
 use crate::ImportError;
 
@@ -62,9 +62,12 @@ pub(crate) fn test(input: usize, cuts: Vec<f64>, goes_right: impl Fn(f64) -> boo
 pub(crate) fn membership(input: usize, codes: &[f64], go_right: bool, blank_right: bool) -> Node {
     let codes = sorted(codes.iter().copied());
     let cuts = codes.iter().flat_map(|&code| [code, code + 1.0]).collect();
-    test(input, cuts, |x| match x.is_nan() {
-        true => blank_right,
-        false => codes.binary_search_by(|code| code.total_cmp(&x)).is_ok() == go_right,
+    test(input, cuts, |x| {
+        if x.is_nan() {
+            blank_right
+        } else {
+            codes.binary_search_by(|code| code.total_cmp(&x)).is_ok() == go_right
+        }
     })
 }
 

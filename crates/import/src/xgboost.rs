@@ -5,10 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use riskglass_core::feature::{Feature, Transform};
-use riskglass_core::linear::{Linear, Product};
 use riskglass_core::math::logit;
-use riskglass_core::trees::{Node, Trees};
+use riskglass_core::predictor::feature::{Feature, Transform};
+use riskglass_core::predictor::linear::{Linear, Product};
+use riskglass_core::predictor::trees::{Node, Trees};
 use riskglass_core::{Predictor, Scale};
 use serde::Deserialize;
 use serde_json::Value;
@@ -143,10 +143,12 @@ pub(crate) fn read(learner: &Learner, context: &Context) -> Result<Source, Impor
     let trees = Trees { is_forest, scale: Scale::LogOdds, intercept, trees };
     let mut source = Source::new(variables, Predictor::Trees(trees));
     source.is_class_weighted = learner.is_class_weighted();
-    source.columns.iter_mut().for_each(|column| column.transforms.push(Transform::Single));
-    source.warnings.extend((kept < stated).then(|| {
-        format!("kept the {kept} of {stated} trees up to the best iteration, as XGBClassifier does and Booster.predict does not")
-    }));
+    for column in &mut source.columns {
+        column.transforms.push(Transform::Single);
+    }
+    if kept < stated {
+        source.warnings.push(format!("kept the {kept} of {stated} trees up to the best iteration, as XGBClassifier does and Booster.predict does not"));
+    }
     Ok(source)
 }
 

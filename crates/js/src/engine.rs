@@ -1,9 +1,9 @@
 //! An open model. Rows cross the boundary as `Float64Array`s, which its methods make from values.
 
-use riskglass_core::file::fingerprint;
 use riskglass_core::input::Refusal;
 use riskglass_core::model::MAX_BACKGROUND_ROWS;
-use riskglass_core::{BLANK, Calculator, Explainer, Input, Kind, Level, Range, Reason, Scale};
+use riskglass_core::model::file::fingerprint;
+use riskglass_core::{BLANK, Calculator, Input, Kind, Level, Range, Reason, Scale};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -121,7 +121,7 @@ impl Engine {
             )));
         }
         let scale = if in_log_odds { Scale::LogOdds } else { Scale::Probability };
-        let explainer = Explainer::new(&self.calculator, background, scale);
+        let explainer = self.calculator.explainer_against(background, scale);
         to_js(
             &rows
                 .chunks_exact(width)

@@ -1,7 +1,7 @@
 //! Kernel SHAP for a JavaScript function, which JavaScript evaluates itself.
 
 use riskglass_core::explain::{BlackBox, DEFAULT_SAMPLES};
-use riskglass_core::model::MAX_INPUTS;
+use riskglass_core::input::MAX_INPUTS;
 use wasm_bindgen::prelude::*;
 
 use crate::{sample_count, to_js};

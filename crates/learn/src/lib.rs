@@ -1,32 +1,21 @@
-//! Learners. Each takes rows with their blanks filled, and yields plain data from `core`.
+//! Fitting: every learner, and the steps around one. Each takes rows, and yields plain data from `core`.
+//!
+//! Each folder imports only those before it: `linalg`, `data`, `calibration`, `missing`, `smooth`,
+//! `learners`, and then `resample` and `select`.
 
-mod batch;
-pub mod bayes;
-pub mod blanks;
-mod cholesky;
-mod columns;
-mod constraint;
-mod data;
-mod design;
-pub mod ebm;
-pub mod forest;
-mod interface;
-pub mod isotonic;
-mod learner;
-pub mod logistic;
-pub mod mice;
-pub mod neighbours;
-pub mod network;
-pub mod platt;
+pub mod calibration;
+pub mod data;
+mod error;
+pub mod learners;
+pub mod linalg;
+pub mod missing;
 pub mod resample;
 pub mod select;
 pub mod smooth;
-pub mod svm;
-pub mod tree;
-pub mod trees;
 
-pub use constraint::Constraint;
+pub use data::constraint::Constraint;
+pub use data::design::Design;
 pub use data::{Data, Sample};
-pub use design::Design;
-pub use interface::{Failure, Learn, Learnt, OutOfRange};
-pub use learner::{Learner, Profile};
+pub use error::{Failure, OutOfRange, Setting};
+pub use learners::interface::{Learn, Learnt};
+pub use learners::{Learner, LearnerInfo};

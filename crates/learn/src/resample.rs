@@ -5,11 +5,13 @@
 
 use ndarray::{ArrayView1, Axis, aview1};
 use riskglass_core::Kind;
+use riskglass_core::engine::points::Points;
+use riskglass_core::math::random::{RngExt, SliceRandom, seeded};
 use riskglass_core::math::{ascending, sorted};
-use riskglass_core::points::{Metric, Points};
-use riskglass_core::random::{RngExt, SliceRandom, seeded};
+use riskglass_core::predictor::instances::Metric;
 
-use crate::{Data, Failure, Sample};
+use crate::data::{Data, Sample};
+use crate::error::Failure;
 
 const SMOTE_NEIGHBOURS: usize = 5;
 const NEAR_MISS_NEIGHBOURS: usize = 3;

@@ -1,15 +1,15 @@
 //! Ways to choose inputs. The screens see no outcome; the others judge each column against it.
 
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array2, ArrayView1};
+use riskglass_core::math::random::{RngExt, SliceRandom, seeded};
 use riskglass_core::math::{ascending, descending, sorted};
-use riskglass_core::random::{RngExt, SliceRandom, seeded};
 use riskglass_stats::tails::chi_square_tail;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{Binomial, DiscreteCDF};
 
-use crate::Sample;
-use crate::forest::Settings;
-use crate::tree::{Column, MAX_BINS};
+use crate::data::Sample;
+use crate::data::bins::{Column, MAX_BINS};
+use crate::learners::tree::forest::Settings;
 
 /// Of the tests in information gain and Boruta.
 const SIGNIFICANCE: f64 = 0.05;
@@ -60,21 +60,6 @@ pub fn near_zero_variance(values: ArrayView1<f64>) -> Vote {
     )
 }
 
-/// Pearson's, between the columns. A constant one has none with any other.
-pub fn correlations(rows: ArrayView2<f64>) -> Array2<f64> {
-    let standardise = |column: ArrayView1<f64>| {
-        let centred = &column - column.sum() / column.len() as f64;
-        &centred / centred.dot(&centred).sqrt().max(f64::MIN_POSITIVE)
-    };
-    let columns: Vec<_> = rows.columns().into_iter().map(standardise).collect();
-    let mut matrix = Array2::eye(columns.len());
-    for (a, b) in (0..columns.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
-        matrix[[a, b]] = columns[a].dot(&columns[b]).clamp(-1.0, 1.0);
-        matrix[[b, a]] = matrix[[a, b]];
-    }
-    matrix
-}
-
 /// From the closest pair down to `limit`, drops the one that is closer to all the rest. The score
 /// is a column's largest correlation, in size.
 pub fn correlation_screen(correlations: &Array2<f64>, limit: f64) -> Vec<Vote> {
@@ -113,10 +98,10 @@ pub fn information_gain(columns: &[&Column], sample: Sample, count: usize) -> Ve
     };
     let measure = |column: &&Column| {
         let mut cells = [[0.0; 2]; MAX_BINS];
-        sample.rows.iter().for_each(|&row| {
+        for &row in sample.rows {
             cells[usize::from(column.bins[row])][usize::from(sample.events[row])] +=
-                sample.weight(row)
-        });
+                sample.weight(row);
+        }
         let all = [0, 1].map(|class| cells.iter().map(|cell| cell[class]).sum::<f64>());
         let gain = (entropy(all) - cells.into_iter().map(entropy).sum::<f64>()).max(0.0);
         let freedom = cells.iter().filter(|cell| **cell != [0.0; 2]).count().saturating_sub(1);

@@ -13,9 +13,9 @@ mod results;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use riskglass_charts::tables::with_interval;
 use riskglass_core::Model;
-use riskglass_core::card::{NOT_A_DEVICE, PURPOSE};
-use riskglass_core::file::fingerprint;
-use riskglass_core::number::{counted, three_places};
+use riskglass_core::model::card::{NOT_A_DEVICE, PURPOSE};
+use riskglass_core::model::file::fingerprint;
+use riskglass_core::text::{counted, three_places};
 use riskglass_study::{Recipe, StudyError};
 
 pub use finding::Finding;

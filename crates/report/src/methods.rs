@@ -2,12 +2,12 @@
 
 use maud::{Markup, html};
 use riskglass_charts::Table;
-use riskglass_core::card::{Candidate, Development};
-use riskglass_core::number::{counted, grouped, precise};
+use riskglass_core::model::card::{Candidate, Development};
+use riskglass_core::text::{counted, grouped, precise};
 use riskglass_core::{Combine, MIN_PATIENTS, Model};
 use riskglass_study::Recipe;
 use riskglass_study::recipe::{
-    Calibration, Choice, Contender, Inputs, Monotone, ThresholdRule, in_a_line,
+    Calibration, Choice, ComparedModel, Inputs, Monotone, ThresholdRule, in_a_line,
 };
 
 use crate::Facts;
@@ -156,14 +156,15 @@ fn imbalance(recipe: &Recipe) -> String {
         .iter()
         .flat_map(Choice::parts)
         .filter(|part| part.rebalances())
-        .map(Contender::name)
+        .map(ComparedModel::name)
         .collect();
-    match names.is_empty() {
-        true => "The classes were not rebalanced, since that inflates risks.".into(),
-        false => format!(
+    if names.is_empty() {
+        "The classes were not rebalanced, since that inflates risks.".into()
+    } else {
+        format!(
             "Training rows were rebalanced for {} (item 12). Held-out rows were not, and the risks were calibrated on those.",
             names.join("; ")
-        ),
+        )
     }
 }
 
@@ -201,7 +202,7 @@ fn training(recipe: &Recipe) -> Markup {
                 (recipe.selection.methods.iter().map(|method| method.name()).collect::<Vec<_>>().join("; ")) ". "
             }
             @if !recipe.columns.force.is_empty() { "Forced in by the author: " (recipe.columns.force.join(", ")) ". " }
-            @match &choice { Some(choice) => (contender(choice)), None => (ensemble(recipe)) }
+            @match &choice { Some(choice) => (compared_model(choice)), None => (ensemble(recipe)) }
             @if choice.as_ref().map_or(!recipe.ensemble.tune.is_empty(), |it| it.model.is_stack() || !it.model.tune.is_empty()) {
                 "Tuning by AUC and stacking used " (recipe.search.folds) "-fold cross-validation inside each training set, drawn " (counted(recipe.search.repeats, "time")) " for tuning. "
             }
@@ -222,14 +223,14 @@ fn ensemble(recipe: &Recipe) -> Markup {
     }
 }
 
-fn contender(choice: &Choice) -> Markup {
+fn compared_model(choice: &Choice) -> Markup {
     let calibration = if choice.model.calibration == Calibration::Isotonic {
         Calibration::Isotonic
     } else {
         Calibration::Platt
     };
-    let stated = |part: &Contender| {
-        Contender {
+    let stated = |part: &ComparedModel| {
+        ComparedModel {
             settings: part.all_settings(),
             calibration: Calibration::Platt,
             threshold: None,

@@ -3,9 +3,9 @@
 use maud::{Markup, html};
 use riskglass_charts::tables::{self, with_interval};
 use riskglass_charts::{Table, curves};
-use riskglass_core::card::{CALIBRATED_HERE, Group, Performance, Recalibration};
-use riskglass_core::joint::Step;
-use riskglass_core::number::{counted, grouped, precise, significant};
+use riskglass_core::model::card::{CALIBRATED_HERE, Group, Performance, Recalibration};
+use riskglass_core::model::joint::Step;
+use riskglass_core::text::{counted, grouped, precise, significant};
 use riskglass_core::{Input, Model};
 use riskglass_stats::Curve;
 

@@ -1,6 +1,6 @@
 //! Counts of right and wrong calls, and the measures made from them.
 
-use riskglass_core::card::Estimate;
+use riskglass_core::model::card::Estimate;
 
 use crate::Prediction;
 use crate::interval::normal;

@@ -1,6 +1,6 @@
 //! Tests of independence in a table of counts.
 
-use riskglass_core::random::{SliceRandom, seeded};
+use riskglass_core::math::random::{SliceRandom, seeded};
 use serde::{Deserialize, Serialize};
 
 use crate::tails::chi_square_tail;
@@ -96,9 +96,9 @@ fn fisher(cells: &[usize], mut margins: Margins, total: usize) -> (CountTest, f6
         for &size in &margins.rows[..last] {
             let (row, mut counts) =
                 (drawn.split_off_mut(..size).unwrap_or_default(), vec![0; left.len()]);
-            row.iter().for_each(|&column| {
-                (counts[column], left[column]) = (counts[column] + 1, left[column] - 1)
-            });
+            for &column in row.iter() {
+                (counts[column], left[column]) = (counts[column] + 1, left[column] - 1);
+            }
             sum += surprise(&counts);
         }
         sum + surprise(&left) >= search.observed

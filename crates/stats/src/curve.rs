@@ -1,6 +1,6 @@
 //! The counts at every threshold, and the choice of one.
 
-use riskglass_core::card::OperatingPoint;
+use riskglass_core::model::card::OperatingPoint;
 use serde::{Deserialize, Serialize};
 
 use crate::{Confusion, Prediction};

@@ -15,13 +15,6 @@ pub fn variance(values: &[f64]) -> f64 {
         / (values.len() as f64 - 1.0)
 }
 
-/// Interpolated, as in R and numpy. `sorted` must not be empty.
-pub fn percentile(sorted: &[f64], share: f64) -> f64 {
-    let position = share * (sorted.len() - 1) as f64;
-    let [below, above] = [position.floor(), position.ceil()].map(|index| sorted[index as usize]);
-    below + position.fract() * (above - below)
-}
-
 /// Shapiro-Francia's test of normality, by Royston's approximation (Stat Med 1993;12:181-184).
 pub fn shapiro_francia(sorted: &[f64]) -> Option<f64> {
     let count = sorted.len() as f64;
@@ -73,7 +66,9 @@ fn rank_sums(groups: &[Vec<f64>]) -> (Vec<f64>, f64) {
     let (mut sums, mut below, mut ties) = (vec![0.0; groups.len()], 0.0, 0.0);
     for tied in ascending(&values).chunk_by(|&a, &b| values[a] == values[b]) {
         let count = tied.len() as f64;
-        tied.iter().for_each(|&index| sums[owners[index]] += below + (count + 1.0) / 2.0);
+        for &index in tied {
+            sums[owners[index]] += below + (count + 1.0) / 2.0;
+        }
         (below, ties) = (below + count, ties + count * count * count - count);
     }
     (sums, 1.0 - ties / (below * below * below - below))
@@ -95,9 +90,10 @@ pub fn rank_test(groups: &[Vec<f64>]) -> Option<f64> {
         ));
     };
     let distance = (sums[0] - m * (m + 1.0) / 2.0 - m * n / 2.0).abs();
-    let tail = match untied == 1.0 && m.min(n) as usize <= MAX_EXACT_GROUP {
-        true => exact_tail(m.min(n) as usize, m.max(n) as usize, (m * n / 2.0 - distance) as usize),
-        false => normal_tail((distance - 0.5) / (m * n * (all + 1.0) * untied / 12.0).sqrt()),
+    let tail = if untied == 1.0 && m.min(n) as usize <= MAX_EXACT_GROUP {
+        exact_tail(m.min(n) as usize, m.max(n) as usize, (m * n / 2.0 - distance) as usize)
+    } else {
+        normal_tail((distance - 0.5) / (m * n * (all + 1.0) * untied / 12.0).sqrt())
     };
     Some((2.0 * tail).min(1.0))
 }
@@ -107,9 +103,15 @@ fn exact_tail(small: usize, large: usize, limit: usize) -> f64 {
     let mut chances = vec![0.0; limit + 1];
     chances[0] = 1.0;
     for step in 1..=small {
-        (large + step..=limit).rev().for_each(|u| chances[u] -= chances[u - large - step]);
-        (step..=limit).for_each(|u| chances[u] += chances[u - step]);
-        chances.iter_mut().for_each(|chance| *chance *= step as f64 / (large + step) as f64);
+        for u in (large + step..=limit).rev() {
+            chances[u] -= chances[u - large - step];
+        }
+        for u in step..=limit {
+            chances[u] += chances[u - step];
+        }
+        for chance in &mut chances {
+            *chance *= step as f64 / (large + step) as f64;
+        }
     }
     chances.iter().sum()
 }

@@ -1,6 +1,6 @@
 //! 95% intervals.
 
-use riskglass_core::card::Estimate;
+use riskglass_core::model::card::Estimate;
 
 const Z: f64 = 1.959_963_984_540_054;
 

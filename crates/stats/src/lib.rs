@@ -1,4 +1,6 @@
 //! How good a set of risk predictions is, and the statistics that describe a cohort.
+//!
+//! A new measure of performance is computed in `measures`; docs/architecture.md lists where it is shown.
 
 mod confusion;
 pub mod counts;
@@ -6,7 +8,7 @@ mod curve;
 pub mod groups;
 mod interval;
 pub mod kdigo;
-pub mod logistic;
+
 mod measures;
 mod ranking;
 pub mod regression;

@@ -1,10 +1,10 @@
 //! The headline measures, each with its interval.
 
-use riskglass_core::card::{CalibrationBin, Estimate, Group, Measures, Performance};
 use riskglass_core::math::logit;
+use riskglass_core::model::card::{CalibrationBin, Estimate, Group, Measures, Performance};
 
 use crate::interval::{bounded, mean_and_variance, normal, proportion};
-use crate::logistic::{self, Point};
+use crate::regression::{Point, logistic_line};
 use crate::{Confusion, Curve, Prediction};
 
 /// Keeps the log-odds of a risk of exactly 0 or 1 finite.
@@ -36,10 +36,10 @@ pub fn measures(predictions: &[Prediction]) -> Measures {
         brier: mean_of(&|p| squared_error(p.risk, p.event)),
         no_model_brier: mean_of(&|p| squared_error(counts.prevalence(), p.event)),
         calibration_slope: or_undetermined(
-            logistic::fit(&points, None).map(|line| normal(line.slope, line.slope_variance)),
+            logistic_line(&points, None).map(|line| normal(line.slope, line.slope_variance)),
         ),
         calibration_intercept: or_undetermined(
-            logistic::fit(&points, Some(1.0))
+            logistic_line(&points, Some(1.0))
                 .map(|line| normal(line.intercept, line.intercept_variance)),
         ),
         mean_risk: mean_of(&|p| p.risk),

@@ -1,7 +1,7 @@
 //! Measures that depend only on the order of the risks.
 
-use riskglass_core::card::Estimate;
 use riskglass_core::math::{logit, sigmoid};
+use riskglass_core::model::card::Estimate;
 
 use crate::interval::{bounded, mean_and_variance, normal, proportion};
 use crate::{Confusion, Curve, Prediction};

@@ -1,4 +1,4 @@
-//! Linear and logistic regression on several columns, with an optional ridge.
+//! Linear and logistic regression, on several columns with an optional ridge or on one variable.
 //!
 //! Columns are standardised inside, and the ridge acts on that scale. Sums are taken in one fixed
 //! order, so that every target gives the same bits.
@@ -8,7 +8,10 @@ use linfa_linalg::triangular::{SolveTriangular, UPLO};
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 use riskglass_core::math::sigmoid;
 
-const MAX_STEPS: usize = 60;
+const MAX_STEPS: usize = 100;
+const MAX_HALVINGS: u32 = 40;
+/// A line is fitted once no coefficient would change by this much.
+const LINE_TOLERANCE: f64 = 1e-11;
 /// A column of which the earlier ones leave less than this share unexplained repeats them.
 const MIN_PIVOT: f64 = 1e-13;
 
@@ -43,7 +46,9 @@ impl Design {
     pub fn new(predictors: usize, rows: usize, value: impl Fn(usize, usize) -> f64) -> Self {
         let mut terms = Array2::ones((1 + predictors, rows));
         let standardise = |(predictor, mut term): (usize, ndarray::ArrayViewMut1<f64>)| {
-            term.iter_mut().enumerate().for_each(|(row, cell)| *cell = value(predictor, row));
+            for (row, cell) in term.iter_mut().enumerate() {
+                *cell = value(predictor, row);
+            }
             let centre = term.sum() / rows as f64;
             term -= centre;
             let spread = Some((term.dot(&term) / rows as f64).sqrt())
@@ -72,40 +77,28 @@ impl Design {
         ridge: f64,
         tolerance: f64,
     ) -> Option<Coefficients> {
-        let risks = |line: &Array1<f64>| self.scores(line).mapv(sigmoid);
-        let mut line = Array1::zeros(self.terms.nrows());
-        let mut fitted = risks(&line);
-        let slope_at = |line: &Array1<f64>, fitted: &Array1<f64>| {
-            let mut gradient = self.sums(((&targets - fitted) * weights).view());
-            gradient
-                .iter_mut()
-                .zip(line)
-                .skip(1)
-                .for_each(|(gradient, slope)| *gradient -= ridge * slope);
-            gradient
+        let loss = |line: &Array1<f64>| {
+            let rows = self.scores(line).into_iter().zip(targets).zip(weights);
+            let penalty = ridge / 2.0 * line.iter().skip(1).map(|slope| slope * slope).sum::<f64>();
+            rows.map(|((score, &target), weight)| weight * log_loss(score, target)).sum::<f64>()
+                + penalty
         };
-        for _ in 0..MAX_STEPS {
-            let (gradient, curvature) =
-                (slope_at(&line, &fitted), fitted.mapv(|risk| risk * (1.0 - risk)) * weights);
-            let mut step =
-                solve(&self.products(&curvature, ridge), &gradient.clone().insert_axis(Axis(1)))?
-                    .remove_axis(Axis(1));
-            let gain = gradient.dot(&step);
-            if gain < tolerance {
-                return Some(self.unscaled((line + step).view()));
+        minimise(Array1::zeros(self.terms.nrows()), loss, |line| {
+            let risks = self.scores(line).mapv(sigmoid);
+            let mut gradient = self.sums(((&targets - &risks) * weights).view());
+            for (gradient, slope) in gradient.iter_mut().zip(line).skip(1) {
+                *gradient -= ridge * slope;
             }
-            // A step that ends on a steeper slope than it started on has gone too far.
-            for _ in 0..MAX_STEPS {
-                let next = &line + &step;
-                fitted = risks(&next);
-                if -slope_at(&next, &fitted).dot(&step) < gradient.dot(&step) / 2.0 {
-                    break;
-                }
-                step /= 2.0;
+            let curvature =
+                self.products(&(risks.mapv(|risk| risk * (1.0 - risk)) * weights), ridge);
+            let step =
+                solve(&curvature, &gradient.clone().insert_axis(Axis(1)))?.remove_axis(Axis(1));
+            if gradient.dot(&step) < tolerance {
+                Some(Newton::Done(self.unscaled((line + step).view())))
+            } else {
+                Some(Newton::Step(step))
             }
-            line += &step;
-        }
-        None
+        })
     }
 
     /// The variance of each slope of a logistic fit with no ridge. If the weights are not all 1,
@@ -141,11 +134,9 @@ impl Design {
 
     fn scores(&self, line: &Array1<f64>) -> Array1<f64> {
         let mut scores = Array1::zeros(self.terms.ncols());
-        self.terms
-            .rows()
-            .into_iter()
-            .zip(line)
-            .for_each(|(term, &slope)| scores.scaled_add(slope, &term));
+        for (term, &slope) in self.terms.rows().into_iter().zip(line) {
+            scores.scaled_add(slope, &term);
+        }
         scores
     }
 
@@ -162,7 +153,9 @@ impl Design {
                 (products[[first, second]], products[[second, first]]) = (product, product);
             }
         }
-        products.diag_mut().iter_mut().skip(1).for_each(|product| *product += ridge);
+        for product in products.diag_mut().iter_mut().skip(1) {
+            *product += ridge;
+        }
         products
     }
 
@@ -177,4 +170,90 @@ impl Design {
             slopes.iter().zip(&self.scales).map(|(slope, (centre, _))| slope * centre).sum();
         Coefficients { intercept: line[0] - shift, slopes }
     }
+}
+
+enum Newton<T> {
+    Step(Array1<f64>),
+    Done(T),
+}
+
+/// Newton's method, with each step halved until it lowers the `loss`. `None` if it does not converge.
+fn minimise<T>(
+    mut coefficients: Array1<f64>,
+    loss: impl Fn(&Array1<f64>) -> f64,
+    next: impl Fn(&Array1<f64>) -> Option<Newton<T>>,
+) -> Option<T> {
+    let mut current = loss(&coefficients);
+    for _ in 0..MAX_STEPS {
+        let step = match next(&coefficients)? {
+            Newton::Step(step) => step,
+            Newton::Done(fit) => return Some(fit),
+        };
+        // Near the minimum, rounding hides the improvement.
+        (coefficients, current) = (0..MAX_HALVINGS)
+            .map(|halvings| &coefficients + &step / (1_u64 << halvings) as f64)
+            .map(|moved| (loss(&moved), moved))
+            .find_map(|(loss, moved)| (loss <= current * (1.0 + 1e-12)).then_some((moved, loss)))?;
+    }
+    None
+}
+
+fn log_loss(log_odds: f64, target: f64) -> f64 {
+    log_odds.max(0.0) + libm::log1p(libm::exp(-log_odds.abs())) - target * log_odds
+}
+
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub x: f64,
+    /// From 0 to 1.
+    pub target: f64,
+    pub weight: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct LineFit {
+    pub intercept: f64,
+    pub slope: f64,
+    pub intercept_variance: f64,
+    pub slope_variance: f64,
+}
+
+/// The logistic regression on one variable, or just its intercept if the slope is given. `None`
+/// where there is no maximum: one class, no spread in `x`, or classes that `x` separates.
+///
+/// Calibration fits thousands of these, so the two coefficients are solved for in closed form.
+pub fn logistic_line(points: &[Point], fixed_slope: Option<f64>) -> Option<LineFit> {
+    let loss = |line: &Array1<f64>| {
+        let (intercept, slope) = (line[0], line[1]);
+        points
+            .iter()
+            .map(|point| point.weight * log_loss(intercept + slope * point.x, point.target))
+            .sum()
+    };
+    minimise(ndarray::array![0.0, fixed_slope.unwrap_or(0.0)], loss, |line| {
+        let (intercept, slope) = (line[0], line[1]);
+        // `h` is the upper triangle of the information matrix.
+        let (mut gradient, mut h) = ([0.0; 2], [0.0; 3]);
+        for &Point { x, target, weight } in points {
+            let risk = sigmoid(intercept + slope * x);
+            let (error, curvature) = (weight * (target - risk), weight * risk * (1.0 - risk));
+            gradient = [gradient[0] + error, gradient[1] + error * x];
+            h = [h[0] + curvature, h[1] + curvature * x, h[2] + curvature * x * x];
+        }
+        let determinant = h[0] * h[2] - h[1] * h[1];
+        let inverse = match fixed_slope {
+            Some(_) if h[0] > 1e-9 => [1.0 / h[0], 0.0, 0.0],
+            None if h[0] > 1e-9 && determinant > 1e-10 * h[0] * h[2] => {
+                [h[2], -h[1], h[0]].map(|x| x / determinant)
+            }
+            _ => return None,
+        };
+        let step = [0, 1].map(|i| inverse[i] * gradient[0] + inverse[i + 1] * gradient[1]);
+        if step.iter().all(|change| change.abs() < LINE_TOLERANCE) {
+            let [intercept_variance, _, slope_variance] = inverse;
+            Some(Newton::Done(LineFit { intercept, slope, intercept_variance, slope_variance }))
+        } else {
+            Some(Newton::Step(step.into_iter().collect()))
+        }
+    })
 }

@@ -1,7 +1,7 @@
 //! Tests of whether models differ, from a measure of each in the same validation splits.
 
-use riskglass_core::card::Estimate;
 use riskglass_core::math::mean;
+use riskglass_core::model::card::Estimate;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 

@@ -3,7 +3,7 @@
 //! At a tied time, events come before censorings.
 
 use ndarray::{Array1, Array2, Axis, s};
-use riskglass_core::card::Estimate;
+use riskglass_core::model::card::Estimate;
 use serde::{Deserialize, Serialize};
 
 use crate::interval::normal;

@@ -74,10 +74,9 @@ fn measures_at_a_threshold_match_when_read_from_a_stored_curve() {
             ("kappa", counts.estimate(Confusion::kappa)),
             ("net_benefit", counts.estimate(|counts| counts.net_benefit(threshold))),
         ] {
-            [got.estimate, got.low, got.high]
-                .iter()
-                .enumerate()
-                .for_each(|(part, &got)| assert_close(name, got, &case[name][part]));
+            for (part, &got) in [got.estimate, got.low, got.high].iter().enumerate() {
+                assert_close(name, got, &case[name][part]);
+            }
         }
     }
 }
@@ -110,14 +109,16 @@ fn tests_between_models_match() {
     let differences: Vec<f64> = aucs[0].iter().zip(&aucs[1]).map(|(a, b)| a - b).collect();
     let paired = corrected_t(&differences, case["held_out_ratio"].as_f64().unwrap()).unwrap();
     let it = paired.difference;
-    (0..3).for_each(|part| {
-        assert_close("difference", [it.estimate, it.low, it.high][part], &case["difference"][part])
-    });
+    for part in 0..3 {
+        assert_close("difference", [it.estimate, it.low, it.high][part], &case["difference"][part]);
+    }
     assert_close("p", paired.p, &case["p"]);
 
     let anova = Anova::of(&[&aucs[0], &aucs[1], &aucs[2]]).unwrap();
     let got = [anova.f, anova.p, anova.pair([&aucs[0], &aucs[1]]).unwrap()];
-    (0..3).for_each(|part| assert_close("anova", got[part], &case["anova"][part]));
+    for part in 0..3 {
+        assert_close("anova", got[part], &case["anova"][part]);
+    }
     assert_eq!(Anova::of(&[&aucs[0]]), None);
     assert_eq!([0.0, 0.25].map(|same| corrected_t(&[same; 5], 0.25).unwrap().p), [1.0, 0.0]);
 }

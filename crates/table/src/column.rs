@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use riskglass_core::BLANK;
 use riskglass_core::input::{Refusal, level_key};
-use riskglass_core::number::{split_unit, unit_key};
+use riskglass_core::text::{split_unit, unit_key};
 use serde::{Deserialize, Serialize};
 
 use crate::numbers::{NumberReader, is_accountants, is_limit, readings_with_unit};
@@ -175,5 +175,16 @@ impl Table {
             names.push(level[0].3.to_owned());
         }
         Levels { names, codes: self.cells(column).map(|cell| code_of.get(cell).copied()).collect() }
+    }
+}
+
+impl ColumnKind {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Number => "number",
+            Self::Category => "category",
+            Self::Date => "date",
+            Self::Text => "text",
+        }
     }
 }

@@ -8,7 +8,7 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 use encoding_rs::{Encoding, UTF_8};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::grid::{self, Header, Line};
+use crate::grid::{self, GridRow, Header};
 use crate::limits::MAX_ROW_MB;
 use crate::{Table, TableError};
 
@@ -93,9 +93,9 @@ pub(crate) struct Lines<'a> {
 }
 
 impl Iterator for Lines<'_> {
-    type Item = Line;
+    type Item = GridRow;
 
-    fn next(&mut self) -> Option<Line> {
+    fn next(&mut self) -> Option<GridRow> {
         self.reader.get_mut().set_limit((MAX_ROW_MB << 20) as u64);
         // The text is valid, so reading can fail only where the limit cuts a character.
         let is_found = self.reader.read_record(&mut self.record).unwrap_or(true);
@@ -105,7 +105,7 @@ impl Iterator for Lines<'_> {
         let number = self.number + skipped.matches(self.newline).count() as u64;
         if self.reader.get_ref().limit() == 0 {
             let flaw = Some(TableError::LongRow(number));
-            return Some(Line { number, record: StringRecord::from(vec!["?"]), flaw });
+            return Some(GridRow { number, record: StringRecord::from(vec!["?"]), flaw });
         }
         let is_last = end == self.text.len();
         let raw =
@@ -117,6 +117,6 @@ impl Iterator for Lines<'_> {
         self.offset = end;
         self.number += raw.matches(self.newline).count() as u64;
         let flaw = is_unclosed.then_some(TableError::OpenQuote(number));
-        Some(Line { number, record: self.record.clone(), flaw })
+        Some(GridRow { number, record: self.record.clone(), flaw })
     }
 }

@@ -1,4 +1,5 @@
-use riskglass_core::number::grouped;
+use riskglass_core::input::Refusal;
+use riskglass_core::text::grouped;
 use thiserror::Error;
 
 use crate::limits::{MAX_FILE_MB, MAX_ROW_MB};
@@ -56,7 +57,7 @@ pub enum TableError {
     #[error("the results cannot be written: {0}")]
     Unwritable(String),
     #[error("row {line}, column “{column}”: {problem}")]
-    Cell { line: u64, column: String, problem: String },
+    Cell { line: u64, column: String, problem: Box<CellProblem> },
     #[error("it is not evident which level of “{column}” is the event; its levels are: {levels}")]
     UnclearEvent { column: String, levels: String },
     #[error("“{column}” has levels that are not the event, and may or may not mean that it did not happen: {}; say what each means", list(.levels))]
@@ -84,5 +85,25 @@ pub(crate) fn list(names: &[String]) -> String {
     match names.len().saturating_sub(MAX_LISTED) {
         0 => listed,
         others => format!("{listed} and {others} more"),
+    }
+}
+
+#[derive(Debug, Error, PartialEq)]
+pub enum CellProblem {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("{0}")]
+    Other(String),
+}
+
+impl From<String> for CellProblem {
+    fn from(problem: String) -> Self {
+        Self::Other(problem)
+    }
+}
+
+impl From<&str> for CellProblem {
+    fn from(problem: &str) -> Self {
+        Self::Other(problem.into())
     }
 }

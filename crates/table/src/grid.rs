@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use csv::StringRecord;
-use riskglass_core::number::Readings;
+use riskglass_core::text::Readings;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::limits::check_shape;
@@ -16,7 +16,7 @@ const PREVIEW: usize = 50;
 /// This many words, all different, name patients and not levels.
 const MIN_NAMES: usize = 10;
 
-pub(crate) struct Line {
+pub(crate) struct GridRow {
     /// As an editor or a spreadsheet shows it.
     pub number: u64,
     pub record: StringRecord,
@@ -24,7 +24,7 @@ pub(crate) struct Line {
     pub flaw: Option<TableError>,
 }
 
-impl Line {
+impl GridRow {
     fn cells(&self) -> impl Iterator<Item = &str> {
         self.record.iter().map(|cell| match cell.as_bytes() {
             // `csv_lines` writes that apostrophe, to keep a spreadsheet from running the text.
@@ -57,7 +57,7 @@ fn unpadded(cell: &str) -> &str {
 }
 
 /// `lines` starts at the top each time that it is called.
-pub(crate) fn table<I: Iterator<Item = Line>>(
+pub(crate) fn table<I: Iterator<Item = GridRow>>(
     lines: impl Fn() -> I,
     separator: u8,
 ) -> Result<Table, TableError> {
@@ -71,19 +71,19 @@ pub(crate) fn table<I: Iterator<Item = Line>>(
 }
 
 /// The line that names the columns.
-pub(crate) struct Header(Line);
+pub(crate) struct Header(GridRow);
 
 impl Header {
     /// The first lines that hold something.
-    pub fn preview(lines: impl Iterator<Item = Line>) -> impl Iterator<Item = Line> {
+    pub fn preview(lines: impl Iterator<Item = GridRow>) -> impl Iterator<Item = GridRow> {
         let mut is_past_flaw = false;
         let sound = lines
             .take_while(move |line| !std::mem::replace(&mut is_past_flaw, line.flaw.is_some()));
         sound.filter(|line| line.filled() > 0).take(PREVIEW)
     }
 
-    pub fn find(lines: impl Iterator<Item = Line>) -> Result<Self, TableError> {
-        let mut preview: Vec<Line> = Self::preview(lines).collect();
+    pub fn find(lines: impl Iterator<Item = GridRow>) -> Result<Self, TableError> {
+        let mut preview: Vec<GridRow> = Self::preview(lines).collect();
         let mut header = preview.swap_remove(header_index(&preview).ok_or(TableError::Empty)?);
         header.flaw.take().map_or(check_shape(1, header.record.len()), Err)?;
         if header.cells().all(|cell| is_blank(cell) || Readings::of(cell).is_some()) {
@@ -93,7 +93,7 @@ impl Header {
     }
 
     /// Of those `lines` that come after it.
-    pub fn records(&self, lines: impl Iterator<Item = Line>) -> Result<Records, TableError> {
+    pub fn records(&self, lines: impl Iterator<Item = GridRow>) -> Result<Records, TableError> {
         let (named, width) = (self.0.extent(), self.0.record.len());
         let mut records = Records::new(width);
         for mut line in lines.skip_while(|line| line.number <= self.0.number) {
@@ -158,9 +158,9 @@ fn drop_summary(records: &mut Records) -> Option<String> {
 
 /// Passes over titles, notes and `sep=` lines: they are much shorter than the table's rows, or
 /// shorter than a row of names that follows.
-fn header_index(preview: &[Line]) -> Option<usize> {
-    let widest = preview.iter().map(Line::filled).max()?;
-    let is_words = |line: &Line| line.cells().all(|cell| Readings::of(cell).is_none());
+fn header_index(preview: &[GridRow]) -> Option<usize> {
+    let widest = preview.iter().map(GridRow::filled).max()?;
+    let is_words = |line: &GridRow| line.cells().all(|cell| Readings::of(cell).is_none());
     let is_title = |index: usize| {
         let (line, next) = (&preview[index], preview.get(index + 1));
         2 * line.filled() <= widest && line.extent() < widest

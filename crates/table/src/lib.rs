@@ -1,6 +1,7 @@
 //! Tables as people save them: bytes to cells, and cells to typed columns or a model's rows.
 
 mod column;
+mod column_reader;
 mod dates;
 mod delimited;
 mod error;
@@ -19,16 +20,16 @@ mod write;
 
 use std::sync::Arc;
 
-use riskglass_core::card::Flow;
 use riskglass_core::input::level_key;
+use riskglass_core::model::card::Flow;
 
 pub use column::{ColumnKind, Levels};
 pub use delimited::decode;
-pub use error::TableError;
+pub use error::{CellProblem, TableError};
 pub use limits::MAX_FILE_MB;
 pub use mapping::{Mapping, Place, Source, StatedUnit};
 pub use outcome::{Coding, Events, is_evident_non_event};
-pub use parts::Parts;
+pub use parts::TableParts;
 use records::Records;
 pub use rows::{Note, Reading, Row, RowReader};
 pub use times::Hours;
@@ -82,9 +83,9 @@ impl Table {
         warnings: Vec<String>,
     ) -> Self {
         let mut records = Records::new(names.len());
-        (2..)
-            .zip(rows)
-            .for_each(|(line, cells)| records.push(line, cells.iter().map(String::as_str), false));
+        for (line, cells) in (2..).zip(rows) {
+            records.push(line, cells.iter().map(String::as_str), false);
+        }
         Self::of_records(names, records, warnings)
     }
 
@@ -108,6 +109,15 @@ impl Table {
     pub fn set_aside(&mut self, reason: &str, applies: impl Fn(usize) -> bool) {
         let kept: Vec<usize> = (0..self.rows.len()).filter(|&row| !applies(row)).collect();
         self.keep(&kept, reason);
+    }
+
+    /// Leaves out the rows that are blank in the column of this name, and counts them.
+    pub fn set_aside_blanks(&mut self, name: &str) -> Result<(), TableError> {
+        let column = self.find(name)?;
+        let kept: Vec<usize> =
+            (0..self.row_count()).filter(|&row| self.text(row, column).is_some()).collect();
+        self.keep(&kept, &blank_in(&self.names[column]));
+        Ok(())
     }
 
     /// Keeps only these `rows`, in this order, and counts the others as [`Self::set_aside`] does.
@@ -221,13 +231,23 @@ impl Table {
     }
 
     /// Places a problem at a cell.
-    pub fn error_at(&self, row: usize, column: usize, problem: impl ToString) -> TableError {
+    pub fn error_at(
+        &self,
+        row: usize,
+        column: usize,
+        problem: impl Into<CellProblem>,
+    ) -> TableError {
         TableError::Cell {
             line: self.line(row),
             column: self.names[column].clone(),
-            problem: problem.to_string(),
+            problem: Box::new(problem.into()),
         }
     }
+}
+
+/// The reason to give for rows that are set aside because this column is blank.
+pub fn blank_in(column: &str) -> String {
+    format!("in which “{column}” is blank")
 }
 
 #[inline(always)]
@@ -271,4 +291,9 @@ fn is_spreadsheet_error(cell: &str) -> bool {
     cell.strip_prefix('#').is_some_and(|name| {
         (name.ends_with(['!', '?']) && !name.contains(char::is_lowercase)) || OTHERS.contains(&name)
     })
+}
+
+/// What the spellings of a column's name share: `Patient_ID` and `patient id`.
+pub fn name_key(name: &str) -> String {
+    name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "")
 }

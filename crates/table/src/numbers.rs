@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use riskglass_core::input::Refusal;
-use riskglass_core::number::{Readings, split_unit};
+use riskglass_core::text::{Readings, split_unit};
 
 use crate::Table;
 use crate::records::{Records, Survey};
@@ -86,7 +86,7 @@ impl NumberReader {
     #[cold]
     fn read_any(&self, cell: &str) -> Result<f64, Refusal> {
         let both = readings(cell).ok_or_else(|| Refusal::NotANumber(cell.into()))?;
-        self.choose(cell, both).ok_or_else(|| both.doubt(cell))
+        self.choose(cell, both).ok_or_else(|| Refusal::ambiguous(cell, both))
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ use crate::records::{Records, Survey};
 use crate::{Table, TableError};
 
 /// Yields the parts in order.
-pub struct Parts<R> {
+pub struct TableParts<R> {
     source: R,
     encoding: &'static Encoding,
     /// In bytes. The parts are of one size, so that the last has rows to judge a summary by.
@@ -43,7 +43,7 @@ impl Place {
     }
 }
 
-impl<R: Read + Seek> Parts<R> {
+impl<R: Read + Seek> TableParts<R> {
     /// A part is at most `size` bytes of the file. The first must hold the header.
     pub fn new(mut source: R, size: u64) -> Result<Self, TableError> {
         let length = source.seek(std::io::SeekFrom::End(0))? + 1;
@@ -110,7 +110,7 @@ impl<R: Read + Seek> Parts<R> {
     }
 }
 
-impl<R: Read + Seek> Iterator for Parts<R> {
+impl<R: Read + Seek> Iterator for TableParts<R> {
     type Item = Result<Table, TableError>;
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use riskglass_core::input::Refusal;
 use riskglass_core::{BLANK, Input, Kind};
 
-use crate::mapping::{ColumnReader, Mapping, Place};
+use crate::column_reader::ColumnReader;
+use crate::mapping::{Mapping, Place};
 use crate::numbers::is_limit;
 use crate::{Table, TableError, is_blank};
 
@@ -106,7 +107,7 @@ impl<'a> RowReader<'a> {
         &self.table
     }
 
-    /// Goes on to another of the [`crate::Parts`] that its table is one of.
+    /// Goes on to another of the [`crate::TableParts`] that its table is one of.
     pub fn go_on(&mut self, part: Table) {
         self.table = Table { missing: std::mem::take(&mut self.table.missing), ..part };
     }
@@ -129,7 +130,9 @@ impl<'a> RowReader<'a> {
 
     /// Why row `index` cannot be scored, if it cannot.
     pub fn refusal(&self, index: usize, row: &Row) -> Option<TableError> {
-        row.refusals().next().map(|(column, refusal)| self.table.error_at(index, column, refusal))
+        row.refusals()
+            .next()
+            .map(|(column, refusal)| self.table.error_at(index, column, refusal.clone()))
     }
 
     /// What there is to say about a row's cells.

@@ -6,10 +6,10 @@ use std::io::{Cursor, Read};
 use calamine::{Data, Reader, Sheets, XlsxError};
 use csv::StringRecord;
 use riskglass_core::math::descending;
-use riskglass_core::number::Readings;
+use riskglass_core::text::Readings;
 
 use crate::error::list;
-use crate::grid::{self, Line};
+use crate::grid::{self, GridRow};
 use crate::limits::{MAX_FILE_MB, check_shape};
 use crate::{Table, TableError, ods};
 
@@ -68,7 +68,9 @@ pub(crate) fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Table, TableErro
     drop((sheets, workbook));
     check_shape(sheet.shape[0], sheet.shape[1])?;
     let mut table = grid::table(|| sheet.lines(), b',')?;
-    table.warnings.extend((names.len() > 1).then(|| format!("read the sheet “{}”", names[chosen])));
+    if names.len() > 1 {
+        table.warnings.push(format!("read the sheet “{}”", names[chosen]));
+    }
     table.sheets = Some((all.clone(), names[chosen].clone()));
     Ok(table)
 }
@@ -132,7 +134,7 @@ impl Sheet {
     }
 
     /// From the first row and column that hold something.
-    fn lines(&self) -> impl Iterator<Item = Line> {
+    fn lines(&self) -> impl Iterator<Item = GridRow> {
         let [top, left] =
             [0, 1].map(|axis| self.cells.iter().map(|(place, _)| place[axis]).min().unwrap_or(0));
         let mut rest = &self.cells[..];
@@ -146,7 +148,7 @@ impl Sheet {
             }
             let mut record = StringRecord::with_capacity(8 * cells.len(), cells.len());
             record.extend(cells);
-            Line { number: u64::from(row) + 1, record, flaw: None }
+            GridRow { number: u64::from(row) + 1, record, flaw: None }
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use riskglass_core::number::Readings;
+use riskglass_core::text::Readings;
 use rust_xlsxwriter::{ExcelDateTime, Format, Shape, Workbook, XlsxError};
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 #![cfg(test)]
 
 use riskglass_core::Input;
-use riskglass_table::{ColumnKind, Parts, RowReader, Table, TableError, csv_lines};
+use riskglass_table::{ColumnKind, RowReader, Table, TableError, TableParts, csv_lines};
 
 const CLEAN: &str = "âge,crea,sex\n61,1.25,F\n70,,M\n1055,0.5,F\n";
 
@@ -169,7 +169,7 @@ fn scored(
 }
 
 fn in_parts(bytes: &[u8], size: u64) -> Result<Vec<String>, TableError> {
-    scored(Parts::new(std::io::Cursor::new(bytes), size)?)
+    scored(TableParts::new(std::io::Cursor::new(bytes), size)?)
 }
 
 #[test]
@@ -189,9 +189,9 @@ fn a_table_in_parts_is_read_as_it_is_whole() {
                 .as_ref()
                 .map_or(bytes == ragged.as_bytes(), |rows| rows[0].ends_with("[1.25, 7.0]"))
         );
-        (300..500)
-            .chain([5000])
-            .for_each(|size| assert_eq!(in_parts(bytes, size), whole, "{size}"));
+        for size in (300..500).chain([5000]) {
+            assert_eq!(in_parts(bytes, size), whole, "{size}");
+        }
     }
     let summed = format!("a,b\n{}Total,400\n{}", "1,2\n".repeat(200), ",\n".repeat(500));
     assert_eq!(in_parts(summed.as_bytes(), 320).unwrap().len(), 200);

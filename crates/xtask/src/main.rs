@@ -3,6 +3,7 @@
 mod fuzz;
 mod npm;
 mod release;
+mod serve;
 mod shell;
 mod tools;
 
@@ -12,8 +13,8 @@ use shell::Shell;
 
 const USAGE: &str = "usage: cargo xtask COMMAND
 
-  serve [--port N]   build the site and serve it on this machine
-  dist               build the site into dist/
+  serve [--port N]   serve a quick build of the site, and build it again after each edit
+  dist               build the optimised site into dist/
   pack               build the npm package into target/
   release            build the site, the command line and the npm package into target/packages/
   test               run every test, those in the browser included
@@ -29,10 +30,8 @@ fn main() -> Result<()> {
     let args: Vec<&str> = args.iter().map(String::as_str).collect();
     let mut shell = Shell::new();
     match args[..] {
-        ["serve", ref rest @ ..] => {
-            tools::for_site(&mut shell)?;
-            shell.run("trunk serve", rest)
-        }
+        ["serve"] => serve::run(&mut shell, "8080"),
+["serve", "--port", port] => serve::run(&mut shell, port),
         ["dist"] => dist(&mut shell),
         ["pack"] => npm::pack(&mut shell),
         ["release"] => dist(&mut shell).and_then(|()| release::build(&mut shell)),

@@ -10,11 +10,13 @@ use crate::shell::Shell;
 const TRUNK: &str = "0.22.1";
 const BINARYEN: &str = "132";
 const FUZZ: &str = "0.13.2";
-const WASM_TARGET: &str = "wasm32-unknown-unknown";
+pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 
-/// Unoptimised, these tools build much sooner and still run in seconds.
-const CARGO_INSTALL: &str =
-    "cargo install --locked --debug --config profile.dev.debug=false --force";
+/// Unoptimised and without their networking, these tools build much sooner.
+const CARGO_INSTALL: &str = "cargo install --locked --force --debug --no-default-features \
+    --config profile.dev.debug=false --config profile.dev.debug-assertions=false";
+/// The libraries in which wasm-bindgen spends its time, which it does after every edit.
+const BINDGEN_OPTIMISED: [&str; 3] = ["walrus", "wasmparser", "wasm-encoder"];
 
 pub fn for_site(shell: &mut Shell) -> Result<()> {
     for_wasm(shell)?;
@@ -26,27 +28,33 @@ pub fn fuzzer(shell: &mut Shell) -> Result<()> {
 }
 
 pub fn for_wasm(shell: &mut Shell) -> Result<()> {
-    wasm_target(shell)?;
-    let bindgen = locked_version(shell, "wasm-bindgen")?;
+    wasm_bindgen(shell)?;
     ensure(
         shell,
         "wasm-opt",
         BINARYEN,
         &format!("npm install --global binaryen@{BINARYEN}.0.0 --prefix"),
-    )?;
-    ensure(
-        shell,
-        "wasm-bindgen",
-        &bindgen,
-        &format!("{CARGO_INSTALL} wasm-bindgen-cli@{bindgen} --bin wasm-bindgen --root"),
     )
+}
+
+pub fn wasm_bindgen(shell: &mut Shell) -> Result<()> {
+    wasm_target(shell)?;
+    let version = locked_version(shell, "wasm-bindgen")?;
+    let optimised =
+        BINDGEN_OPTIMISED.map(|name| format!("--config profile.dev.package.{name}.opt-level=1"));
+    let install = format!(
+        "{CARGO_INSTALL} {} wasm-bindgen-cli@{version} --bin wasm-bindgen --root",
+        optimised.join(" ")
+    );
+    ensure(shell, "wasm-bindgen", &version, &install)
 }
 
 pub fn wasm_target(shell: &Shell) -> Result<()> {
     let libraries = shell.output(&format!("rustc --print target-libdir --target {WASM_TARGET}"));
-    match libraries.is_some_and(|folder| PathBuf::from(folder.trim()).exists()) {
-        true => Ok(()),
-        false => shell.run("rustup target add", &[WASM_TARGET]),
+    if libraries.is_some_and(|folder| PathBuf::from(folder.trim()).exists()) {
+        Ok(())
+    } else {
+        shell.run("rustup target add", &[WASM_TARGET])
     }
 }
 

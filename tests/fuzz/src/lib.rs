@@ -7,11 +7,10 @@ use std::sync::LazyLock;
 
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::decompress_to_vec_zlib;
-
 use riskglass_core::{BLANK, Calculator, Combine, Ensemble, Model, Scale};
 use riskglass_import::{Context, Imported};
 use riskglass_study::{Cohort, ImportOptions, Recipe, import};
-use riskglass_table::{ColumnKind, Parts, Table, decode};
+use riskglass_table::{ColumnKind, Table, TableParts, decode};
 
 pub struct Reader {
     pub name: &'static str,
@@ -80,7 +79,7 @@ fn tables() -> Vec<Vec<u8>> {
 }
 
 fn table(bytes: &[u8]) -> bool {
-    Parts::new(Cursor::new(bytes), 64).into_iter().flatten().for_each(drop);
+    TableParts::new(Cursor::new(bytes), 64).into_iter().flatten().for_each(drop);
     let Ok(table) = Table::read(bytes) else { return false };
     for column in 0..table.names().len() {
         let rows = match table.kind(column) {
@@ -94,7 +93,7 @@ fn table(bytes: &[u8]) -> bool {
 }
 
 fn recipes() -> Vec<Vec<u8>> {
-    let named = riskglass_study::recipe::COMPARISONS.map(|(.., text)| text);
+    let named = riskglass_study::recipe::COMPARISONS.map(|recipe| recipe.toml);
     let timeline =
         "timeline = { window = [0, 24], summaries = ['min'], aki = { creatinine = 'C' } }";
     named.into_iter().chain([RECIPE, timeline]).map(Vec::from).collect()
@@ -179,7 +178,7 @@ fn use_model(calculator: &Calculator) {
 
 #[cfg(test)]
 mod tests {
-    use riskglass_core::random::{Rng, RngExt, seeded};
+    use riskglass_core::math::random::{Rng, RngExt, seeded};
 
     use super::*;
 

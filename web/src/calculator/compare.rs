@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use riskglass_charts::Table;
 use riskglass_core::Scale;
-use riskglass_core::number::percent;
+use riskglass_core::text::percent;
 use riskglass_worker::Assess;
 
 use super::Outcome;
@@ -41,11 +41,9 @@ pub fn comparison(result: Outcome) -> AnyView {
         let mut rows = Vec::new();
         for (index, input) in model.inputs.iter().enumerate() {
             let values = sides.each_ref().map(|(row, _)| row.0[index]);
-            rows.extend(
-                (values[0].to_bits() != values[1].to_bits()).then(|| {
-                    row(&input.label, values.map(|value| patient.show_value(index, value)))
-                }),
-            );
+            if values[0].to_bits() != values[1].to_bits() {
+                rows.push(row(&input.label, values.map(|value| patient.show_value(index, value))));
+            }
         }
         let output = words::capitalised(words::output(model));
         rows.push(row(

@@ -27,8 +27,8 @@ pub fn doubts(result: Outcome) -> AnyView {
         let in_words = |range| words::range(range, threshold.get());
         let of_blanks = if blanks == 0 { "none".into() } else { in_words(range) };
         let lines = (
-            line("Doubt from the blanks alone", range, of_blanks),
-            line("Doubt from the cohort’s size alone", cohort_range?, in_words(cohort_range?)),
+            line("Uncertainty from missing values", range, of_blanks),
+            line("Uncertainty from the sample size", cohort_range?, in_words(cohort_range?)),
         );
         Some(
             view! { <ul class="doubts" aria-label="Where the range comes from">{lines}</ul> }

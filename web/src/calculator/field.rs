@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 use riskglass_core::Kind;
+use riskglass_core::input::units::Unit;
 use riskglass_core::input::{Category, Number, Refusal};
-use riskglass_core::units::Unit;
+use riskglass_core::text::sentence;
 
 use super::patient::Patient;
 use crate::ui::controls::button;
 use crate::ui::{dynamic, focus, group};
-use crate::words::sentence;
 
 /// A closed menu cuts a longer label short, so that is repeated under it.
 const MAX_MENU_LETTERS: usize = 24;
@@ -43,7 +43,9 @@ pub fn field(patient: Patient, input: usize) -> AnyView {
             })
         };
         let mut answers = vec![answer(&units[1], chosen.opposite())];
-        answers.extend(is_possible.then(|| answer(&units[0], chosen)));
+        if is_possible {
+            answers.push(answer(&units[0], chosen));
+        }
         Some(group("answers", answers))
     };
     let remove = move |_| {

@@ -1,7 +1,7 @@
 //! The Patient card.
 
 use leptos::prelude::*;
-use riskglass_core::what_if::Suggestion;
+use riskglass_core::calculator::what_if::Suggestion;
 use riskglass_worker::MostUsefulNext;
 
 use super::compare::pin_button;
@@ -36,7 +36,9 @@ pub fn patient_form() -> AnyView {
     };
     let show_all = move || {
         let first_new = (0..total).find(|input| !patient.shown.read().contains(input));
-        (0..total).for_each(|input| patient.show(input));
+        for input in 0..total {
+            patient.show(input);
+        }
         first_new.into_iter().for_each(focus_field);
     };
     let more = move || {

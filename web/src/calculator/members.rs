@@ -6,6 +6,7 @@ use riskglass_charts::waterfall::{MAX_BARS, Part, RowKind, Waterfall};
 use riskglass_charts::{Dimension, Ink};
 use riskglass_core::effects::Breakdown;
 use riskglass_core::math::{quantile, sorted};
+use riskglass_core::text::precise;
 use riskglass_core::{Combine, Scale};
 use riskglass_worker::{Members, Opinions, Summary};
 
@@ -15,7 +16,7 @@ use crate::session::{Session, session};
 use crate::ui::controls::menu;
 use crate::ui::figure::figure;
 use crate::ui::{dynamic, group, paragraph};
-use crate::words::{self, precise};
+use crate::words;
 
 const BINS: usize = 16;
 
@@ -44,10 +45,11 @@ pub fn members(result: Outcome, choice: RwSignal<usize>) -> AnyView {
     }
     let are_terms = Memo::new(move |_| opinions.with(|_, it| it.breakdown.are_terms));
     parts.push(dynamic(move || {
-        let (title, note) = match are_terms.get()? {
-            true => ("The member’s own terms", "A member’s log-odds is the plain sum of its terms, so these are read from its tables and not estimated.".into()),
-            false => ("The member’s own Shapley values", format!("In log-odds, {}, against the same average patient.", words::stage(model))),
-        };
+        let (title, note) = if are_terms.get()? {
+("The member’s own terms", "A member’s log-odds is the plain sum of its terms, so these are read from its tables and not estimated.".into())
+} else {
+("The member’s own Shapley values", format!("In log-odds, {}, against the same average patient.", words::stage(model)))
+};
         Some(figure(title, &note, move || {
             opinions.with(|asked, opinions| parts_of(patient, &asked.row.0, opinions))
         }))
@@ -83,7 +85,9 @@ fn histogram(risks: &[f64]) -> Plot {
     let width = (highest - low).max(0.001) / (BINS as f64 - 0.5);
     let mut counts: Vec<(f64, f64)> =
         (0..BINS).map(|bin| (low + bin as f64 * width, 0.0)).collect();
-    risks.iter().for_each(|risk| counts[((risk - low) / width) as usize].1 += 1.0);
+    for risk in &risks {
+        counts[((risk - low) / width) as usize].1 += 1.0;
+    }
     counts.push((low + BINS as f64 * width, 0.0));
     Plot {
         x: Dimension::percent("Risk before calibration"),
@@ -123,7 +127,7 @@ fn parts_of(patient: Patient, row: &[f64], opinions: &Opinions) -> Waterfall {
     );
     // The bar of blanks counts terms here, not inputs.
     for row in waterfall.rows.iter_mut().filter(|row| *are_terms && row.kind == RowKind::Blanks) {
-        row.label = "Terms of blanks".into();
+        row.label = "Terms of missing inputs".into();
     }
     waterfall
 }

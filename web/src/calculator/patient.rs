@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use riskglass_core::Input;
-use riskglass_core::card::Example;
+use riskglass_core::input::units::{Entry, Unit};
 use riskglass_core::input::{Refusal, check_maxima};
-use riskglass_core::number::significant;
-use riskglass_core::units::{Entry, Unit};
+use riskglass_core::model::card::Example;
+use riskglass_core::text::significant;
 use riskglass_worker::Row;
 
 use crate::settings::settings;

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use riskglass_charts::Drawing;
-use riskglass_core::number::percent;
+use riskglass_core::text::percent;
 use riskglass_core::{Assessment, Scale};
 use wasm_bindgen::JsValue;
 
@@ -27,12 +27,13 @@ pub fn ReportPage() -> impl IntoView {
         view! { <a class="button" href=Route::Calculator.href()>"Back to the calculator"</a> },
         has_values.then(|| button("primary", "Print", || drop(window().print()))),
     );
-    let body = match has_values {
-        true => dynamic(move || sheet(session, settings, result)),
-        false => paragraph(
+    let body = if has_values {
+        dynamic(move || sheet(session, settings, result))
+    } else {
+        paragraph(
             "card empty",
             "There is nothing to report. Enter valid values in the calculator; they are not kept across a reload.",
-        ),
+        )
     };
     (page_title("Patient report", "One page, made on this device".into(), actions), body)
 }
@@ -95,7 +96,7 @@ fn sheet(session: Session, settings: Settings, result: Outcome) -> Option<AnyVie
                 <p><strong>{words::NOT_A_DEVICE}</strong>" "{words::PURPOSE}" "{model.card.about.credit.as_str()}</p>
                 {paragraph("", format!(
                     "riskglass {} · model fingerprint {} · threshold {}% · {made}",
-                    env!("CARGO_PKG_VERSION"), model.fingerprint, riskglass_core::number::percent_point(threshold.get()),
+                    env!("CARGO_PKG_VERSION"), model.fingerprint, riskglass_core::text::percent_point(threshold.get()),
                 ))}
             </div>
         </article>

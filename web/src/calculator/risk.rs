@@ -1,7 +1,7 @@
 //! The result: the headline with its verdict, the gauge, and what the threshold does.
 
 use leptos::prelude::*;
-use riskglass_core::number::{counted, percent, percent_point};
+use riskglass_core::text::{counted, percent, percent_point};
 use riskglass_core::{Assessment, Reason, Verdict};
 use riskglass_stats::Confusion;
 
@@ -103,7 +103,7 @@ pub fn needle(Session { model, threshold, .. }: Session, result: Outcome) -> Opt
             .any(|(input, value)| value.is_nan() && input.fill.is_none())
     })?;
     let filling = if takes_own_route {
-        "by the model’s own route for blanks"
+        "using the model’s own handling of missing values"
     } else if estimate.contains(risk) {
         "with typical values for the blanks"
     } else {

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use riskglass_core::units::{Entry, Unit};
+use riskglass_core::input::units::{Entry, Unit};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::UrlSearchParams;
@@ -41,10 +41,8 @@ fn link(Session { model, patient, threshold, .. }: Session) -> Option<String> {
         }
     }
     if threshold.get() != model.threshold {
-        query.append(
-            "threshold",
-            &riskglass_core::number::percent_point(threshold.get()).to_string(),
-        );
+        query
+            .append("threshold", &riskglass_core::text::percent_point(threshold.get()).to_string());
     }
     query.append("model", &model.fingerprint);
     let address = window().location().href().ok()?;
@@ -110,11 +108,9 @@ fn open(session: Session, query: &str) -> Vec<String> {
     }
     session.replace_patient(entries);
     let shared = query.get("threshold").map(|text| read_percent(&text));
-    notes.extend(
-        (shared == Some(None)).then(|| {
-            "The link’s threshold is not a percentage, so the model’s own is used.".into()
-        }),
-    );
+    if shared == Some(None) {
+        notes.push("The link’s threshold is not a percentage, so the model’s own is used.".into());
+    }
     threshold.set(shared.flatten().unwrap_or(model.threshold));
     notes
 }

@@ -73,7 +73,7 @@ pub fn what_if(remembered: RwSignal<Option<usize>>) -> AnyView {
 }
 
 fn range_name(model: &Summary) -> String {
-    if model.has_uncertainty { "90% range" } else { "90% range left by blanks" }.into()
+    if model.has_uncertainty { "90% range" } else { "90% range due to missing values" }.into()
 }
 
 fn curves(

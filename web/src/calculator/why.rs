@@ -107,7 +107,7 @@ fn options(waterfall: Memo<Option<Waterfall>>, scale_index: RwSignal<usize>) -> 
                     prop:checked=move || settings.swapped.get() == Some(true)
                     on:change=move |event| settings.swapped.set(Some(event_target_checked(&event)))
                 />
-                "Blue raises the risk"
+                "Use blue for higher risk"
             </label>
             {download("Download SVG", save_svg)}
             {download("Download PNG", save_png)}

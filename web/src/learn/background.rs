@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 use riskglass_charts::waterfall::Waterfall;
 use riskglass_core::Scale;
+use riskglass_core::text::precise;
 use riskglass_worker::lessons::{Background, ExplainPatient};
 
 use super::Lesson;
@@ -9,7 +10,6 @@ use crate::session::{Session, session};
 use crate::ui::controls::switch;
 use crate::ui::figure::figure;
 use crate::ui::{group, live};
-use crate::words::precise;
 
 pub const LESSON: Lesson = Lesson {
     name: "Background",

@@ -1,5 +1,6 @@
 use leptos::prelude::*;
 use riskglass_charts::Table;
+use riskglass_core::text::precise;
 use riskglass_worker::lessons::{Coalitions, Game};
 
 use super::Lesson;
@@ -7,7 +8,7 @@ use crate::session::{Session, session};
 use crate::ui::controls::{button, switch};
 use crate::ui::figure::table;
 use crate::ui::{dynamic, group, live, paragraph};
-use crate::words::{points, precise};
+use crate::words::points;
 
 pub const LESSON: Lesson = Lesson {
     name: "Coalitions",
@@ -97,11 +98,12 @@ fn board(Session { patient, .. }: Session, game: Game) -> AnyView {
             points(revealed().map(|step| (step.with - step.without) / step.divisor as f64).sum());
         let (name, exact) =
             (names.read_value()[player.get()], points(game.read_value().shapley[player.get()]));
-        match shown.get() < total {
-            true => format!("So far, from {} of {total} coalitions: {so_far} points.", shown.get()),
-            false => format!(
-                "The Shapley value of {name} is {so_far} points among these inputs. The engine, by its own route, gives {exact}."
-            ),
+        if shown.get() < total {
+            format!("So far, from {} of {total} coalitions: {so_far} points.", shown.get())
+        } else {
+            format!(
+                "The Shapley value of {name} is {so_far} points among these inputs. The calculator’s faster method gives {exact}."
+            )
         }
     };
     let label = Signal::derive(move || {

@@ -2,6 +2,7 @@ use leptos::prelude::*;
 use riskglass_charts::plot::{Datum, Plot, Series, Style};
 use riskglass_charts::{Dimension, Ink};
 use riskglass_core::Assessment;
+use riskglass_core::text::precise;
 use riskglass_worker::lessons::{Filling, Progression};
 
 use super::Lesson;
@@ -9,7 +10,7 @@ use crate::session::{Session, session};
 use crate::ui::controls::slider;
 use crate::ui::figure::figure;
 use crate::ui::{group, live};
-use crate::words::{headline, precise};
+use crate::words::headline;
 
 pub const LESSON: Lesson = Lesson {
     name: "Blanks",

@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 use riskglass_charts::plot::{Plot, Series, Style};
 use riskglass_charts::{Dimension, Ink};
+use riskglass_core::text::precise;
 use riskglass_worker::Summary;
 use riskglass_worker::lessons::{Inflation, Maximum};
 
@@ -9,7 +10,6 @@ use crate::session::{Session, session};
 use crate::ui::controls::slider;
 use crate::ui::figure::figure;
 use crate::ui::{group, live, paragraph};
-use crate::words::precise;
 
 pub const LESSON: Lesson = Lesson {
     name: "Maximum",
@@ -72,14 +72,14 @@ fn experiment() -> AnyView {
                 line("Maximum", Style::Line, Ink::Accent, 0),
                 line("Mean", Style::Dashes, Ink::Muted, 1),
             ];
-            series.extend(model.is_calibrated.then(|| {
-                Series::through(
+            if model.is_calibrated {
+                series.push(Series::through(
                     "Calibrated",
                     Style::Dots,
                     Ink::Text,
                     &[(model.members as f64, *calibrated)],
-                )
-            }));
+                ));
+            }
             Plot {
                 x: Dimension::plain("Members").between(1.0, model.members as f64),
                 y: Dimension::percent("Average risk"),

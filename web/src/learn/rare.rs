@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 use riskglass_charts::plot::{Plot, Series, Style};
 use riskglass_charts::{Dimension, Ink, Table};
+use riskglass_core::text::precise;
 use riskglass_stats::{Confusion, Curve, Prediction};
 use riskglass_worker::lessons::Rarer;
 
@@ -9,7 +10,6 @@ use crate::session::session;
 use crate::ui::controls::slider;
 use crate::ui::figure::{figure, table};
 use crate::ui::{dynamic, group, live};
-use crate::words::precise;
 
 pub const LESSON: Lesson = Lesson {
     name: "Rare outcomes",

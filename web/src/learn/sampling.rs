@@ -2,7 +2,7 @@ use leptos::prelude::*;
 use riskglass_charts::Dimension;
 use riskglass_charts::bars::{Bars, Item};
 use riskglass_core::math::by_magnitude;
-use riskglass_core::number::grouped;
+use riskglass_core::text::grouped;
 use riskglass_core::{Explanation, Range};
 use riskglass_worker::lessons::{Background, ExplainPatient};
 

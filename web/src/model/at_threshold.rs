@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 use riskglass_charts::Table;
 use riskglass_charts::tables::with_interval;
-use riskglass_core::card::Estimate;
-use riskglass_core::number::{grouped, three_places};
+use riskglass_core::model::card::Estimate;
+use riskglass_core::text::{grouped, precise, three_places};
 use riskglass_stats::{Confusion, Curve, ThresholdRule, proportion};
 
 use crate::session::{Session, session};
@@ -12,7 +12,7 @@ use crate::threshold::{percent_box, threshold_slider};
 use crate::ui::controls::button;
 use crate::ui::figure::table;
 use crate::ui::{dynamic, facts, group, live, paragraph};
-use crate::words::{self, precise};
+use crate::words;
 
 const DEFAULT_TARGET: f64 = 0.9;
 

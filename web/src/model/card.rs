@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 use riskglass_charts::{Table, tables};
 use riskglass_core::Input;
-use riskglass_core::card::{CapCost, Reversal, Trial};
-use riskglass_core::number::{capitalised, grouped, three_places};
+use riskglass_core::model::card::{CapCost, Reversal, Trial};
+use riskglass_core::text::{capitalised, grouped, three_places};
 use riskglass_worker::Summary;
 
 use crate::session::session;

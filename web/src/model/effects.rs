@@ -10,7 +10,7 @@ use riskglass_charts::{Dimension, Ink};
 use riskglass_core::Input;
 use riskglass_core::effects::{Effect, Effects, Pair, Shape};
 use riskglass_core::math::descending;
-use riskglass_core::number::significant;
+use riskglass_core::text::significant;
 use riskglass_worker::{AllEffects, ExplainSynthetic};
 
 use crate::calculator::Patient;
@@ -51,17 +51,18 @@ fn charts(
         ..Bars::default()
     };
     let stage = crate::words::stage(model);
-    let (importance_note, meaning) = match are_terms {
-        true => (
+    let (importance_note, meaning) = if *are_terms {
+        (
             "Over synthetic patients. The effect of a pair is shared equally between its two inputs.",
             format!("What an input adds by itself, {stage}, averaged over the members."),
-        ),
-        false => (
+        )
+    } else {
+        (
             "How far the log-odds of synthetic patients moves when only that input varies.",
             format!(
                 "What an input adds to a member {stage}, averaged over synthetic patients and over any other members (its partial dependence). For one patient it can differ."
             ),
-        ),
+        )
     };
 
     // One scale for all shapes, and one for all pairs, so that a small effect looks small.
@@ -145,7 +146,7 @@ fn shape(
     let otherwise = if is_imputed {
         "A blank is estimated from the other inputs."
     } else {
-        "A blank takes the model’s own route."
+        "The model handles missing values itself."
     };
     let note = input.fill.map_or(otherwise.into(), |fill| {
         let value = patient.show_value(index, fill);

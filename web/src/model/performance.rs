@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use riskglass_charts::{Table, curves, tables};
-use riskglass_core::card::{CALIBRATED_HERE, Contest, Performance};
+use riskglass_core::model::card::{CALIBRATED_HERE, EnsembleAndMembers, Performance};
 use riskglass_stats::Curve;
 use riskglass_worker::Summary;
 
@@ -16,9 +16,10 @@ pub fn performance(
     curve: &'static Curve,
 ) -> AnyView {
     let (threshold, measures) = (session().threshold, &performance.measures);
-    let source = match performance.held_out {
-        true => "Each patient was predicted by a model that had not seen them",
-        false => "The model may have seen these patients, so expect it to do worse on others",
+    let source = if performance.held_out {
+        "Each patient was predicted by a model that had not seen them"
+    } else {
+        "The model may have seen these patients, so expect it to do worse on others"
     };
     let tiles = facts(tables::headline(measures, model.is_calibrated));
     let outcomes = model.card.about.outcomes();
@@ -77,7 +78,7 @@ pub fn performance(
     });
     if let Some(members) = performance.members {
         let note = format!(
-            "Calibration keeps the order of patients, so it mends the mean risk and leaves the AUC within a split alone. {} {}",
+            "Calibration corrects the mean risk, and does not change the AUC within a split. {} {}",
             contest("AUC", members.auc),
             contest("MCC", members.mcc)
         );
@@ -95,7 +96,10 @@ fn comparison(title: &'static str, rows: Table, note: String) -> AnyView {
     group("card stack", vec![view! { <h3>{title}</h3> }.into_any(), body, paragraph("quiet", note)])
 }
 
-fn contest(name: &str, Contest { ensemble, members, beaten }: Contest) -> String {
+fn contest(
+    name: &str,
+    EnsembleAndMembers { ensemble, members, beaten }: EnsembleAndMembers,
+) -> String {
     format!(
         "{name} over the splits: {:.3} ± {:.3} for the ensemble and {:.3} ± {:.3} for single members, {:.0}% of which it beat.",
         ensemble.mean,

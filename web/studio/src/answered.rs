@@ -4,7 +4,7 @@ use riskglass_studio_worker::Task;
 
 use crate::state::Studio;
 
-/// The keeper's latest answer to a question that changes as the user edits.
+/// The session worker's latest answer to a question that changes as the user edits.
 pub struct Answered<A: 'static> {
     latest: RwSignal<Option<Result<A, String>>>,
     is_awaited: RwSignal<bool>,
@@ -37,7 +37,7 @@ impl<A: Send + Sync> Answered<A> {
         spawn_local(async move {
             while let Ok(question) = questions.recv().await {
                 let answered = match question {
-                    Some(question) => Some(studio.keeper().ask(question).await),
+                    Some(question) => Some(studio.session_worker().ask(question).await),
                     None => None,
                 };
                 if questions.is_empty() {

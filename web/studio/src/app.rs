@@ -7,7 +7,7 @@ use riskglass_ui::settings::Settings;
 use riskglass_ui::{host, while_true};
 
 use crate::state::Studio;
-use crate::{apply, cohort, compare, import, judge, open, publish, review, train};
+use crate::{apply, cohort, compare, evaluate, import, open, publish, review, train};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
@@ -17,7 +17,7 @@ pub enum Step {
     Compare,
     /// Or, with another library's model in hand, import.
     Train,
-    Judge,
+    Evaluate,
     Publish,
     Use,
 }
@@ -29,13 +29,22 @@ impl Step {
         Self::Cohort,
         Self::Compare,
         Self::Train,
-        Self::Judge,
+        Self::Evaluate,
         Self::Publish,
         Self::Use,
     ];
 
     pub fn name(self) -> &'static str {
-        ["Open", "Review", "Cohort", "Compare", "Train", "Judge", "Publish", "Use"][self as usize]
+        match self {
+            Self::Open => "Open",
+            Self::Review => "Review",
+            Self::Cohort => "Cohort",
+            Self::Compare => "Compare",
+            Self::Train => "Train",
+            Self::Evaluate => "Evaluate",
+            Self::Publish => "Publish",
+            Self::Use => "Use",
+        }
     }
 
     pub fn href(self) -> String {
@@ -68,7 +77,7 @@ pub fn App() -> impl IntoView {
     provide_context(studio);
     studio.work.run("Starting", async move {
         studio.reopen_model().await?;
-        studio.keeper().line().await?;
+        studio.session_worker().channel().await?;
         host::announce_ready();
         Ok(())
     });
@@ -131,7 +140,7 @@ fn frame(studio: Studio, step: Memo<Step>) -> AnyView {
             Step::Compare => compare::page,
             Step::Train if is_importing.get() => import::page,
             Step::Train => train::page,
-            Step::Judge => judge::page,
+            Step::Evaluate => evaluate::page,
             Step::Publish => publish::page,
             Step::Use => apply::page,
         };

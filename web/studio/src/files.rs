@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use js_sys::Uint8Array;
 use leptos::prelude::*;
-use riskglass_core::file::is_model;
-use riskglass_core::number::counted;
+use riskglass_core::model::file::is_model;
+use riskglass_core::text::counted;
 use riskglass_studio_worker::publishing::OpenModel;
 use riskglass_studio_worker::tables::{OpenTable, Opening, Purpose};
 use riskglass_ui::host;
@@ -14,7 +14,7 @@ use web_sys::FileList;
 
 use crate::app::Step;
 use crate::state::{OpenedModel, Sheet, Studio};
-use crate::store::{Saved, Shelf};
+use crate::store::{Saved, Store};
 use crate::workers::Held;
 
 const MAX_FILE_MB: f64 = 250.0;
@@ -94,7 +94,7 @@ impl Studio {
                             .await
                             .map_err(|problem| file.blame(problem))?;
                         if purpose == Purpose::Learn {
-                            Step::Judge.go();
+                            Step::Evaluate.go();
                         }
                     }
                     Content::Table => self.open_table(file, None, purpose).await?,
@@ -103,7 +103,7 @@ impl Studio {
                             .read_recipe(&file.bytes.to_vec())
                             .await
                             .map_err(|problem| file.blame(problem))?;
-                        self.adopt(recipe).await?;
+                        self.set_recipe(recipe).await?;
                         self.remember();
                         self.after_reading().go();
                     }
@@ -126,7 +126,7 @@ impl Studio {
         let task = OpenTable { purpose, sheet };
         let held = if purpose == Purpose::Learn { Held::Cohort } else { Held::OtherTable };
         let is_open = |opening: &Opening| matches!(opening, Opening::Opened(_));
-        let opening = self.keeper().give(held, task, file.bytes.clone(), is_open).await;
+        let opening = self.session_worker().give(held, task, file.bytes.clone(), is_open).await;
         let outline = match opening.map_err(|problem| file.blame(problem))? {
             Opening::Opened(outline) => Ok(outline),
             Opening::WhichSheet(sheets) => Err(sheets),
@@ -142,7 +142,8 @@ impl Studio {
         self.importing.leave_if_done();
         let is_read = sheet.outline.is_ok();
         if let Ok(outline) = &sheet.outline {
-            self.adopt(self.stored_recipe(&sheet.file, outline).await.unwrap_or_default()).await?;
+            self.set_recipe(self.stored_recipe(&sheet.file, outline).await.unwrap_or_default())
+                .await?;
         } else {
             self.shaped.set(None);
         }
@@ -158,7 +159,8 @@ impl Studio {
 
     /// Makes a model the one that Studio works on.
     pub async fn open_model(self, file: &[u8]) -> Result<Arc<OpenedModel>, String> {
-        let summary = self.keeper().give(Held::Model, OpenModel, file.into(), |_| true).await?;
+        let summary =
+            self.session_worker().give(Held::Model, OpenModel, file.into(), |_| true).await?;
         let model = Arc::new(OpenedModel { summary, file: file.into() });
         self.applying.suit(&model, self.model.get_untracked().as_deref());
         self.model.set(Some(model.clone()));
@@ -176,7 +178,7 @@ impl Studio {
             "imported".into()
         };
         let detail = format!("{inputs}, {origin}{recalibrated}");
-        self.save(Shelf::Models, Saved::new(&summary.fingerprint, &card.heading(), detail, file))
+        self.save(Store::Models, Saved::new(&summary.fingerprint, &card.heading(), detail, file))
             .await;
         host::show_model(Some((&summary.fingerprint, file)));
         Ok(())
@@ -185,7 +187,7 @@ impl Studio {
     /// Opens the model that this tab showed before a reload. The site is waiting to hear of it.
     pub async fn reopen_model(self) -> Result<(), String> {
         let Some(fingerprint) = host::shown_model() else { return Ok(()) };
-        let saved = Shelf::Models.find(&fingerprint).await;
+        let saved = Store::Models.find(&fingerprint).await;
         host::show_model(saved.as_ref().map(|saved| (&*saved.key, saved.file.as_slice())));
         self.open_model(
             &saved.ok_or("the model that was open is no longer stored on this device")?.file,

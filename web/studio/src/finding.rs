@@ -72,9 +72,9 @@ fn downloads(
                 name.clone(),
                 WriteTable { contents: contents(), as_workbook: extension == "xlsx" },
             );
-            studio
-                .work
-                .run("Writing", async move { save(&name, &studio.keeper().ask(task).await?) })
+            studio.work.run("Writing", async move {
+                save(&name, &studio.session_worker().ask(task).await?)
+            })
         })
     };
     ["csv", "xlsx"].map(download).into_any()

@@ -13,7 +13,7 @@ use crate::publish::save;
 use crate::samples::{SAMPLES, Sample};
 use crate::settings::settings_file_name;
 use crate::state::{Studio, studio};
-use crate::store::{Saved, Shelf};
+use crate::store::{Saved, Store};
 
 pub fn page() -> AnyView {
     let studio = studio();
@@ -58,15 +58,15 @@ fn entry(name: &str, detail: String, actions: Vec<(&'static str, Callback<()>)>)
 }
 
 fn stored(studio: Studio) -> AnyView {
-    let shelf = |shelf: Shelf| {
+    let store = |store: Store| {
         let all = RwSignal::new(Vec::new());
         Effect::new(move || {
             studio.stored.track();
-            spawn_local(async move { drop(all.try_set(shelf.all().await.unwrap_or_default())) });
+            spawn_local(async move { drop(all.try_set(store.all().await.unwrap_or_default())) });
         });
-        move || all.get().into_iter().map(move |saved| saved_entry(studio, shelf, saved))
+        move || all.get().into_iter().map(move |saved| saved_entry(studio, store, saved))
     };
-    let (models, reviews) = (shelf(Shelf::Models), shelf(Shelf::Reviews));
+    let (models, reviews) = (store(Store::Models), store(Store::Reviews));
     let open_own = move |()| {
         studio.work.run("Opening", async move {
             studio
@@ -75,7 +75,7 @@ fn stored(studio: Studio) -> AnyView {
                 )
                 .await?;
             host::show_model(None);
-            Step::Judge.go();
+            Step::Evaluate.go();
             Ok(())
         })
     };
@@ -99,7 +99,7 @@ fn stored(studio: Studio) -> AnyView {
     )
 }
 
-fn saved_entry(studio: Studio, shelf: Shelf, saved: Saved) -> AnyView {
+fn saved_entry(studio: Studio, store: Store, saved: Saved) -> AnyView {
     let time = String::from(
         js_sys::Date::new(&saved.time.into()).to_locale_string("sv", &JsValue::UNDEFINED),
     );
@@ -115,7 +115,7 @@ fn saved_entry(studio: Studio, shelf: Shelf, saved: Saved) -> AnyView {
             return;
         }
         studio.work.run("Deleting", async move {
-            shelf.delete(&key).await.ok_or("the browser would not delete it")?;
+            store.delete(&key).await.ok_or("the browser would not delete it")?;
             if host::shown_model() == Some(key) {
                 studio.model.set(None);
                 host::show_model(None);
@@ -127,7 +127,7 @@ fn saved_entry(studio: Studio, shelf: Shelf, saved: Saved) -> AnyView {
     let open = move |()| {
         let file = saved.get_value().file;
         studio.work.run("Opening", async move {
-            studio.keep_model(&file).await.map(|()| Step::Judge.go())
+            studio.keep_model(&file).await.map(|()| Step::Evaluate.go())
         })
     };
     let download = move |()| {
@@ -137,19 +137,19 @@ fn saved_entry(studio: Studio, shelf: Shelf, saved: Saved) -> AnyView {
     let apply = move |()| {
         let file = saved.get_value().file;
         studio.work.run("Reading", async move {
-            studio.adopt(studio.fit_recipe(&file).await?).await?;
+            studio.set_recipe(studio.fit_recipe(&file).await?).await?;
             studio.remember();
             Step::Review.go();
             Ok(())
         })
     };
-    match shelf {
-        Shelf::Models => entry(
+    match store {
+        Store::Models => entry(
             &name,
             detail,
             vec![("Open", Callback::new(open)), ("Delete", Callback::new(delete))],
         ),
-        Shelf::Reviews => {
+        Store::Reviews => {
             let mut actions =
                 vec![("Download", Callback::new(download)), ("Delete", Callback::new(delete))];
             if studio.outline().is_some() {

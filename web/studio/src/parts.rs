@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use riskglass_charts::{curves, tables};
-use riskglass_core::card::{CALIBRATED_HERE, Performance};
-use riskglass_core::number::{counted, sentence, setting};
+use riskglass_core::input::read_setting;
+use riskglass_core::model::card::{CALIBRATED_HERE, Performance};
+use riskglass_core::text::{counted, sentence};
 use riskglass_stats::Curve;
 use riskglass_studio_worker::tables::{Outline, Purpose};
 use riskglass_ui::fields::{choice, has_refused_text};
@@ -179,6 +180,6 @@ pub fn performance(performance: &Performance, threshold: f64, is_calibrated_here
 pub fn typed_number(text: &str) -> Result<f64, String> {
     match text {
         "" => Err("Enter a number.".into()),
-        _ => setting(text).map_err(|refusal| sentence(&refusal.to_string())),
+        _ => read_setting(text).map_err(|refusal| sentence(&refusal.to_string())),
     }
 }

@@ -127,7 +127,7 @@ async fn make(studio: Studio, model: &OpenedModel, product: Product) -> Result<V
         Product::Site => Publish::Zip(site().await?),
         Product::SingleFile => Publish::SingleFile(site().await?),
     };
-    Ok(studio.keeper().ask(task).await?.into_vec())
+    Ok(studio.session_worker().ask(task).await?.into_vec())
 }
 
 /// The files of the site that Studio came from.

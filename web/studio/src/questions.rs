@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use riskglass_core::input::is_listed;
-use riskglass_core::number::grouped;
+use riskglass_core::text::grouped;
 use riskglass_table::Coding;
 use riskglass_ui::controls::button;
 use riskglass_ui::fields::{choice, text, tick};
@@ -88,7 +88,7 @@ pub fn outcome_levels(
             (Place::Open, "Choose…"),
             (Place::NoEvent, "No event"),
             (Place::NotKnown, "The outcome is not known"),
-            (Place::Competing, "Another event, which rules this one out"),
+            (Place::Competing, "A competing event"),
         ];
         let (label, read) = (format!("“{level}” means"), level.clone());
         choice(

@@ -5,7 +5,7 @@ use riskglass_studio_worker::publishing::Reword;
 use riskglass_study::Recipe;
 
 use crate::state::Studio;
-use crate::store::Shelf;
+use crate::store::Store;
 
 /// The model that was last trained on the open table.
 #[derive(Clone)]
@@ -44,7 +44,7 @@ impl Studio {
         {
             return Ok(());
         }
-        let file = self.keeper().ask(Reword(recipe.clone())).await?;
+        let file = self.session_worker().ask(Reword(recipe.clone())).await?;
         self.keep_trained(&file, recipe).await?;
         if self
             .trained
@@ -52,7 +52,7 @@ impl Studio {
             .as_ref()
             .is_some_and(|now| now.fingerprint != trained.fingerprint)
         {
-            Shelf::Models.delete(&trained.fingerprint).await;
+            Store::Models.delete(&trained.fingerprint).await;
             self.stored.notify();
         }
         Ok(())
@@ -62,7 +62,7 @@ impl Studio {
         self.keep_model(file).await?;
         self.trained.set_value(Some(Trained {
             recipe,
-            fingerprint: riskglass_core::file::fingerprint(file),
+            fingerprint: riskglass_core::model::file::fingerprint(file),
         }));
         // Its words may have been changed while it was being made.
         self.recipe.notify();

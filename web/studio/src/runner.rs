@@ -1,8 +1,8 @@
 //! Runs a study's jobs in a pool of workers.
 
 use leptos::prelude::*;
-use riskglass_studio_worker::training::{Prepare, RunJob, SetBench};
-use riskglass_study::jobs::{self, Job};
+use riskglass_studio_worker::training::{Prepare, RunJob, SetContext};
+use riskglass_study::train::{self, Job};
 use riskglass_study::{Recipe, StudyError};
 
 use crate::state::Studio;
@@ -21,11 +21,12 @@ impl Runner {
         recipe: &Recipe,
         effort: fn(&Recipe, usize) -> usize,
     ) -> Result<(Self, Vec<String>), String> {
-        let (keeper, work) = (studio.keeper(), studio.work);
+        let (session_worker, work) = (studio.session_worker(), studio.work);
         work.measure(1);
-        let (names, cohort) = keeper.fetch(Prepare(recipe.clone())).await?;
+        let (names, cohort) = session_worker.fetch(Prepare(recipe.clone())).await?;
         work.measure(effort(recipe, names.len()));
-        let pool = keeper.pool(untrack(|| studio.worker_count()), SetBench, cohort).await?;
+        let pool =
+            session_worker.pool(untrack(|| studio.worker_count()), SetContext, cohort).await?;
         Ok((Self { pool, work }, names))
     }
 
@@ -41,9 +42,15 @@ impl Runner {
     }
 }
 
-impl jobs::Runner for Runner {
+impl train::Runner for Runner {
     async fn run<J: Job>(&self, job: J) -> Result<J::Output, StudyError> {
-        let output = self.pool.ask(RunJob(job.into())).await.map_err(StudyError::Runner)?;
+        let job =
+            rmp_serde::to_vec_named(&job).map_err(|error| StudyError::Runner(error.to_string()))?;
+        let output = self
+            .pool
+            .ask(RunJob { name: J::NAME.into(), job: job.into() })
+            .await
+            .map_err(StudyError::Runner)?;
         rmp_serde::from_slice(&output).map_err(|error| StudyError::Runner(error.to_string()))
     }
 

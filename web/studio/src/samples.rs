@@ -6,7 +6,7 @@ use riskglass_ui::host::download;
 
 use crate::files::File;
 use crate::state::Studio;
-use crate::store::Shelf;
+use crate::store::Store;
 
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -64,7 +64,7 @@ impl Sample {
         studio.open_table(file, None, Purpose::Learn).await?;
 
         // Two samples have the same columns, and one's settings would misdescribe the other.
-        let stored = Shelf::Reviews.all().await.unwrap_or_default();
+        let stored = Store::Reviews.all().await.unwrap_or_default();
         if stored.iter().all(|saved| saved.name != self.name) {
             studio.work.clear_messages();
             let mut recipe = studio.read_recipe(&recipe).await?;

@@ -2,15 +2,15 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use riskglass_core::file::fingerprint;
-use riskglass_core::number::counted;
+use riskglass_core::model::file::fingerprint;
+use riskglass_core::text::counted;
 use riskglass_studio_worker::tables::{Outline, ReadRecipe};
 use riskglass_study::Recipe;
 
 use crate::files::File;
 use crate::publish::{file_stem, save};
 use crate::state::Studio;
-use crate::store::{Saved, Shelf};
+use crate::store::{Saved, Store};
 
 /// The start of a file, with its length, tells it from another site's with the same columns.
 const TELLING_BYTES: u32 = 1 << 16;
@@ -43,7 +43,7 @@ impl Studio {
         );
         let saved =
             Saved::new(&table_key(&sheet.file, outline), &sheet.file.name, detail, toml.as_bytes());
-        spawn_local(self.save(Shelf::Reviews, saved));
+        spawn_local(self.save(Store::Reviews, saved));
     }
 
     /// The settings of this very table, or else of the latest with its columns or its name.
@@ -52,7 +52,7 @@ impl Studio {
         let likeness = |saved: &Saved| {
             (saved.key == own_key, saved.key.starts_with(&columns_key), saved.name == file.name)
         };
-        let saved = Shelf::Reviews.all().await?.into_iter().rev().max_by_key(likeness)?;
+        let saved = Store::Reviews.all().await?.into_iter().rev().max_by_key(likeness)?;
         let reason = match likeness(&saved) {
             (_, true, _) => "these columns",
             (_, _, true) => "this name",
@@ -71,7 +71,7 @@ impl Studio {
     /// Refuses a recipe that names a column which the open table lacks.
     pub async fn read_recipe(self, toml: &[u8]) -> Result<Recipe, String> {
         Ok(self
-            .keeper()
+            .session_worker()
             .ask(ReadRecipe { file: toml.to_vec().into(), drops_absent: false })
             .await?
             .0)
@@ -80,7 +80,7 @@ impl Studio {
     /// Takes as much of a recipe as fits the open table, and says what did not.
     pub async fn fit_recipe(self, toml: &[u8]) -> Result<Recipe, String> {
         let (recipe, dropped) = self
-            .keeper()
+            .session_worker()
             .ask(ReadRecipe { file: toml.to_vec().into(), drops_absent: true })
             .await?;
         if !dropped.is_empty() {

@@ -16,9 +16,9 @@ use crate::compare::Comparing;
 use crate::files::File;
 use crate::import::Importing;
 use crate::rewording::Trained;
-use crate::store::{Saved, Shelf};
+use crate::store::{Saved, Store};
 use crate::work::Work;
-use crate::workers::{Held, Keeper, Parcel};
+use crate::workers::{Attachment, Held, SessionWorker};
 
 /// More workers than this mostly add memory.
 pub const MAX_WORKERS: usize = 8;
@@ -27,7 +27,7 @@ const MAX_COPIED_CELLS: usize = 10_000_000;
 
 #[derive(Clone, Copy)]
 pub struct Studio {
-    keeper: StoredValue<Rc<Keeper>, LocalStorage>,
+    session_worker: StoredValue<Rc<SessionWorker>, LocalStorage>,
     pub work: Work,
     /// The table to learn from.
     pub cohort: RwSignal<Option<Arc<Sheet>>>,
@@ -72,7 +72,7 @@ pub fn cores() -> usize {
 impl Studio {
     pub fn new() -> Self {
         let studio = Self {
-            keeper: StoredValue::new_local(Rc::default()),
+            session_worker: StoredValue::new_local(Rc::default()),
             work: Work::new(),
             cohort: RwSignal::new(None),
             shaped: RwSignal::new(None),
@@ -94,8 +94,8 @@ impl Studio {
         studio
     }
 
-    pub fn keeper(self) -> Rc<Keeper> {
-        self.keeper.get_value()
+    pub fn session_worker(self) -> Rc<SessionWorker> {
+        self.session_worker.get_value()
     }
 
     pub fn worker_count(self) -> usize {
@@ -108,9 +108,10 @@ impl Studio {
     }
 
     /// Takes a whole recipe, which fits the open table once its timeline has shaped that.
-    pub async fn adopt(self, recipe: Recipe) -> Result<(), String> {
+    pub async fn set_recipe(self, recipe: Recipe) -> Result<(), String> {
         let shape = Shape(recipe.timeline.clone());
-        let shaped = self.keeper().give(Held::Shape, shape, Parcel::default(), |_| true).await?;
+        let shaped =
+            self.session_worker().give(Held::Shape, shape, Attachment::default(), |_| true).await?;
         self.review.forget();
         self.confirmed.set(None);
         self.trained.set_value(None);
@@ -127,8 +128,8 @@ impl Studio {
         self.remember();
     }
 
-    pub async fn save(self, shelf: Shelf, saved: Saved) {
-        if shelf.put(&saved).await.is_none() {
+    pub async fn save(self, store: Store, saved: Saved) {
+        if store.put(&saved).await.is_none() {
             self.work.note("this browser’s storage is full or blocked, so your work will not outlast a reload. Download the model and its recipe under Publish".into());
         }
         self.stored.notify();

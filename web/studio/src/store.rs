@@ -12,7 +12,7 @@ const DATABASE: &str = "riskglass";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Shelf {
+pub enum Store {
     /// By fingerprint.
     Models,
     /// Recipes as TOML, by fingerprints of their table.
@@ -41,7 +41,7 @@ impl Saved {
     }
 }
 
-impl Shelf {
+impl Store {
     fn name(self) -> &'static str {
         match self {
             Self::Models => "models",
@@ -86,13 +86,13 @@ impl Shelf {
 }
 
 async fn open() -> Option<Database> {
-    let store = |shelf: Shelf| {
-        ObjectStoreBuilder::new(shelf.name()).key_path(Some(KeyPath::new_single("key")))
+    let store = |store: Store| {
+        ObjectStoreBuilder::new(store.name()).key_path(Some(KeyPath::new_single("key")))
     };
     let builder = DatabaseBuilder::new(DATABASE).version(VERSION);
     builder
-        .add_object_store(store(Shelf::Models))
-        .add_object_store(store(Shelf::Reviews))
+        .add_object_store(store(Store::Models))
+        .add_object_store(store(Store::Reviews))
         .build()
         .await
         .ok()

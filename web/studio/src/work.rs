@@ -4,7 +4,7 @@ use futures::FutureExt;
 use futures::future::RemoteHandle;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use riskglass_core::number::{counted, sentence};
+use riskglass_core::text::{counted, sentence};
 use riskglass_ui::controls::button;
 use riskglass_ui::{bullets, dynamic, group, while_true};
 
@@ -73,7 +73,9 @@ impl Work {
     }
 
     pub fn advance(self, steps: usize) {
-        self.progress.write().iter_mut().for_each(|progress| progress.done += steps);
+        for progress in self.progress.write().iter_mut() {
+            progress.done += steps;
+        }
     }
 
     /// What is left of the work must not be cut short.

@@ -10,8 +10,8 @@ use futures::future::RemoteHandle;
 use futures::lock::Mutex;
 use js_sys::{Array, Uint8Array};
 use leptos::task::spawn_local;
-use riskglass_studio_worker::{Request, Task};
-use riskglass_ui::line::{Line, Program};
+use riskglass_studio_worker::Task;
+use riskglass_ui::channel::{Program, WorkerChannel};
 use wasm_bindgen::JsValue;
 
 const SCRIPT: &str = "riskglass-studio-worker.js";
@@ -29,21 +29,20 @@ pub enum Held {
 
 /// The worker that keeps things. If it stops, the next task starts another with the same things.
 #[derive(Default)]
-pub struct Keeper {
+pub struct SessionWorker {
     program: RefCell<Option<Program>>,
-    line: Mutex<Option<Rc<Line>>>,
+    channel: Mutex<Option<Rc<WorkerChannel>>>,
     held: RefCell<BTreeMap<Held, Array>>,
 }
 
-pub type Parcel = Uint8Array;
+pub type Attachment = Uint8Array;
 
-fn encode(task: impl Task, parcel: Parcel) -> Result<Array, String> {
-    let bytes =
-        rmp_serde::to_vec_named::<Request>(&task.into()).map_err(|error| error.to_string())?;
-    Ok(Array::of2(&Uint8Array::from(&bytes[..]), &parcel))
+fn encode<T: Task>(task: T, attachment: Attachment) -> Result<Array, String> {
+    let bytes = rmp_serde::to_vec_named(&task).map_err(|error| error.to_string())?;
+    Ok(Array::of3(&T::NAME.into(), &Uint8Array::from(&bytes[..]), &attachment))
 }
 
-fn decode<T: Task>(message: Option<JsValue>) -> Result<(T::Answer, Parcel), String> {
+fn decode<T: Task>(message: Option<JsValue>) -> Result<(T::Answer, Attachment), String> {
     let message = Array::from(&message.ok_or(STOPPED)?);
     let answer: Result<T::Answer, String> =
         rmp_serde::from_slice(&Uint8Array::from(message.get(0)).to_vec())
@@ -51,7 +50,7 @@ fn decode<T: Task>(message: Option<JsValue>) -> Result<(T::Answer, Parcel), Stri
     Ok((answer?, message.get(1).into()))
 }
 
-impl Keeper {
+impl SessionWorker {
     async fn program(&self) -> Result<Program, String> {
         if let Some(program) = self.program.borrow().clone() {
             return Ok(program);
@@ -61,26 +60,26 @@ impl Keeper {
         Ok(program)
     }
 
-    pub async fn line(&self) -> Result<Rc<Line>, String> {
-        let mut current = self.line.lock().await;
-        if let Some(line) = current.as_ref().filter(|line| line.is_alive()) {
-            return Ok(line.clone());
+    pub async fn channel(&self) -> Result<Rc<WorkerChannel>, String> {
+        let mut current = self.channel.lock().await;
+        if let Some(channel) = current.as_ref().filter(|channel| channel.is_alive()) {
+            return Ok(channel.clone());
         }
-        let line = self.program().await?.start().await.ok_or(STOPPED)?;
+        let channel = self.program().await?.start().await.ok_or(STOPPED)?;
         let held: Vec<Array> = self.held.borrow().values().cloned().collect();
         for message in held {
-            line.send(&message).await.ok_or(STOPPED)?;
+            channel.send(&message).await.ok_or(STOPPED)?;
         }
-        Ok(current.insert(line.into()).clone())
+        Ok(current.insert(channel.into()).clone())
     }
 
     pub async fn ask<T: Task>(&self, task: T) -> Result<T::Answer, String> {
         Ok(self.fetch(task).await?.0)
     }
 
-    /// For a task whose answer comes with a parcel.
-    pub async fn fetch<T: Task>(&self, task: T) -> Result<(T::Answer, Parcel), String> {
-        decode::<T>(self.line().await?.send(&encode(task, Parcel::default())?.into()).await)
+    /// For a task whose answer comes with an attachment.
+    pub async fn fetch<T: Task>(&self, task: T) -> Result<(T::Answer, Attachment), String> {
+        decode::<T>(self.channel().await?.send(&encode(task, Attachment::default())?.into()).await)
     }
 
     /// For a task that leaves the worker holding something, if its answer `is_held`.
@@ -88,11 +87,11 @@ impl Keeper {
         &self,
         what: Held,
         task: T,
-        parcel: Parcel,
+        attachment: Attachment,
         is_held: impl Fn(&T::Answer) -> bool,
     ) -> Result<T::Answer, String> {
-        let message = encode(task, parcel)?;
-        let (answer, _) = decode::<T>(self.line().await?.send(&message).await)?;
+        let message = encode(task, attachment)?;
+        let (answer, _) = decode::<T>(self.channel().await?.send(&message).await)?;
         if is_held(&answer) {
             let mut held = self.held.borrow_mut();
             // A new table has yet to be given its shape.
@@ -107,17 +106,17 @@ impl Keeper {
         &self,
         size: usize,
         setup: impl Task,
-        parcel: Parcel,
+        attachment: Attachment,
     ) -> Result<Pool, String> {
-        let (program, setup) = (self.program().await?, encode(setup, parcel)?);
+        let (program, setup) = (self.program().await?, encode(setup, attachment)?);
         let (queue, waiting) = async_channel::unbounded::<Queued>();
         let start = |_| {
             let (program, setup, waiting) = (program.clone(), setup.clone(), waiting.clone());
             let work = async move {
-                let line = program.start().await?;
-                line.send(&setup).await?;
+                let channel = program.start().await?;
+                channel.send(&setup).await?;
                 while let Ok((message, reply)) = waiting.recv().await {
-                    reply.send(line.send(&message).await?).ok();
+                    reply.send(channel.send(&message).await?).ok();
                 }
                 Some(())
             };
@@ -140,7 +139,7 @@ pub struct Pool {
 impl Pool {
     pub async fn ask<T: Task>(&self, task: T) -> Result<T::Answer, String> {
         let (reply, answer) = oneshot::channel();
-        self.queue.try_send((encode(task, Parcel::default())?, reply)).map_err(|_| STOPPED)?;
+        self.queue.try_send((encode(task, Attachment::default())?, reply)).map_err(|_| STOPPED)?;
         Ok(decode::<T>(answer.await.ok())?.0)
     }
 

@@ -3,12 +3,12 @@
 //! They take boxed closures and return erased views, so that the
 //! site holds one copy of each.
 
+pub mod channel;
 pub mod chart;
 pub mod controls;
 pub mod fields;
 pub mod figure;
 pub mod host;
-pub mod line;
 pub mod picture;
 pub mod settings;
 

@@ -1,9 +1,9 @@
 //! What the Learn page's lessons compute. They use invented patients, so they suit any model.
 
-use riskglass_core::background::ROWS;
-use riskglass_core::card::Example;
 use riskglass_core::math::{ascending, by_magnitude, mean, sigmoid};
-use riskglass_core::{Assessment, BLANK, Calculator, Explainer, Explanation, Scale};
+use riskglass_core::model::background::ROWS;
+use riskglass_core::model::card::Example;
+use riskglass_core::{Assessment, BLANK, Calculator, Explanation, Scale};
 use serde::{Deserialize, Serialize};
 
 use crate::Question;
@@ -71,7 +71,9 @@ impl Question for Coalitions {
             let mixed = |reference: &Vec<f64>| {
                 let mut row = patient.clone();
                 let absent = players.iter().enumerate().filter(|(bit, _)| mask >> bit & 1 == 0);
-                absent.for_each(|(_, &input)| row[input] = reference[input]);
+                for (_, &input) in absent {
+                    row[input] = reference[input];
+                }
                 row
             };
             calculator.model().background.iter().map(mixed).collect()
@@ -80,7 +82,7 @@ impl Question for Coalitions {
             .map(|mask| mean(rows_for(mask).iter().map(|row| calculator.risk(row))))
             .collect();
         let explanation =
-            Explainer::new(calculator, &rows_for(0), Scale::Probability).explain(&patient, None);
+            calculator.explainer_against(&rows_for(0), Scale::Probability).explain(&patient, None);
         Game {
             shapley: players.iter().map(|&input| explanation.values[input]).collect(),
             patient,
@@ -120,7 +122,8 @@ impl Question for ExplainPatient {
             Background::HighestRisk => quarter(&mut cohort(calculator).into_iter().rev()),
             Background::TypicalValues => vec![vec![BLANK; patient.len()]],
         };
-        let explanation = Explainer::new(calculator, &background, Scale::Probability)
+        let explanation = calculator
+            .explainer_against(&background, Scale::Probability)
             .explain(&patient, self.samples);
         (patient, explanation)
     }

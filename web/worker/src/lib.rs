@@ -1,64 +1,58 @@
 //! What the page may ask the worker, which holds the model.
 //!
 //! The worker posts one message when it has started. It is then sent the model file's bytes,
-//! which it answers with a [`Summary`], and after that any number of [`Request`]s. Every answer is
-//! a `Result<_, String>`, and they come in the order of the questions.
+//! which it answers with a [`Summary`], and after that any number of [`Question`]s, each an array of
+//! its name and its value. Every answer is a `Result<_, String>`, and they come in the order of the questions.
 
 pub mod lessons;
 mod messages;
 mod model;
 mod patient;
 
-use riskglass_core::Calculator;
+use js_sys::{Array, Uint8Array};
+use riskglass_core::{Calculator, Message};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde_wasm_bindgen::{Error, from_value, to_value};
+use wasm_bindgen::prelude::*;
 
 use lessons::{Coalitions, ExplainPatient, Filling, Maximum, Rarer};
 pub use messages::answer_messages;
 pub use model::{AllEffects, ExplainSynthetic, Summary};
 pub use patient::{Assess, Members, MostUsefulNext, Opinions, Refine, Row, Vary};
 
-pub trait Question: Clone + PartialEq + Into<Request> + Send + Sync + 'static {
+pub trait Question: Clone + PartialEq + Message + Send + Sync + 'static {
     type Answer: Serialize + DeserializeOwned + Clone + Send + Sync + 'static;
 
     fn answer(&self, calculator: &Calculator) -> Self::Answer;
 }
 
-/// Declares [`Request`], with a variant for each type of [`Question`].
-macro_rules! requests {
-    ($($question:ident),*) => {
-        #[derive(Serialize, Deserialize)]
-        pub enum Request {
-            $($question($question)),*
-        }
+type Handler = fn(JsValue, &Calculator) -> Result<JsValue, Error>;
 
-        $(impl From<$question> for Request {
-            fn from(question: $question) -> Self {
-                Self::$question(question)
-            }
-        })*
+riskglass_core::messages!(fn handler -> Handler = answer for [
+    Assess, Refine, MostUsefulNext, Vary, Members, AllEffects, ExplainSynthetic,
+    Coalitions, ExplainPatient, Filling, Maximum, Rarer,
+]);
 
-        impl Request {
-            pub fn answer<S: serde::Serializer>(&self, calculator: &Calculator, serializer: S) -> Result<S::Ok, S::Error> {
-                match self {
-                    $(Self::$question(question) => Ok::<_, String>(question.answer(calculator)).serialize(serializer)),*
-                }
-            }
-        }
-    };
+fn answer<Q: Question>(question: JsValue, calculator: &Calculator) -> Result<JsValue, Error> {
+    to_value(&Ok::<_, String>(from_value::<Q>(question)?.answer(calculator)))
 }
 
-requests!(
-    Assess,
-    Refine,
-    MostUsefulNext,
-    Vary,
-    Members,
-    AllEffects,
-    ExplainSynthetic,
-    Coalitions,
-    ExplainPatient,
-    Filling,
-    Maximum,
-    Rarer
-);
+/// Runs the worker.
+pub fn start() {
+    let mut calculator = None;
+    answer_messages(move |message| Ok(reply(&mut calculator, message)?));
+}
+
+fn reply(calculator: &mut Option<Calculator>, message: JsValue) -> Result<JsValue, Error> {
+    if let Some(bytes) = message.dyn_ref::<Uint8Array>() {
+        let bytes = bytes.to_vec();
+        let opened = Calculator::from_bytes(&bytes)
+            .map(|opened| Summary::of(calculator.insert(opened), &bytes));
+        return to_value(&opened.map_err(|error| error.to_string()));
+    }
+    let calculator = calculator.as_ref().ok_or_else(|| Error::new("no model is open"))?;
+    let message = Array::from(&message);
+    let handler = handler(&message.get(0).as_string().unwrap_or_default());
+    handler.ok_or_else(|| Error::new("there is no such question"))?(message.get(1), calculator)
+}

@@ -1,7 +1,7 @@
 //! Questions about the model as a whole.
 
 use riskglass_core::effects::Effects;
-use riskglass_core::file::fingerprint;
+use riskglass_core::model::file::fingerprint;
 use riskglass_core::{Calculator, Card, Combine, Explanation, Input, Predictor, Scale};
 use serde::{Deserialize, Serialize};
 

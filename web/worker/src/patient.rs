@@ -1,7 +1,7 @@
 //! Questions about one patient.
 
+use riskglass_core::calculator::what_if::Suggestion;
 use riskglass_core::effects::Breakdown;
-use riskglass_core::what_if::Suggestion;
 use riskglass_core::{Assessment, Calculator, Explanation, Scale};
 use serde::{Deserialize, Serialize};
 

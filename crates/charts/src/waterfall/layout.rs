@@ -20,15 +20,18 @@ impl Waterfall {
         let bottom = layout.top(self.rows.len());
         let mut scene = Scene::new(frame.width, bottom + 24.0);
         // Where labels stand above the bars, long lines would run through them.
-        let spans: Vec<[f64; 2]> = match layout.stacked {
-            true => (0..self.rows.len())
+        let spans: Vec<[f64; 2]> = if layout.stacked {
+            (0..self.rows.len())
                 .map(|row| layout.bar(row))
                 .map(|[a, b]| [a - 2.0, b + 2.0])
-                .collect(),
-            false => vec![[top, bottom]],
+                .collect()
+        } else {
+            vec![[top, bottom]]
         };
         for tick in axis.ticks(TICK_SPACING) {
-            spans.iter().for_each(|&span| scene.rule(axis.position(tick), span, Ink::Grid));
+            for &span in &spans {
+                scene.rule(axis.position(tick), span, Ink::Grid);
+            }
             let label =
                 Dimension { percent: self.scale == Scale::Probability, ..Dimension::default() }
                     .tick(tick);
@@ -42,7 +45,9 @@ impl Waterfall {
         }
         if let Some(threshold) = self.threshold.filter(|&threshold| axis.contains(threshold)) {
             let x = axis.position(threshold);
-            spans.iter().for_each(|&span| scene.dashed_rule(x, span, Ink::Muted));
+            for &span in &spans {
+                scene.dashed_rule(x, span, Ink::Muted);
+            }
             scene.text(
                 "threshold",
                 (x.clamp(30.0, frame.width - 30.0), top - 9.0),

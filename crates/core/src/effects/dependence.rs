@@ -2,11 +2,12 @@
 //! background row is given each value of an input, and its log-odds is centred over those values.
 
 use super::{Effects, Shape, step_starts};
-use crate::background::ROWS;
-use crate::instances::Rule;
+use crate::calculator::Calculator;
 use crate::math::mean;
-use crate::predictor::bounded;
-use crate::{Calculator, Predictor, Scale};
+use crate::model::background::ROWS;
+use crate::predictor::instances::Rule;
+use crate::predictor::log_odds::bounded;
+use crate::predictor::{Predictor, Scale};
 
 const MAX_STEPS: usize = 64;
 
@@ -17,7 +18,9 @@ impl Calculator {
         let mut is_smooth = vec![false; model.inputs.len()];
         for member in &model.members {
             member.for_each_cut(|input, cut| cuts[input].push(cut));
-            member.features().iter().for_each(|feature| is_smooth[feature.input] = true);
+            for feature in &member.features() {
+                is_smooth[feature.input] = true;
+            }
         }
         let shape = |(index, mut cuts): (usize, Vec<f64>)| {
             let input = &model.inputs[index];
@@ -66,7 +69,9 @@ impl Calculator {
         let mut scores = self.ensemble().sweep(row, input, values);
         for (index, member) in self.model().members.iter().enumerate() {
             if can_be_certain(member) {
-                scores.iter_mut().for_each(|row| row[index] = bounded(row[index]));
+                for row in &mut scores {
+                    row[index] = bounded(row[index]);
+                }
             }
         }
         scores

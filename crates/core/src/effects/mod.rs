@@ -1,13 +1,18 @@
-//! What an ensemble has learnt, in log-odds before calibration.
+//! What a model has learnt about each input and pair, in log-odds before calibration, for the Model page.
 
 mod dependence;
 mod terms;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ebm::Term;
-use crate::math::{Z_90, sorted};
-use crate::{Calculator, Ensemble, Explainer, Input, Kind, Platt, Predictor, Range, Scale};
+use crate::calculator::Calculator;
+use crate::engine::Ensemble;
+use crate::explain::Explainer;
+use crate::input::{Input, Kind};
+use crate::math::{Range, Z_90, sorted};
+use crate::model::Platt;
+use crate::predictor::ebm::Term;
+use crate::predictor::{Predictor, Scale};
 
 const DENSITY_BINS: usize = 20;
 
@@ -89,7 +94,7 @@ impl Calculator {
         }
         let alone = Ensemble::new(&model.members[member..=member], model.combine);
         let explanation =
-            Explainer::of(model, &alone, Platt::IDENTITY, &model.background, Scale::LogOdds)
+            Explainer::new(model, &alone, Platt::IDENTITY, &model.background, Scale::LogOdds)
                 .explain(row, None);
         Breakdown {
             are_terms: false,

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{Effect, Effects, Pair, step_starts};
-use crate::ebm::{Ebm, Term};
-use crate::joint::Step;
+use crate::calculator::Calculator;
+use crate::input::{BLANK, Kind};
 use crate::math::{distinct, mean};
-use crate::{BLANK, Calculator, Kind};
+use crate::model::joint::Step;
+use crate::predictor::ebm::{Ebm, Term};
 
 /// Synthetic patients that importances are averaged over.
 const PATIENTS: usize = 400;
@@ -32,7 +33,9 @@ impl Calculator {
         for (inputs, terms) in &by_inputs {
             let importance =
                 mean(patients.iter().map(|row| mean(self.by_member(terms, row)).abs()));
-            inputs.iter().for_each(|&input| importances[input] += importance / inputs.len() as f64);
+            for &input in inputs {
+                importances[input] += importance / inputs.len() as f64;
+            }
             if let [first, second] = inputs[..] {
                 pairs.push((importance, [first, second], terms));
             }
@@ -55,7 +58,9 @@ impl Calculator {
 
     fn by_member(&self, terms: &Terms, row: &[f64]) -> Vec<f64> {
         let mut scores = vec![0.0; self.model().members.len()];
-        terms.iter().for_each(|(member, term)| scores[*member] += term.score(row));
+        for (member, term) in terms {
+            scores[*member] += term.score(row);
+        }
         scores
     }
 

@@ -1,7 +1,8 @@
 //! Kernel SHAP for any function. The caller evaluates the coalitions, however and whenever it likes.
 
 use super::sampled::{self, Sample};
-use super::{Coalitions, Explanation, MAX_SAMPLES, exact};
+use super::{Explanation, MAX_SAMPLES, exact};
+use crate::engine::Coalitions;
 
 pub struct BlackBox {
     inputs: usize,
@@ -19,9 +20,10 @@ impl BlackBox {
     /// if `samples` is enough for that.
     pub fn new(inputs: usize, players: Vec<usize>, samples: usize) -> Self {
         let samples = samples.min(MAX_SAMPLES);
-        let plan = match sampled::covers(samples, players.len()) {
-            true => Plan::All(Coalitions::all(inputs, &players)),
-            false => Plan::Sampled(Sample::new(inputs, &players, samples, 0)),
+        let plan = if sampled::covers(samples, players.len()) {
+            Plan::All(Coalitions::all(inputs, &players))
+        } else {
+            Plan::Sampled(Sample::new(inputs, &players, samples, 0))
         };
         Self { inputs, players, plan }
     }

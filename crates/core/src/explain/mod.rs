@@ -5,28 +5,21 @@
 //! explainer enumerates them all when it can and samples otherwise. There is no lasso step.
 
 mod black_box;
-mod coalitions;
 mod exact;
 mod sampled;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ensemble::{BATCH, Background, Games, to_probabilities};
+use crate::engine::{BATCH, Background, Ensemble, Games};
+use crate::math::simd::to_probabilities;
 use crate::math::{distinct, mean, sigmoid};
-use crate::{Calculator, Ensemble, Model, Platt};
+use crate::model::{Model, Platt};
+use crate::predictor::Scale;
 pub use black_box::BlackBox;
-pub use coalitions::Coalitions;
 use sampled::Sample;
 
 pub const DEFAULT_SAMPLES: usize = 4096;
 pub const MAX_SAMPLES: usize = 1 << 20;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Scale {
-    #[default]
-    Probability,
-    LogOdds,
-}
 
 /// `base` and the `values` add up to `output`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,12 +69,7 @@ pub struct Explainer<'a> {
 
 impl<'a> Explainer<'a> {
     /// `background` must not be empty. Its blanks are filled as a patient's are.
-    pub fn new(calculator: &'a Calculator, background: &[Vec<f64>], scale: Scale) -> Self {
-        let model = calculator.model();
-        Self::of(model, calculator.ensemble(), model.calibration(), background, scale)
-    }
-
-    pub(crate) fn of(
+    pub(crate) fn new(
         model: &'a Model,
         ensemble: &'a Ensemble,
         calibration: Platt,
@@ -117,7 +105,9 @@ impl<'a> Explainer<'a> {
         let each_row = |visit: &mut dyn FnMut(&dyn Games, usize)| {
             for (index, rows) in self.outputs.chunks(BATCH).enumerate() {
                 let later = (index > 0).then(|| self.batches[index].games(&patient));
-                (0..rows.len()).for_each(|row| visit(later.as_deref().unwrap_or(&*first), row));
+                for row in 0..rows.len() {
+                    visit(later.as_deref().unwrap_or(&*first), row);
+                }
             }
         };
         let mut players = Vec::new();

@@ -12,8 +12,8 @@
 use linfa_linalg::cholesky::InverseC;
 use ndarray::{Array1, Array2, Axis, s};
 
-use super::Coalitions;
-use crate::random::{RngExt, SliceRandom, seeded};
+use crate::engine::Coalitions;
+use crate::math::random::{RngExt, SliceRandom, seeded};
 
 /// With fewer than this many sampled pairs per player, the standard errors are unreliable.
 const MIN_PAIRS_PER_PLAYER: usize = 2;

@@ -1,9 +1,9 @@
 use proptest::prelude::{Strategy, any, prop_assert, prop_assert_eq, proptest};
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
-use riskglass_core::ebm::Term;
 use riskglass_core::math::mean;
-use riskglass_core::random::seeded;
+use riskglass_core::math::random::seeded;
+use riskglass_core::predictor::ebm::Term;
 use riskglass_core::{BLANK, Calculator, Combine, Explanation, Model, Scale};
 
 use crate::models::{self, Shape};
@@ -60,7 +60,9 @@ proptest! {
         let mut rows: Vec<Vec<f64>> = (0..250).map(|_| models::row(shape.inputs, rng)).collect();
         // A value on a cut, a blank, and ties.
         let axis = model.members[0].as_ebm().map(|ebm| &ebm.terms[0].axes[0]);
-        axis.into_iter().for_each(|axis| rows[0][axis.input] = axis.bins.cuts()[0]);
+        if let Some(axis) = axis {
+rows[0][axis.input] = axis.bins.cuts()[0];
+}
         (rows[1][0], rows[2]) = (BLANK, rows[0].clone());
         let ensemble = riskglass_core::Ensemble::new(&model.members, model.combine);
         let alone: Vec<f64> = rows.iter().map(|row| ensemble.score(row)).collect();
@@ -96,13 +98,19 @@ proptest! {
         let rng = &mut seeded(seed, 0);
         let mirrored = |term: &Term| {
             let mut term = term.clone();
-            term.axes.iter_mut().filter(|axis| axis.input < 2).for_each(|axis| axis.input ^= 1);
+            for axis in term.axes.iter_mut().filter(|axis| axis.input < 2) {
+axis.input ^= 1;
+}
             term
         };
         let mut members = models::members(shape, rng);
-        members.iter_mut().for_each(|member| member.terms.extend(member.terms.iter().map(mirrored).collect::<Vec<_>>()));
+        for member in &mut members {
+member.terms.extend(member.terms.iter().map(mirrored).collect::<Vec<_>>());
+}
         let (mut model, mut patient) = (models::model(shape.inputs, members, shape.combine, rng), models::row(shape.inputs, rng));
-        model.background.iter_mut().chain([&mut patient]).for_each(|row| row[1] = row[0]);
+        for row in model.background.iter_mut().chain([&mut patient]) {
+row[1] = row[0];
+}
         let values = explain(&model, &patient, scale, None).values;
         prop_assert!((values[0] - values[1]).abs() < TOLERANCE);
     }

@@ -1,15 +1,15 @@
 //! Trees, linear models, networks and mixtures of them, against their definitions.
 
-use riskglass_core::ebm::Bins;
 use riskglass_core::explain::BlackBox;
-use riskglass_core::feature::{Feature, Transform};
-use riskglass_core::linear::{Linear, Product};
+use riskglass_core::math::random::{Rng, RngExt, normal, seeded};
 use riskglass_core::math::{mean, sigmoid};
-use riskglass_core::network::{Activation, Layer, Network};
-use riskglass_core::random::{Rng, RngExt, normal, seeded};
-use riskglass_core::stack::Stack;
-use riskglass_core::trees::{MAX_DEPTH, Node, Trees};
-use riskglass_core::{BLANK, Calculator, Combine, Explainer, Model, Predictor, Scale};
+use riskglass_core::predictor::ebm::Bins;
+use riskglass_core::predictor::feature::{Feature, Transform};
+use riskglass_core::predictor::linear::{Linear, Product};
+use riskglass_core::predictor::network::{Activation, Layer, Network};
+use riskglass_core::predictor::stack::Stack;
+use riskglass_core::predictor::trees::{MAX_DEPTH, Node, Trees};
+use riskglass_core::{BLANK, Calculator, Combine, Model, Predictor, Scale};
 
 use crate::models::{self, Shape};
 
@@ -218,7 +218,9 @@ fn standard_errors_cover_the_truth_in_one_round_and_as_rounds_refine_it() {
             let round =
                 |round| explainer.explain_round(&patient, Some(512), 8 * seed as usize + round);
             let mut refined = round(0);
-            (1..8).for_each(|rounds| refined.refine(&round(rounds)));
+            for rounds in 1..8 {
+                refined.refine(&round(rounds));
+            }
             for (stage, sampled) in [round(0), refined].into_iter().enumerate() {
                 // So few inputs may differ that the samples cover them.
                 let Some(errors) = sampled.standard_errors else { continue };
@@ -322,7 +324,7 @@ fn absurd_values_give_finite_answers() {
         let row = [f64::MAX, f64::MIN, 1e-320, 1e30];
         assert!((0.0..=1.0).contains(&calculator.risk(&row)));
         for scale in SCALES {
-            let explainer = Explainer::new(&calculator, &[vec![0.0; 4]], scale);
+            let explainer = calculator.explainer_against(&[vec![0.0; 4]], scale);
             assert!(explainer.explain(&row, None).values.iter().all(|value| value.is_finite()));
         }
     }

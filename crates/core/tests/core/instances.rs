@@ -1,12 +1,12 @@
 //! Members that keep rows, against their formulas and against brute force.
 
 use ndarray::Array2;
-use riskglass_core::feature::{Feature, Transform};
-use riskglass_core::instances::{Instances, Kernel, Rule, Weighting};
+use riskglass_core::engine::points::Points;
+use riskglass_core::math::random::{Rng, RngExt, normal, seeded};
 use riskglass_core::math::{ascending, mean};
-use riskglass_core::points::{Metric, Points};
-use riskglass_core::random::{Rng, RngExt, normal, seeded};
-use riskglass_core::{Calculator, Combine, Ensemble, Explainer, Model, Predictor};
+use riskglass_core::predictor::feature::{Feature, Transform};
+use riskglass_core::predictor::instances::{Instances, Kernel, Metric, Rule, Weighting};
+use riskglass_core::{Calculator, Combine, Ensemble, Model, Predictor};
 
 use crate::families::{self, SCALES, assert_near};
 use crate::models;
@@ -147,10 +147,12 @@ fn neighbours_that_tie_are_explained_as_they_are_scored() {
 fn many_kept_rows_are_sampled_sooner_unless_every_coalition_is_asked_for() {
     let rng = &mut seeded(0, 0);
     let mut model = model(instances(RULES[0], 3000, 13, rng), 13, rng);
-    model.members.iter_mut().for_each(|member| {
+    for member in &mut model.members {
         let Predictor::Instances(machine) = member else { unreachable!() };
-        machine.features.iter_mut().for_each(|feature| feature.transforms.clear());
-    });
+        for feature in &mut machine.features {
+            feature.transforms.clear();
+        }
+    }
     let (calculator, patient) = (Calculator::new(model).unwrap(), models::row(13, rng));
     let explainer = calculator.explainer(SCALES[0]);
     let [sampled, exact] =
@@ -185,7 +187,7 @@ fn absurd_values_give_finite_answers() {
         let row = [f64::MAX, f64::MIN, 1e-320, 1e30];
         assert!((0.0..=1.0).contains(&calculator.risk(&row)));
         let explanation =
-            Explainer::new(&calculator, &[vec![0.0; 4]], SCALES[1]).explain(&row, None);
+            calculator.explainer_against(&[vec![0.0; 4]], SCALES[1]).explain(&row, None);
         assert!(mean(explanation.values).is_finite());
     }
 }

@@ -1,8 +1,8 @@
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::decompress_to_vec_zlib;
-use riskglass_core::ebm::Ebm;
-use riskglass_core::file::SCORE_STEP;
-use riskglass_core::random::{RngExt, seeded};
+use riskglass_core::math::random::{RngExt, seeded};
+use riskglass_core::predictor::SCORE_STEP;
+use riskglass_core::predictor::ebm::Ebm;
 use riskglass_core::{BLANK, Calculator, Combine, Model, ModelError, Predictor, Scale};
 
 use crate::models::{self, Shape};

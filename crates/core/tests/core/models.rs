@@ -1,10 +1,10 @@
 //! Random models, and what they mean by definition.
 
 use ndarray::Array2;
-use riskglass_core::ebm::{Axis, Bins, Ebm, Term};
-use riskglass_core::joint::Joint;
+use riskglass_core::math::random::{Rng, RngExt, SliceRandom, normal};
 use riskglass_core::math::{logit, mean, sigmoid};
-use riskglass_core::random::{Rng, RngExt, SliceRandom, normal};
+use riskglass_core::model::joint::Joint;
+use riskglass_core::predictor::ebm::{Axis, Bins, Ebm, Term};
 use riskglass_core::{Card, Combine, Input, Model, Platt, Predictor, Scale};
 
 #[derive(Clone, Copy, Debug)]

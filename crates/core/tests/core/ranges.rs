@@ -1,12 +1,11 @@
 use ndarray::Array2;
-use riskglass_core::ebm::{Axis, Bins, Ebm, Term};
-use riskglass_core::joint::Joint;
+use riskglass_core::math::random::{Rng, SliceRandom, normal, seeded};
 use riskglass_core::math::{logit, mean};
-use riskglass_core::random::{Rng, SliceRandom, normal, seeded};
-use riskglass_core::uncertainty::{ShapeError, Uncertainty};
-use riskglass_core::{
-    Assessment, BLANK, Calculator, Combine, Model, Range, Reason, Verdict, background,
-};
+use riskglass_core::model::background;
+use riskglass_core::model::joint::Joint;
+use riskglass_core::model::uncertainty::{ShapeError, Uncertainty};
+use riskglass_core::predictor::ebm::{Axis, Bins, Ebm, Term};
+use riskglass_core::{Assessment, BLANK, Calculator, Combine, Model, Range, Reason, Verdict};
 
 use crate::models;
 
@@ -41,7 +40,9 @@ fn coverage_and_width(model: Model, patients: &Array2<f64>, entered: usize) -> (
     for patient in patients.rows() {
         let mut partial = patient.to_vec();
         inputs.shuffle(rng);
-        inputs[entered..].iter().for_each(|&input| partial[input] = BLANK);
+        for &input in &inputs[entered..] {
+            partial[input] = BLANK;
+        }
         let range = calculator.assess(&partial).range;
         results.push((
             f64::from(range.contains(calculator.risk(&patient.to_vec()))),

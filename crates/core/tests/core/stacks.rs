@@ -1,13 +1,12 @@
 //! What is peculiar to stacks. [`crate::families`] holds them to brute force with the rest.
 
 use miniz_oxide::deflate::compress_to_vec_zlib;
-use riskglass_core::ebm::{Axis, Bins, Ebm, Term};
-use riskglass_core::feature::Feature;
-use riskglass_core::instances::{Kernel, Rule, Weighting};
-use riskglass_core::linear::{Linear, Product};
-use riskglass_core::points::Metric;
-use riskglass_core::random::{Rng, seeded};
-use riskglass_core::stack::{MAX_DEPTH, Stack};
+use riskglass_core::math::random::{Rng, seeded};
+use riskglass_core::predictor::ebm::{Axis, Bins, Ebm, Term};
+use riskglass_core::predictor::feature::Feature;
+use riskglass_core::predictor::instances::{Kernel, Metric, Rule, Weighting};
+use riskglass_core::predictor::linear::{Linear, Product};
+use riskglass_core::predictor::stack::{MAX_DEPTH, Stack};
 use riskglass_core::{BLANK, Calculator, Combine, Model, ModelError, Predictor};
 
 use crate::families::{Family, SCALES, assert_near, forest, linear, model, stacked};

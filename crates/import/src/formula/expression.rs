@@ -1,9 +1,9 @@
 //! The right-hand side of a formula, multiplied out into terms.
 
 use riskglass_core::Range;
-use riskglass_core::ebm::Bins;
-use riskglass_core::feature::{Feature, Transform, transformed};
-use riskglass_core::linear::{Linear, MAX_FACTORS, Product};
+use riskglass_core::predictor::ebm::Bins;
+use riskglass_core::predictor::feature::{Feature, Transform, transformed};
+use riskglass_core::predictor::linear::{Linear, MAX_FACTORS, Product};
 
 use super::tokens::{Token, Tokens};
 use crate::source::{Values, Variable};
@@ -197,7 +197,9 @@ impl Parser<'_> {
             if term.factors.len() > MAX_FACTORS || product.terms.len() > MAX_TERMS {
                 return Err(self.tokens.error("this product has too many terms or factors"));
             }
-            product.terms.extend((term.coefficient != 0.0).then_some(term));
+            if term.coefficient != 0.0 {
+                product.terms.push(term);
+            }
         }
         Ok(product)
     }
@@ -217,8 +219,12 @@ impl Parser<'_> {
                 "a function, power, divisor or comparison can involve only one input, once",
             ));
         };
-        feature.transforms.extend((coefficient != 1.0).then_some(Transform::Multiply(coefficient)));
-        feature.transforms.extend((intercept != 0.0).then_some(Transform::Add(intercept)));
+        if coefficient != 1.0 {
+            feature.transforms.push(Transform::Multiply(coefficient));
+        }
+        if intercept != 0.0 {
+            feature.transforms.push(Transform::Add(intercept));
+        }
         self.restrict(&feature, &function)?;
         feature.transforms.push(function);
         Ok(lone(feature))

@@ -69,10 +69,9 @@ pub(crate) fn read(text: &str, context: &Context) -> Result<Source, ImportError>
     let (linear, mut variables) = expression::parse(Tokens::new(lines)?, context)?;
     for typical in typicals(text)? {
         let name = context.variable(&typical.name)?.name;
-        variables
-            .iter_mut()
-            .filter(|variable| variable.name == name)
-            .for_each(|variable| variable.typical = Some(typical.value()));
+        for variable in variables.iter_mut().filter(|variable| variable.name == name) {
+            variable.typical = Some(typical.value());
+        }
     }
     Ok(Source::new(variables, Predictor::Linear(linear)))
 }
@@ -96,7 +95,7 @@ pub fn typical_table(files: &[File]) -> Result<Table, FileError> {
     let table = if all.is_empty() {
         Err(ImportError::NeedsTypicalValues(Vec::new()))
     } else {
-        typical::table(&all)
+        Ok(typical::table(&all))
     };
     table.map_err(|error| error.in_file(files.first().map_or("", |file| file.0)))
 }

@@ -1,7 +1,7 @@
 //! A formula's `typical` lines, and the invented patients that they describe.
 
+use riskglass_core::math::random::{SliceRandom, seeded};
 use riskglass_core::math::{descending, normal_quantile};
-use riskglass_core::random::{SliceRandom, seeded};
 use riskglass_table::Table;
 
 use super::tokens::{Token, Tokens};
@@ -103,7 +103,7 @@ fn levels(tokens: &mut Tokens) -> Option<Spread> {
 }
 
 /// Patients whose inputs are independent, since nothing says how they go together.
-pub(super) fn table(typicals: &[Typical]) -> Result<Table, ImportError> {
+pub(super) fn table(typicals: &[Typical]) -> Table {
     let shuffled = |(stream, typical): (usize, &Typical)| {
         let mut cells = typical.column();
         cells.shuffle(&mut seeded(0, stream));
@@ -112,15 +112,7 @@ pub(super) fn table(typicals: &[Typical]) -> Result<Table, ImportError> {
     let columns: Vec<Vec<String>> = typicals.iter().enumerate().map(shuffled).collect();
     // Rounded shares leave the columns a little unequal. The shorter ones start again.
     let rows = columns.iter().map(Vec::len).max().unwrap_or(0);
-    let mut writer = csv::Writer::from_writer(b"sep=,\n".to_vec());
-    // A first column of its own keeps any name or level from being taken for a title or a total.
-    let mut write = |first: &str, cells: Vec<&String>| {
-        let record = [first].into_iter().chain(cells.into_iter().map(String::as_str));
-        writer.write_record(record).map_err(ImportError::malformed)
-    };
-    write("(invented patient)", typicals.iter().map(|typical| &typical.name).collect())?;
-    for row in 0..rows {
-        write(&row.to_string(), columns.iter().map(|cells| &cells[row % cells.len()]).collect())?;
-    }
-    Ok(Table::read(&writer.into_inner().map_err(ImportError::malformed)?)?)
+    let names = typicals.iter().map(|typical| typical.name.clone()).collect();
+    let row = |row: usize| columns.iter().map(|cells| cells[row % cells.len()].clone()).collect();
+    Table::from_rows(names, (0..rows).map(row), Vec::new())
 }

@@ -1,8 +1,8 @@
 //! Imputers and encoders, which also tell what kind of thing each variable is.
 
-use riskglass_core::ebm::Bins;
-use riskglass_core::feature::{Feature, Transform, transformed};
 use riskglass_core::math::sorted;
+use riskglass_core::predictor::ebm::Bins;
+use riskglass_core::predictor::feature::{Feature, Transform, transformed};
 
 use super::proto::Node;
 use super::value::{Precision, Value};
@@ -37,7 +37,9 @@ impl Text {
         let mut labels =
             if let Values::Labels(known) = &variable.values { known.clone() } else { Vec::new() };
         for key in keys.iter().filter(|key| !BLANKS.contains(key)).map(|&key| key.to_owned()) {
-            labels.extend((!labels.contains(&key)).then_some(key));
+            if !labels.contains(&key) {
+                labels.push(key);
+            }
         }
         let position = |label: &str| keys.iter().position(|&key| key == label);
         let blank = match &self.imputed {
@@ -109,7 +111,9 @@ impl Keys {
     fn map(&self, value: impl Fn(usize) -> f64) -> Feature {
         let mut column = self.column.clone();
         if let Some(Transform::Lookup(_, positions)) = column.transforms.last_mut() {
-            positions.iter_mut().for_each(|position| *position = value(*position as usize));
+            for position in positions.iter_mut() {
+                *position = value(*position as usize);
+            }
         }
         column
     }
@@ -117,9 +121,8 @@ impl Keys {
 
 pub(super) fn impute(node: &Node, value: Value) -> Traced {
     let missing = node.number("replaced_value").unwrap_or(0.0);
-    value.transform(&node.numbers("imputed_value"), |fill| match missing.is_nan() {
-        true => Transform::Impute(fill),
-        false => Transform::Replace(missing, fill),
+    value.transform(&node.numbers("imputed_value"), |fill| {
+        if missing.is_nan() { Transform::Impute(fill) } else { Transform::Replace(missing, fill) }
     })
 }
 

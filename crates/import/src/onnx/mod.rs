@@ -13,8 +13,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use prost::Message;
-use riskglass_core::feature::Feature;
-use riskglass_core::model::MAX_INPUTS;
+use riskglass_core::input::MAX_INPUTS;
+use riskglass_core::predictor::feature::Feature;
 
 use crate::source::{Source, Variable};
 use crate::{Context, ImportError};
@@ -66,9 +66,12 @@ pub(crate) fn read(bytes: &[u8], context: &Context) -> Result<Source, ImportErro
     let mut outputs = graph.outputs.iter().filter(|port| port.name != "class_labels");
     let output = outputs.next_back().and_then(|port| tensors.remove(&*port.name));
     let output = output.ok_or_else(|| ImportError::malformed("it has no output"))??;
-    let scorer = output.risk_of_event().ok_or_else(|| match classes.is_empty() {
-        true => Obstacle::Regression.into(),
-        false => ImportError::NotAClassifier("classifier that gives no probabilities".into()),
+    let scorer = output.risk_of_event().ok_or_else(|| {
+        if classes.is_empty() {
+            Obstacle::Regression.into()
+        } else {
+            ImportError::NotAClassifier("classifier that gives no probabilities".into())
+        }
     })?;
     let scorer = Rc::unwrap_or_clone(scorer);
     let mut source = Source::new(variables, scorer.predictor);
@@ -77,7 +80,9 @@ pub(crate) fn read(bytes: &[u8], context: &Context) -> Result<Source, ImportErro
     if scorer.may_have_lost_routes {
         source.cautions.extend(trees::lost_routes(&source, context));
     }
-    source.warnings.extend((!context.is_checked).then(|| UNCHECKED.into()));
+    if !context.is_checked {
+        source.warnings.push(UNCHECKED.into());
+    }
     Ok(source)
 }
 
@@ -146,9 +151,8 @@ fn trace(node: &Node, tensors: &HashMap<&str, Traced>, variables: &mut [Variable
     };
     let inputs: Traced<Vec<Value>> = node.inputs.iter().map(find).collect();
     let is_standard = ["", "ai.onnx", "ai.onnx.ml"].contains(&&*node.domain);
-    let result = inputs.and_then(|inputs| match is_standard {
-        true => operators::apply(node, inputs, variables),
-        false => Err(Obstacle::Here),
+    let result = inputs.and_then(|inputs| {
+        if is_standard { operators::apply(node, inputs, variables) } else { Err(Obstacle::Here) }
     });
     result.map_err(|obstacle| match obstacle {
         Obstacle::Here => Obstacle::At(node.operator.clone()),

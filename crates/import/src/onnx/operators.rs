@@ -1,8 +1,8 @@
 //! What each operator makes of traced values.
 
-use riskglass_core::ebm::Bins;
-use riskglass_core::feature::Transform;
-use riskglass_core::network::Activation;
+use riskglass_core::predictor::ebm::Bins;
+use riskglass_core::predictor::feature::Transform;
+use riskglass_core::predictor::network::Activation;
 
 use super::proto::{self, Node};
 use super::value::{Precision, Value};
@@ -181,11 +181,10 @@ fn concatenate(parts: Vec<Value>) -> Traced {
 fn matrix(dims: &[i64], numbers: &[f64], by_result: bool) -> Traced<Vec<Vec<f64>>> {
     let &[1..=i64::MAX, columns @ 1..=i64::MAX] = dims else { return Err(Obstacle::Here) };
     let rows = numbers.chunks(columns as usize);
-    Ok(match by_result {
-        true => rows.map(<[f64]>::to_vec).collect(),
-        false => (0..columns as usize)
-            .map(|result| rows.clone().map(|row| row[result]).collect())
-            .collect(),
+    Ok(if by_result {
+        rows.map(<[f64]>::to_vec).collect()
+    } else {
+        (0..columns as usize).map(|result| rows.clone().map(|row| row[result]).collect()).collect()
     })
 }
 

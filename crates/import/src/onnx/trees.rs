@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use riskglass_core::feature::{Feature, transformed};
 use riskglass_core::math::distinct;
-use riskglass_core::trees::{Node, Trees};
+use riskglass_core::predictor::feature::{Feature, transformed};
+use riskglass_core::predictor::trees::{Node, Trees};
 use riskglass_core::{BLANK, Predictor, Scale};
 
 use super::value::{Scorer, Value};
@@ -105,11 +105,12 @@ impl Nodes<'_> {
             let nodes = tree::flatten(number, places.len(), columns, |at| {
                 self.node(places[at], &positions)
             })?;
-            match nodes.len() == places.len() {
-                true => Ok(nodes),
-                false => Err(ImportError::Malformed(format!(
+            if nodes.len() == places.len() {
+                Ok(nodes)
+            } else {
+                Err(ImportError::Malformed(format!(
                     "tree {number} has nodes that are never reached"
-                ))),
+                )))
             }
         };
         trees.values().enumerate().map(tree).collect()

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use riskglass_core::Predictor;
-use riskglass_core::feature::{Feature, Transform};
-use riskglass_core::linear::{Linear, Product};
-use riskglass_core::network::{Activation, Layer, Network};
+use riskglass_core::predictor::feature::{Feature, Transform};
+use riskglass_core::predictor::linear::{Linear, Product};
+use riskglass_core::predictor::network::{Activation, Layer, Network};
 
 use super::encoders::Text;
 use super::{Obstacle, Traced, proto};
@@ -86,9 +86,9 @@ impl Value {
         for Feature { transforms, .. } in
             columns.iter_mut().filter(|_| precision == Precision::Single)
         {
-            transforms.extend(
-                (transforms.last() != Some(&Transform::Single)).then_some(Transform::Single),
-            );
+            if transforms.last() != Some(&Transform::Single) {
+                transforms.push(Transform::Single);
+            }
         }
         Self::Columns(columns, precision)
     }
@@ -109,10 +109,9 @@ impl Value {
     pub fn transform(self, numbers: &[f64], make: impl Fn(f64) -> Transform) -> Traced {
         let transforms = broadcast(numbers, self.width())?.into_iter().map(make);
         if let Self::Columns(mut columns, precision) = self {
-            columns
-                .iter_mut()
-                .zip(transforms)
-                .for_each(|(column, new)| column.transforms.push(new));
+            for (column, new) in columns.iter_mut().zip(transforms) {
+                column.transforms.push(new);
+            }
             return Ok(Self::columns(columns, precision));
         }
         self.with_sums(|layer| {
@@ -122,7 +121,9 @@ impl Value {
                 match transform {
                     Transform::Add(_) => {}
                     Transform::Multiply(_) | Transform::Divide(_) => {
-                        weights.iter_mut().for_each(|weight| *weight = transform.apply(*weight));
+                        for weight in weights.iter_mut() {
+                            *weight = transform.apply(*weight);
+                        }
                     }
                     _ => return Err(Obstacle::Here),
                 }

@@ -6,13 +6,13 @@
 use std::f64::consts::PI;
 
 use ndarray::ArrayView1;
-use riskglass_core::binning::{inner_range, roundest};
+use riskglass_core::math::binning::{inner_range, roundest};
 use riskglass_core::math::{descending, locate, mean, sorted};
 use riskglass_core::{Kind, MIN_PATIENTS};
 
 use super::{Curve, Inputs, height_at};
-use crate::Constraint;
-use crate::columns::CHUNK;
+use crate::data::constraint::Constraint;
+use crate::linalg::columns::CHUNK;
 
 /// The share of patients below each inner knot.
 const KNOT_SHARES: [f64; 15] =

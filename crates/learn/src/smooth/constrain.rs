@@ -6,8 +6,8 @@ use std::ops::Range;
 use riskglass_core::math::ascending;
 
 use super::fit::Fit;
-use crate::Constraint;
-use crate::cholesky::{Cholesky, dot};
+use crate::data::constraint::Constraint;
+use crate::linalg::cholesky::{Cholesky, dot};
 
 const MAX_SWEEPS: usize = 2000;
 /// In log-odds. What is left of a violation is removed when the shape becomes a table.

@@ -11,8 +11,8 @@ use riskglass_core::math::{logit, sigmoid};
 
 use super::basis::Basis;
 use super::{Additive, Outcomes};
-use crate::cholesky::{self, Cholesky};
-use crate::columns::{CHUNK, Columns, add_scaled, dot, padded};
+use crate::linalg::cholesky::{self, Cholesky};
+use crate::linalg::columns::{CHUNK, Columns, add_scaled, dot, padded};
 
 /// The variance of the log-odds that is expected before any data, shared among the inputs.
 const PRIOR_VARIANCE: f64 = 1.5;

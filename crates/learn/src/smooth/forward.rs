@@ -7,11 +7,11 @@ use std::ops::Range;
 use ndarray::{Array1, Array2, aview1};
 use riskglass_core::math::{descending, logit, mean};
 
-use super::basis::Basis;
+use super::basis::{Basis, Flexibility};
 use super::fit::Fit;
-use super::{Flexibility, Inputs, Outcomes, pairs};
-use crate::cholesky::{self, Cholesky};
-use crate::columns::{CHUNK, dot};
+use super::{Inputs, Outcomes, pairs};
+use crate::linalg::cholesky::{self, Cholesky};
+use crate::linalg::columns::{CHUNK, dot};
 
 /// Candidates are fitted together up to about this many functions.
 const MAX_FUNCTIONS: usize = 500;

@@ -21,9 +21,8 @@ use riskglass_core::Input;
 use riskglass_core::math::{locate, mean};
 use serde::{Deserialize, Serialize};
 
-use crate::Constraint;
-use crate::blanks::Blanks;
-
+use crate::data::constraint::Constraint;
+use crate::missing::blanks::Blanks;
 pub use basis::Flexibility;
 pub use forward::forward_selection;
 pub use products::Products;

@@ -5,9 +5,9 @@
 //! more than the luckiest of so many useless pairs would reach.
 
 use riskglass_core::Kind;
-use riskglass_core::binning::quantile_cuts;
-use riskglass_core::ebm::Bins;
+use riskglass_core::math::binning::quantile_cuts;
 use riskglass_core::math::{descending, sorted};
+use riskglass_core::predictor::ebm::Bins;
 
 use super::{FOLDS, Inputs, Outcomes};
 

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::fit::information;
 use super::{Additive, Curve, FOLDS, Inputs, Outcomes};
-use crate::cholesky::Cholesky;
-use crate::columns::{dot, padded};
+use crate::linalg::cholesky::Cholesky;
+use crate::linalg::columns::{dot, padded};
 
 /// The first so many inputs take part, since the work grows with their number to the sixth power.
 const MAX_INPUTS: usize = 15;

@@ -6,12 +6,13 @@
 use riskglass_core::math::sigmoid;
 use serde::{Deserialize, Serialize};
 
-use super::basis::Basis;
+use super::basis::{Basis, Flexibility};
 use super::constrain::constrained;
 use super::fit::Fit;
 use super::forward::shortlist;
-use super::{Additive, Curve, Flexibility, Inputs, Outcomes, Products, pairs, products};
-use crate::Constraint;
+use super::products::{self, Products};
+use super::{Additive, Curve, Inputs, Outcomes, pairs};
+use crate::data::constraint::Constraint;
 
 /// Risks have been shrunk already, so imitating them takes this many times the variances.
 const IMITATION_VARIANCE: f64 = 4.0;

@@ -4,13 +4,14 @@
 //! (Marra and Wood, Scand J Stat 2012). Another model of the same rows is further off, on average
 //! by the square of its distance from the smooth fit.
 
-use riskglass_core::random::{RngExt, seeded};
-use riskglass_core::uncertainty::{ShapeError, Uncertainty};
+use riskglass_core::math::random::{RngExt, seeded};
+use riskglass_core::model::uncertainty::{ShapeError, Uncertainty};
 
+use super::basis::Flexibility;
 use super::constrain::constrained;
 use super::fit::Fit;
-use super::{Additive, Flexibility, Inputs, Outcomes};
-use crate::cholesky::dot;
+use super::{Additive, Inputs, Outcomes};
+use crate::linalg::cholesky::dot;
 
 /// With more coefficients than this, they share components under random signs. That keeps each
 /// variance right on average, and the file small.

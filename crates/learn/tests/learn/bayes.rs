@@ -1,8 +1,8 @@
 use ndarray::Array2;
-use riskglass_core::feature::Transform;
 use riskglass_core::math::sigmoid;
+use riskglass_core::predictor::feature::Transform;
 use riskglass_learn::Learn;
-use riskglass_learn::bayes::{Gaussian, Kernel};
+use riskglass_learn::learners::bayes::{Gaussian, Kernel};
 use serde::Deserialize;
 
 use crate::conformance;
@@ -76,7 +76,9 @@ fn a_number_that_never_varies_among_the_events_does_not_drown_the_others() {
     let mut cohort = normals((400, 2), 1, |row| row[0] > 1.0);
     cohort.rows.column_mut(1).fill(0.0);
     let others = (0..400).filter(|&row| !cohort.events[row]);
-    others.zip([1.0, 2.0]).for_each(|(row, score)| cohort.rows[[row, 1]] = score);
+    for (row, score) in others.zip([1.0, 2.0]) {
+        cohort.rows[[row, 1]] = score;
+    }
     let predictor = fit(&Gaussian { smoothing: 0.0, laplace: 1.0 }, &cohort).predictor;
     assert!(predictor.log_odds(&[0.5, 0.0]) < 0.0 && predictor.log_odds(&[1.8, 0.0]) > 0.0);
 }

@@ -2,9 +2,9 @@
 
 use ndarray::{Array2, Axis};
 use riskglass_core::input::Category;
+use riskglass_core::math::random::{RngExt, normal, seeded};
 use riskglass_core::math::{mean, sigmoid};
 use riskglass_core::model::check_predictors;
-use riskglass_core::random::{RngExt, normal, seeded};
 use riskglass_core::{Combine, Ensemble, Input, Kind, Predictor};
 use riskglass_learn::{Data, Failure, Learn, Sample};
 use riskglass_stats::{Prediction, auc};
@@ -25,7 +25,9 @@ impl Cohort {
         let wards = Kind::Category(Category::named((0..WARDS).map(|level| level.to_string())));
         let mut inputs = ["age", "level", "flag", "ward", "noise"].map(Input::number).to_vec();
         inputs[WARD].kind = wards;
-        inputs.iter_mut().for_each(|input| input.fill = Some(0.0));
+        for input in &mut inputs {
+            input.fill = Some(0.0);
+        }
         let (rng, mut rows, mut events) = (&mut seeded(seed, 0), Array2::zeros((0, 5)), Vec::new());
         for _ in 0..count {
             let [age, level, noise] = [(); 3].map(|()| normal(rng));
@@ -57,14 +59,15 @@ impl Cohort {
         predictor
     }
 
-    /// Also checks that the calculator's layout agrees with the predictor's definition.
+    /// Also checks that the calculator's engine agrees with the predictor's definition.
     pub fn risks(&self, predictor: &Predictor) -> Vec<f64> {
         let ensemble = Ensemble::new(std::slice::from_ref(predictor), Combine::Mean);
+        // The engine measures stored rows in `f32`, and their definition does so in `f64`.
+        let tolerance = if predictor.holds_patients() { 1e-4 } else { 1e-6 };
         let risk = |row: Vec<f64>| {
             let score = predictor.log_odds(&row);
-            assert!(
-                score.is_finite() && (sigmoid(ensemble.score(&row)) - sigmoid(score)).abs() < 1e-6
-            );
+            let gap = (sigmoid(ensemble.score(&row)) - sigmoid(score)).abs();
+            assert!(score.is_finite() && gap < tolerance, "{score} is off by a risk of {gap}");
             sigmoid(score)
         };
         self.rows.rows().into_iter().map(|row| risk(row.to_vec())).collect()
@@ -95,7 +98,9 @@ fn learns_and_repeats_itself(learner: &impl Learn) {
 fn heeds_weights(learner: &impl Learn) {
     // The second half has every outcome reversed, and next to no weight.
     let (mut training, test) = (Cohort::new(800, 3), Cohort::new(1000, 4));
-    training.events[400..].iter_mut().for_each(|event| *event = !*event);
+    for event in &mut training.events[400..] {
+        *event = !*event;
+    }
     let weights: Vec<f64> = (0..800).map(|row| if row < 400 { 1.0 } else { 0.01 }).collect();
     let auc = test.auc(&training.fit(learner, Some(&weights)));
     assert!(auc > 0.72, "AUC {auc} with weights");
@@ -125,11 +130,9 @@ fn survives_separation(learner: &impl Learn) {
 fn survives_rare_levels_and_few_rows(learner: &impl Learn) {
     let (mut training, mut test) = (Cohort::new(300, 8), Cohort::new(60, 9));
     training.rows[[0, WARD]] = 4.0;
-    test.rows
-        .column_mut(WARD)
-        .iter_mut()
-        .zip((0..WARDS).cycle())
-        .for_each(|(ward, level)| *ward = level as f64);
+    for (ward, level) in test.rows.column_mut(WARD).iter_mut().zip((0..WARDS).cycle()) {
+        *ward = level as f64;
+    }
     assert!(test.auc(&training.fit(learner, None)) > 0.6);
 
     // One event among four rows.
@@ -147,5 +150,5 @@ fn no_learner_is_given_one_class() {
 
 #[test]
 fn the_ebm_conforms() {
-    check(&riskglass_learn::ebm::Settings::default());
+    check(&riskglass_learn::learners::ebm::Settings::default());
 }

@@ -1,11 +1,11 @@
 use ndarray::Array2;
 use riskglass_core::input::Category;
+use riskglass_core::math::random::{RngExt, normal, seeded};
 use riskglass_core::math::{descending, mean, sigmoid};
-use riskglass_core::random::{RngExt, normal, seeded};
 use riskglass_core::{Input, Kind};
 use riskglass_learn::Sample;
-use riskglass_learn::ebm::{self, Binned, Fitted, Settings};
-use riskglass_learn::platt::{self, Scored};
+use riskglass_learn::calibration::platt::{self, Scored};
+use riskglass_learn::learners::ebm::{self, Binned, Fitted, Settings};
 
 struct Data {
     inputs: Vec<Input>,
@@ -112,7 +112,9 @@ fn tripling_the_weight_of_events_triples_the_odds() {
 #[test]
 fn rows_of_no_weight_teach_nothing() {
     let mut data = simulate(16_000, additive);
-    data.events[8000..].iter_mut().for_each(|event| *event = !*event);
+    for event in &mut data.events[8000..] {
+        *event = !*event;
+    }
     let weights: Vec<f64> = (0..16_000).map(|row| f64::from(row < 8000)).collect();
     assert!(data.error(&data.fit(&mains_only(), Some(&weights), 0), additive) < 0.03);
 }

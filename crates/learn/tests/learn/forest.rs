@@ -2,16 +2,15 @@
 
 use ndarray::Array2;
 use riskglass_core::input::Category;
-use riskglass_core::random::{RngExt, seeded};
+use riskglass_core::math::random::{RngExt, seeded};
 use riskglass_core::{Input, Kind};
 use riskglass_learn::Sample;
-use riskglass_learn::forest::Settings;
-use riskglass_learn::tree::{
-    self, Column, Draw, Grower, Growth, MAX_BINS, Node, Target, Tree, Tried,
-};
+use riskglass_learn::data::bins::{self, Column, MAX_BINS};
+use riskglass_learn::learners::tree::forest::Settings;
+use riskglass_learn::learners::tree::grower::{Draw, Grower, Growth, Node, Target, Tree, Tried};
 
 fn columns(inputs: &[Input], rows: usize, value: impl FnMut((usize, usize)) -> f64) -> Vec<Column> {
-    tree::columns(inputs, Array2::from_shape_fn((rows, inputs.len()), value).view(), MAX_BINS)
+    bins::columns(inputs, Array2::from_shape_fn((rows, inputs.len()), value).view(), MAX_BINS)
 }
 
 fn category(levels: usize) -> Input {

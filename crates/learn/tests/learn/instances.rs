@@ -2,9 +2,10 @@
 
 use ndarray::{Array2, Axis, aview1};
 use riskglass_core::math::{mean, sigmoid};
-use riskglass_core::{Input, Predictor};
-use riskglass_learn::neighbours::{Metric, Neighbours, Weighting};
-use riskglass_learn::svm::{LinearSvm, MAX_KERNEL_ROWS, PolynomialSvm, RadialSvm};
+use riskglass_core::predictor::instances::{Metric, Weighting};
+use riskglass_core::{Combine, Ensemble, Input, Predictor};
+use riskglass_learn::learners::neighbours::Neighbours;
+use riskglass_learn::learners::svm::{LinearSvm, MAX_KERNEL_ROWS, PolynomialSvm, RadialSvm};
 use riskglass_learn::{Failure, Learn, Learnt};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -123,7 +124,9 @@ fn a_machine_that_learns_noise_by_heart_gives_everyone_about_the_prevalence() {
 #[test]
 fn a_linear_machine_ranks_rare_events_that_no_margin_can_part() {
     let mut training = Cohort::new(3000, 1);
-    training.events.iter_mut().enumerate().for_each(|(row, event)| *event &= row % 5 == 0);
+    for (row, event) in training.events.iter_mut().enumerate() {
+        *event &= row % 5 == 0;
+    }
     let (predictor, test) =
         (fit(&LinearSvm::default(), &training, None).predictor, Cohort::new(1000, 2));
     assert!(test.auc(&predictor) > 0.8, "{}", test.auc(&predictor));
@@ -162,7 +165,8 @@ fn extreme_settings_and_values_give_a_sound_predictor_or_a_failure() {
                 Ok(Learnt { predictor, .. }) => {
                     let members = [predictor];
                     riskglass_core::model::check_predictors(&cohort.inputs, &members).unwrap();
-                    assert!(cohort.risks(&members[0]).iter().all(|risk| risk.is_finite()));
+                    let scores = Ensemble::new(&members, Combine::Mean).scores(cohort.rows.view());
+                    assert!(scores.iter().all(|score| score.is_finite()));
                 }
                 Err(failure) => assert_eq!(failure, Failure::Diverged),
             }

@@ -1,10 +1,10 @@
+use riskglass_core::math::random::{RngExt, normal, seeded};
 use riskglass_core::math::sigmoid;
 use riskglass_core::model::check_predictors;
-use riskglass_core::random::{RngExt, normal, seeded};
-use riskglass_core::stack::Stack;
+use riskglass_core::predictor::stack::Stack;
 use riskglass_core::{MIN_PATIENTS, Predictor};
-use riskglass_learn::isotonic;
-use riskglass_learn::platt::Scored;
+use riskglass_learn::calibration::isotonic;
+use riskglass_learn::calibration::platt::Scored;
 
 use crate::instances::{fixture, read};
 

@@ -1,7 +1,7 @@
 use riskglass_core::Predictor;
 use riskglass_core::math::sigmoid;
 use riskglass_learn::Learn;
-use riskglass_learn::logistic::{Boosted, Lasso, Plain, Ridge};
+use riskglass_learn::learners::logistic::{Boosted, Lasso, Plain, Ridge};
 use serde::Deserialize;
 
 use crate::conformance::{self, Cohort};
@@ -62,10 +62,9 @@ fn the_plain_fit_names_the_input_that_separates() {
     let mut partial = Cohort::new(2000, 1);
     assert_eq!(fit(&Plain {}, &partial).doubt, None);
     partial.rows.column_mut(2).fill(0.0);
-    (0..2000)
-        .filter(|&row| !partial.events[row])
-        .take(3)
-        .for_each(|row| partial.rows[[row, 2]] = 1.0);
+    for row in (0..2000).filter(|&row| !partial.events[row]).take(3) {
+        partial.rows[[row, 2]] = 1.0;
+    }
     let doubt = fit(&Plain {}, &partial).doubt.unwrap();
     assert!(doubt.starts_with("separation: “flag”"), "{doubt}");
 }

@@ -1,6 +1,6 @@
 use riskglass_core::Predictor;
 use riskglass_learn::Learn;
-use riskglass_learn::network::{Activation, Cnn, Mlp};
+use riskglass_learn::learners::network::{Activation, Cnn, Mlp};
 
 use crate::conformance::{self, Cohort};
 use crate::smooth::{fit, normals, survives_huge_values_and_many_inputs};

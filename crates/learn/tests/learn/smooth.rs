@@ -3,8 +3,8 @@
 
 use ndarray::{Array2, aview1};
 use riskglass_core::input::Category;
+use riskglass_core::math::random::{normal, seeded};
 use riskglass_core::model::check_predictors;
-use riskglass_core::random::{normal, seeded};
 use riskglass_core::{Input, Kind};
 use riskglass_learn::{Data, Learn, Learnt};
 use serde::de::DeserializeOwned;

@@ -3,10 +3,10 @@ use std::collections::BTreeMap;
 use ndarray::Array2;
 use riskglass_core::math::mean;
 use riskglass_core::model::check_predictors;
-use riskglass_core::trees::Node;
+use riskglass_core::predictor::trees::Node;
 use riskglass_core::{Input, Predictor};
 use riskglass_learn::Learn;
-use riskglass_learn::trees::{
+use riskglass_learn::learners::tree::{
     AdaBoost, Bagging, BoostedForest, Cart, DepthWise, GradientBoosting, LeafWise, RandomForest,
 };
 use serde::Deserialize;
@@ -127,7 +127,7 @@ fn adaboost_stops_at_a_tree_that_makes_no_error() {
 
 #[test]
 fn extreme_values_weights_and_settings_give_sound_models() {
-    let rng = &mut riskglass_core::random::seeded(0, 0);
+    let rng = &mut riskglass_core::math::random::seeded(0, 0);
     let (rate, max_depth, min_leaf) = (1.0, 256, 1);
     let learners: [&dyn Learn; 7] = [
         &Cart { max_depth, min_split: 2, min_leaf },
@@ -139,7 +139,7 @@ fn extreme_values_weights_and_settings_give_sound_models() {
         &BoostedForest { rate, max_depth, lambda: 0.0, trees: 2, rounds: 50 },
     ];
     for inputs in [1, 1000] {
-        let value = |_| 1e300 * riskglass_core::random::normal(rng);
+        let value = |_| 1e300 * riskglass_core::math::random::normal(rng);
         let events = (0..60).map(|row| row % 3 == 0).collect();
         let cohort = numbers(Array2::from_shape_fn((60, inputs), value), events);
         for sizes in [[1.0; 2], [1e-300; 2], [1e300; 2], [1e-300, 1e300]] {

@@ -1,8 +1,8 @@
 use riskglass_charts::bars::{Bars, Item};
 use riskglass_charts::{Dimension, Table};
 use riskglass_core::Range;
-use riskglass_core::number::{counted, grouped, precise, significant};
-use riskglass_study::explore::baseline::{Baseline, Compared, Line, Summary};
+use riskglass_core::text::{counted, grouped, precise, significant};
+use riskglass_study::explore::baseline::{Baseline, Compared, Summary, SummaryRow};
 use riskglass_study::explore::odds::{OddsRatios, Ratio, Term};
 
 use super::{Finding, headings, p_value};
@@ -54,7 +54,7 @@ fn rows(variable: &Compared, groups: usize) -> Vec<Vec<String>> {
         Some(Summary::Count { count, share }) => format!("{} ({})", grouped(count), precise(share)),
         None => "no values".into(),
     };
-    let row = |(index, line): (usize, &Line)| {
+    let row = |(index, line): (usize, &SummaryRow)| {
         let first = |text: String| if index == 0 { text } else { String::new() };
         let difference =
             line.standardised_difference.map(|it| format!("{it:.2}")).unwrap_or_default();
@@ -72,7 +72,7 @@ fn rows(variable: &Compared, groups: usize) -> Vec<Vec<String>> {
             .chain(test.map(first));
         [with_level(&variable.label, line.level.as_ref())].into_iter().chain(cells).collect()
     };
-    let empty = [Line {
+    let empty = [SummaryRow {
         level: None,
         summaries: vec![None; groups],
         overall: None,
@@ -132,7 +132,7 @@ fn odds_ratios(OddsRatios { terms, complete_rows }: &OddsRatios) -> [Finding; 2]
         }
     };
     let chart = Bars {
-        x: Dimension::plain("Doublings of the odds"),
+        x: Dimension::plain("Odds ratio, log₂"),
         as_dots: true,
         items: strongest.iter().take(MAX_DRAWN_TERMS).map(item).collect(),
         item_name: "Term".into(),

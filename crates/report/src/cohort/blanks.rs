@@ -1,7 +1,7 @@
 use riskglass_charts::bars::{Bars, Item};
 use riskglass_charts::patterns::Patterns;
 use riskglass_charts::{Dimension, Table};
-use riskglass_core::number::{grouped, precise, significant};
+use riskglass_core::text::{grouped, precise, significant};
 use riskglass_study::explore::blanks::{BlankColumn, Blanks};
 
 use super::Finding;
@@ -78,13 +78,13 @@ pub fn blanks(Blanks { rows, columns, patterns, .. }: &Blanks) -> Vec<Finding> {
             grid,
         ),
     ];
-    findings.extend((!changes.items.is_empty()).then(|| {
-        Finding::chart(
+    if !changes.items.is_empty() {
+        findings.push(Finding::chart(
             "Change in spread",
             "Filling with a prediction narrows a number’s spread. Matching narrows it less.",
             changes,
-        )
-    }));
+        ));
+    }
     findings.push(Finding::table(
         "Before and after filling",
         "",

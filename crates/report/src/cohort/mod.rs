@@ -5,7 +5,7 @@ mod blanks;
 mod survival;
 mod votes;
 
-use riskglass_core::card::Flow;
+use riskglass_core::model::card::Flow;
 
 use crate::Finding;
 use crate::finding::{headings, p_value};

@@ -1,7 +1,7 @@
 use riskglass_charts::survival::{Curves, INKS};
 use riskglass_charts::{Drawing, Table};
-use riskglass_core::binning::roundest;
-use riskglass_core::number::grouped;
+use riskglass_core::math::binning::roundest;
+use riskglass_core::text::grouped;
 use riskglass_stats::survival::KaplanMeier;
 use riskglass_study::explore::survival::Survival;
 
@@ -57,16 +57,17 @@ pub fn survival(
         Table::new(&["Group", "Time", "At risk", "Events so far", "Survival", "Low", "High"], rows);
 
     let curves = Curves { time: time.clone(), groups: groups.clone() };
-    let chart = match groups.len() <= INKS.len() {
-        true => Finding::chart(
+    let chart = if groups.len() <= INKS.len() {
+        Finding::chart(
             "Kaplan-Meier",
             "An upright mark is a censoring. The bands are Greenwood’s, on the log-log scale.",
             curves,
-        ),
-        false => Finding {
+        )
+    } else {
+        Finding {
             is_for_reading: false,
             ..Finding::table("Kaplan-Meier", "There are too many groups to draw.", curves.table())
-        },
+        }
     };
     let test_table = log_rank.map(|it| {
         let row =

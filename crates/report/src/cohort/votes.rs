@@ -1,8 +1,9 @@
 use riskglass_charts::bars::{Bars, Item};
 use riskglass_charts::heat_map::HeatMap;
 use riskglass_charts::{Dimension, Table};
-use riskglass_core::number::significant;
-use riskglass_study::explore::votes::{Candidate, Correlations, Verdict, Vote, Votes};
+use riskglass_core::text::significant;
+use riskglass_study::evaluate::correlations::Correlations;
+use riskglass_study::explore::votes::{Candidate, Verdict, Vote, Votes};
 use riskglass_study::recipe::Selector;
 
 use super::{Finding, headings};
@@ -33,7 +34,7 @@ pub fn votes(Votes { methods, candidates, splits, closest }: &Votes) -> Vec<Find
         headings: headings(["Candidate", "Selected", "In splits"].into_iter().chain(names())),
         rows: candidates.iter().map(row).collect(),
     };
-    let note = "Each method’s choice on everyone and, in brackets, the splits in which it chose or passed the candidate. An input must pass the screens and win over half of the votes.";
+    let note = "Each cell gives the method’s choice on all patients and, in brackets, the number of splits in which it chose or passed the candidate. An input must pass the screens, and more than half of the other methods must choose it. A tentative result counts as no.";
 
     let scores =
         |it: &Candidate| {
@@ -48,7 +49,11 @@ pub fn votes(Votes { methods, candidates, splits, closest }: &Votes) -> Vec<Find
         headings: headings(["Candidate"].into_iter().chain(names())),
         rows: candidates.iter().map(scores).collect(),
     };
-    let meaning = "In the methods’ order: the share that is not the commonest value; the largest correlation; bits; the share of hits; the candidates outlasted; mean log-odds.";
+    let meanings: Vec<String> = methods
+        .iter()
+        .map(|&method| format!("{}: {}.", method.name(), score_meaning(method)))
+        .collect();
+    let meaning = &meanings.join(" ");
 
     let item = |it: &Candidate| Item {
         label: it.name.clone(),
@@ -69,13 +74,13 @@ pub fn votes(Votes { methods, candidates, splits, closest }: &Votes) -> Vec<Find
         "An input that few splits select may owe its place to chance.",
         stability,
     )];
-    findings.extend((closest.names.len() > 1).then(|| {
-        Finding::chart(
+    if closest.names.len() > 1 {
+        findings.push(Finding::chart(
             "Correlations",
             "Pearson’s, after filling, among the candidates that are closest to another.",
             heat_map(closest),
-        )
-    }));
+        ));
+    }
     findings.extend([
         Finding::table("Votes", note, table),
         Finding { is_for_reading: false, ..Finding::table("Scores", meaning, scores) },
@@ -94,5 +99,19 @@ fn heat_map(Correlations { names, matrix }: &Correlations) -> HeatMap {
         scores: matrix.clone(),
         limit: 1.0,
         shows_sizes: false,
+    }
+}
+
+fn score_meaning(method: Selector) -> &'static str {
+    match method {
+        Selector::NearZeroVariance => "the share of patients who do not have the commonest value",
+        Selector::Correlation => "the largest absolute correlation with another candidate",
+        Selector::InformationGain => "the information about the outcome, in bits",
+        Selector::Boruta => "the share of forests in which it beat every shuffled column",
+        Selector::Elimination => "the number of candidates that were eliminated before it",
+        Selector::Ebm => "its mean absolute effect, in log-odds",
+        Selector::Forward => {
+            "higher for a candidate that was chosen earlier, and 0 if it was not chosen"
+        }
     }
 }

@@ -7,7 +7,7 @@ use riskglass_charts::{Dimension, Table};
 use riskglass_core::Range;
 use riskglass_core::math::{descending, mean};
 use riskglass_stats::Curve;
-use riskglass_study::compare::{Appraisal, Comparison};
+use riskglass_study::compare::{Comparison, ModelResults};
 
 use super::finished;
 use crate::Finding;
@@ -15,14 +15,14 @@ use crate::Finding;
 const MAX_SHOWN_INPUTS: usize = 15;
 
 /// The recommended model first, and then the best.
-fn by_interest(comparison: &Comparison) -> Vec<(&String, &Appraisal)> {
+fn by_interest(comparison: &Comparison) -> Vec<(&String, &ModelResults)> {
     let mut models: Vec<_> = finished(comparison).collect();
     models.sort_by_key(|(name, _)| Some(*name) != comparison.recommended.as_ref());
     models
 }
 
 pub(super) fn leading(comparison: &Comparison) -> Vec<Finding> {
-    let item = |(name, appraisal): (&String, &Appraisal)| {
+    let item = |(name, appraisal): (&String, &ModelResults)| {
         let auc = appraisal.figures.measures.auc;
         Item {
             label: name.clone(),
@@ -40,7 +40,7 @@ pub(super) fn leading(comparison: &Comparison) -> Vec<Finding> {
         ..Bars::default()
     };
     let traces = |(name, it)| {
-        let (name, it): (&String, &Appraisal) = (name, it);
+        let (name, it): (&String, &ModelResults) = (name, it);
         Traces {
             name,
             curve: Curve::stored(&it.operating_points),

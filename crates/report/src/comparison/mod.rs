@@ -6,7 +6,7 @@ mod stages;
 mod tables;
 mod verdict;
 
-use riskglass_study::compare::{Appraisal, Comparison};
+use riskglass_study::compare::{Comparison, ModelResults};
 
 use crate::Finding;
 pub use stability::stability;
@@ -30,7 +30,7 @@ pub fn findings(comparison: &Comparison) -> Vec<Finding> {
 }
 
 /// The models that finished, best first, each with its name.
-fn finished(comparison: &Comparison) -> impl Iterator<Item = (&String, &Appraisal)> + Clone {
+fn finished(comparison: &Comparison) -> impl Iterator<Item = (&String, &ModelResults)> + Clone {
     let rows = comparison.models.iter().filter(|row| row.model.is_some());
     rows.filter_map(|row| Some((&row.name, row.appraisal.as_deref()?)))
 }

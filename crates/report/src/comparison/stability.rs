@@ -1,7 +1,7 @@
 use riskglass_charts::{Table, overlay};
 use riskglass_core::Range;
-use riskglass_core::number::{counted, precise};
-use riskglass_study::stability::Stability;
+use riskglass_core::text::{counted, precise};
+use riskglass_study::compare::stability::Stability;
 
 use crate::Finding;
 

@@ -1,8 +1,8 @@
 //! A table for each stage, with how each figure has moved since the model's stage before.
 
 use riskglass_charts::Table;
-use riskglass_core::number::three_places;
-use riskglass_study::compare::{Comparison, Figures, Row, Stages};
+use riskglass_core::text::three_places;
+use riskglass_study::compare::{Comparison, Figures, LeaderboardRow, Stages};
 
 use super::FITTED;
 use crate::Finding;
@@ -12,7 +12,10 @@ const HEADINGS: [&str; 8] =
 const SLOPE_COLUMN: usize = 3;
 const CALIBRATED_STAGE: usize = 3;
 const STAGES: [(&str, &str); 4] = [
-    ("Untuned", "Each learner with its starting settings and its own risks, called at 50%."),
+    (
+        "Untuned",
+        "Each learner with its default hyperparameters, uncalibrated, at a threshold of 50%.",
+    ),
     (
         "Tuned",
         "After the search inside each split, still called at 50%. An arrow marks a change from the stage before.",
@@ -62,7 +65,7 @@ fn line(name: String, stages: &Stages, stage: usize) -> Option<Vec<String>> {
 
 pub(super) fn all(comparison: &Comparison) -> Vec<Finding> {
     let of_kind = |are_stacks: bool| {
-        let is_wanted = move |row: &&Row| {
+        let is_wanted = move |row: &&LeaderboardRow| {
             row.model.as_ref().is_some_and(|model| model.is_stack() == are_stacks)
         };
         comparison
@@ -82,7 +85,9 @@ pub(super) fn all(comparison: &Comparison) -> Vec<Finding> {
                     .map(|cells| [cells, chosen.into_iter().collect()].concat()),
             );
         }
-        table.headings.extend((title == "Tuned").then(|| "Most often chosen".into()));
+        if title == "Tuned" {
+            table.headings.push("Most often chosen".into());
+        }
         Finding::table(title, note, table)
     };
     let stacked = of_kind(true).flat_map(|(name, appraisal)| {

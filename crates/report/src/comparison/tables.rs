@@ -2,8 +2,9 @@
 
 use riskglass_charts::Table;
 use riskglass_charts::tables::with_interval;
-use riskglass_core::number::{capitalised, precise, significant, three_places};
-use riskglass_study::compare::{Appraisal, Comparison, Correlations, Figures, Row, Stages};
+use riskglass_core::text::{capitalised, precise, significant, three_places};
+use riskglass_study::compare::{Comparison, Figures, LeaderboardRow, ModelResults, Stages};
+use riskglass_study::evaluate::correlations::Correlations;
 
 use super::{FITTED, remarks, two_places};
 use crate::Finding;
@@ -16,10 +17,11 @@ const HIGH_CORRELATION: f64 = 0.75;
 fn by_model(
     comparison: &Comparison,
     names: &[&str],
-    cells: impl Fn(&Row, &Appraisal) -> Option<Vec<String>>,
+    cells: impl Fn(&LeaderboardRow, &ModelResults) -> Option<Vec<String>>,
 ) -> Table {
-    let row =
-        |row: &Row| Some([vec![row.name.clone()], cells(row, row.appraisal.as_ref()?)?].concat());
+    let row = |row: &LeaderboardRow| {
+        Some([vec![row.name.clone()], cells(row, row.appraisal.as_ref()?)?].concat())
+    };
     Table {
         headings: headings(["Model"].iter().chain(names).copied()),
         rows: comparison.models.iter().filter_map(row).collect(),
@@ -32,7 +34,7 @@ fn unless_fitted(stages: &Stages, shown: String) -> String {
 }
 
 pub(super) fn leaderboard(comparison: &Comparison) -> Finding {
-    let row = |row: &Row| {
+    let row = |row: &LeaderboardRow| {
         let figures = row.appraisal.as_ref().map_or_default(|appraisal| {
             let it = appraisal.figures.measures;
             let calibration = [it.calibration_slope, it.calibration_intercept]
@@ -82,7 +84,7 @@ pub(super) fn at_threshold(comparison: &Comparison) -> Finding {
         "MCC",
         "G-mean",
     ];
-    let table = by_model(comparison, &names, |_, Appraisal { figures: it, .. }| {
+    let table = by_model(comparison, &names, |_, ModelResults { figures: it, .. }| {
         let all = [
             it.precision,
             it.recall,
@@ -115,7 +117,7 @@ pub(super) fn differences(comparison: &Comparison) -> Finding {
                 if it.holds_among_all() {
                     "yes"
                 } else if it.is_clear() {
-                    "only alone"
+                    "not after Holm’s correction"
                 } else {
                     "no"
                 }
@@ -154,7 +156,7 @@ pub(super) fn imbalance(comparison: &Comparison) -> Option<Finding> {
         "Sensitivity",
         "Specificity",
         "Mean risk",
-        "Times observed",
+        "Expected / observed",
         "Before calibration",
         "Brier",
         "Slope",
@@ -162,7 +164,7 @@ pub(super) fn imbalance(comparison: &Comparison) -> Option<Finding> {
     let inflation = |it: &Figures| {
         format!("{:.2}×", it.measures.mean_risk.estimate / it.measures.observed_risk.estimate)
     };
-    let table = by_model(comparison, &names, |_, Appraisal { figures, stages, .. }| {
+    let table = by_model(comparison, &names, |_, ModelResults { figures, stages, .. }| {
         let it = figures.measures;
         let raw = stages.calibrated.map(|_| inflation(&stages.tuned.unwrap_or(stages.untuned)));
         let shares = [it.auc, figures.g_mean, it.sensitivity, it.specificity]
@@ -193,7 +195,7 @@ pub(super) fn inputs(comparison: &Comparison) -> Option<Finding> {
         "Accuracy, selected",
         "Accuracy, all",
     ];
-    let table = by_model(comparison, &names, |row, Appraisal { figures, .. }| {
+    let table = by_model(comparison, &names, |row, ModelResults { figures, .. }| {
         let (all, gain) = row.on_all_inputs?;
         let [aucs, accuracies] =
             [[figures.measures.auc, all.measures.auc], [figures.accuracy, all.accuracy]]

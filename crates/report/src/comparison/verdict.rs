@@ -1,8 +1,9 @@
 //! What a comparison comes to, in words that are made from its figures.
 
-use riskglass_core::card::Estimate;
-use riskglass_core::number::{counted, three_places};
-use riskglass_study::compare::{Comparison, NO_MODEL, Row};
+use riskglass_core::model::card::Estimate;
+use riskglass_core::text::{counted, three_places};
+use riskglass_study::compare::{Comparison, LeaderboardRow};
+use riskglass_study::recipe::NO_MODEL;
 
 use super::finished;
 
@@ -14,9 +15,10 @@ pub fn verdict(comparison: &Comparison) -> Vec<String> {
     let Some(best) = comparison.best() else {
         return vec!["No model could be fitted. Each row says why.".into()];
     };
-    let with_auc =
-        |row: &Row| format!("{} (AUC {})", row.name, three_places(row.auc().unwrap_or(f64::NAN)));
-    let gap = |row: &Row| {
+    let with_auc = |row: &LeaderboardRow| {
+        format!("{} (AUC {})", row.name, three_places(row.auc().unwrap_or(f64::NAN)))
+    };
+    let gap = |row: &LeaderboardRow| {
         let Estimate { estimate, low, high } = row.behind_best?.paired.difference;
         let [estimate, low, high] = [estimate, low, high].map(three_places);
         Some(format!("{estimate}, with a 95% interval of {low} to {high}"))
@@ -69,7 +71,7 @@ pub fn verdict(comparison: &Comparison) -> Vec<String> {
 }
 
 /// What must be said on a model's row.
-pub fn remarks(row: &Row, splits: usize) -> Vec<String> {
+pub fn remarks(row: &LeaderboardRow, splits: usize) -> Vec<String> {
     let doubts = row.appraisal.iter().flat_map(|it| &it.doubts);
     (row.failure.iter().map(|reason| format!("failed: {reason}")))
         .chain(doubts.map(|(doubt, count)| format!("{doubt} ({count} of {splits} splits)")))

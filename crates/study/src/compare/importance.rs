@@ -2,10 +2,10 @@
 //! falls when one input is shuffled among the patients.
 
 use ndarray::{Array2, Axis};
-use riskglass_core::random::{Rng, SliceRandom, shuffled_classes};
+use riskglass_core::math::random::{Rng, SliceRandom, shuffled_classes};
 use riskglass_core::{Combine, Ensemble, Predictor};
 
-use crate::search::auc_of;
+use crate::evaluate::held_out::auc_of;
 
 /// Patients of each outcome that are scored. The AUC does not depend on their ratio.
 const MAX_PER_CLASS: usize = 150;

@@ -2,19 +2,22 @@
 
 use ndarray::aview1;
 use riskglass_core::Kind;
-use riskglass_core::card::Flow;
-use riskglass_core::math::{mean, sorted};
+use riskglass_core::math::{interpolated_quantile, mean, sorted};
+use riskglass_core::model::card::Flow;
 use riskglass_stats::counts::{CountTest, independence};
 use riskglass_stats::groups::{
-    holm, percentile, rank_test, shapiro_francia, standardised_difference, variance, welch,
+    holm, rank_test, shapiro_francia, standardised_difference, variance, welch,
 };
 use riskglass_table::{Table, TableError};
 use serde::{Deserialize, Serialize};
 
 use super::odds::{OddsRatios, odds_ratios};
 use super::{Variable, variables};
-use crate::outcomes::Outcomes;
-use crate::{Recipe, StudyError, censoring, filters};
+use crate::cohort::guards::censoring;
+use crate::cohort::outcomes::Outcomes;
+use crate::cohort::patients;
+use crate::error::StudyError;
+use crate::recipe::Recipe;
 
 const MAX_GROUPS: usize = 10;
 /// A number counts as normal if no group's Shapiro-Francia p is under this.
@@ -37,7 +40,7 @@ pub struct Compared {
     pub label: String,
     pub missing: usize,
     /// One for a number; one for each level of a category.
-    pub lines: Vec<Line>,
+    pub lines: Vec<SummaryRow>,
     /// `None` where the values allow no test.
     pub test: Option<String>,
     pub p: Option<f64>,
@@ -45,7 +48,7 @@ pub struct Compared {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Line {
+pub struct SummaryRow {
     pub level: Option<String>,
     /// By group. `None` where it has no values.
     pub summaries: Vec<Option<Summary>>,
@@ -65,7 +68,7 @@ pub enum Summary {
 
 /// `adjust` names the variables of the multivariable model. With none, it has them all.
 pub fn baseline(table: &Table, recipe: &Recipe, adjust: &[String]) -> Result<Baseline, StudyError> {
-    let (table, mut warnings) = (&filters::with_outcome(table, recipe)?, Vec::new());
+    let (table, mut warnings) = (&patients::with_outcome(table, recipe)?, Vec::new());
     let outcomes = match Outcomes::new(table, &recipe.outcome) {
         Err(StudyError::Table(TableError::UnclearEvent { .. }))
             if recipe.outcome.time.is_empty() =>
@@ -78,47 +81,42 @@ pub fn baseline(table: &Table, recipe: &Recipe, adjust: &[String]) -> Result<Bas
     let sizes = (0..names.len()).map(|group| of_row.iter().filter(|&&own| own == group).count());
     let groups: Vec<(String, usize)> = names.into_iter().zip(sizes).collect();
     if groups.iter().filter(|(_, size)| *size > 0).count() < 2 {
-        return Err(StudyError::Recipe(format!(
-            "every row has the same “{}”, so there are no groups to compare",
-            recipe.outcome.column
-        )));
+        return Err(StudyError::OneGroup(recipe.outcome.column.clone()));
     }
 
     let all = variables(table, recipe, &mut warnings)?;
     let mut variables: Vec<Compared> =
         all.iter().map(|variable| compare(variable, &of_row, groups.len())).collect();
     let adjusted = holm(&variables.iter().map(|variable| variable.p).collect::<Vec<_>>());
-    variables.iter_mut().zip(adjusted).for_each(|(variable, p)| variable.p_holm = p);
+    for (variable, p) in variables.iter_mut().zip(adjusted) {
+        variable.p_holm = p;
+    }
     let untested: Vec<&str> = variables
         .iter()
         .filter(|variable| variable.p.is_none())
         .map(|variable| variable.name.as_str())
         .collect();
-    warnings.extend((!untested.is_empty()).then(|| {
-        format!(
+    if !untested.is_empty() {
+        warnings.push(format!(
             "these are constant, or blank in a whole group, and have no test: {}",
             untested.join(", ")
-        )
-    }));
+        ));
+    }
 
     let adjust: Vec<usize> =
         adjust.iter().map(|name| table.find(name)).collect::<Result<_, _>>()?;
     if let Some(&column) = adjust.iter().find(|&&column| all.iter().all(|it| it.column != column)) {
-        return Err(StudyError::Recipe(format!(
-            "“{}” cannot be adjusted for, since it is not among the candidates",
-            table.names()[column]
-        )));
+        return Err(StudyError::AdjustedNonCandidate(table.names()[column].clone()));
     }
     let is_clear = outcomes.is_some();
     let odds_ratios = outcomes.and_then(|outcomes| {
         let kept = without_censoring_predictors(all, &outcomes, &mut warnings);
         (!kept.is_empty()).then(|| odds_ratios(&kept, &outcomes, &adjust, &mut warnings))
     });
-    warnings.extend(
-        (!is_clear).then(|| {
-            "it is not evident which level is the event, so there are no odds ratios".into()
-        }),
-    );
+    if !is_clear {
+        warnings
+            .push("it is not evident which level is the event, so there are no odds ratios".into());
+    }
     Ok(Baseline { flow: table.flow(), groups, variables, odds_ratios, warnings })
 }
 
@@ -207,7 +205,7 @@ fn compare(
                 let none = |group: &Vec<f64>| {
                     (!group.is_empty()).then_some(Summary::Count { count: 0, share: 0.0 })
                 };
-                lines.push(Line {
+                lines.push(SummaryRow {
                     level: Some("1".into()),
                     summaries: groups.iter().map(none).collect(),
                     overall: none(&groups.concat()),
@@ -231,7 +229,7 @@ fn compare(
     }
 }
 
-type Tested = (Vec<Line>, Option<(&'static str, f64)>);
+type Tested = (Vec<SummaryRow>, Option<(&'static str, f64)>);
 
 fn number(groups: &[Vec<f64>]) -> Tested {
     let is_normal =
@@ -242,7 +240,8 @@ fn number(groups: &[Vec<f64>]) -> Tested {
             Some(Summary::Mean { mean: mean(group.iter().copied()), sd: variance(group).sqrt() })
         }
         false => {
-            let [q1, median, q3] = [0.25, 0.5, 0.75].map(|share| percentile(group, share));
+            let [q1, median, q3] =
+                [0.25, 0.5, 0.75].map(|share| interpolated_quantile(group, share));
             Some(Summary::Median { median, q1, q3 })
         }
     };
@@ -258,7 +257,7 @@ fn number(groups: &[Vec<f64>]) -> Tested {
         ["Mann-Whitney", "Kruskal-Wallis"]
     };
     let p = if is_normal { welch(groups) } else { rank_test(groups) };
-    let line = Line {
+    let line = SummaryRow {
         level: None,
         summaries: groups.iter().map(summary).collect(),
         overall: summary(&sorted(groups.concat())),
@@ -292,7 +291,7 @@ fn levels(groups: &[Vec<f64>], labels: Vec<Option<String>>) -> Tested {
             .map(|(&count, share)| share.is_finite().then_some(Summary::Count { count, share }));
         let (count, total) =
             (counts.iter().sum::<usize>(), groups.iter().map(Vec::len).sum::<usize>());
-        Some(Line {
+        Some(SummaryRow {
             level: Some(label?),
             overall: Some(Summary::Count { count, share: count as f64 / total as f64 }),
             summaries: summaries.collect(),

@@ -3,19 +3,21 @@
 use std::collections::BTreeMap;
 
 use ndarray::Array2;
-use riskglass_core::card::Flow;
+use riskglass_core::input::units::tidy;
 use riskglass_core::math::{descending, mean, sorted};
-use riskglass_core::number::precise;
-use riskglass_core::units::tidy;
+use riskglass_core::model::card::Flow;
+use riskglass_core::text::precise;
 use riskglass_core::{Input, Kind};
-use riskglass_learn::mice::Chain;
+use riskglass_learn::missing::mice::Chain;
 use riskglass_stats::groups::variance;
 use riskglass_table::Table;
 use serde::{Deserialize, Serialize};
 
 use super::{Variable, variables};
-use crate::prepare::{describe, nearest_whole};
-use crate::{Recipe, StudyError, filters};
+use crate::cohort::filters;
+use crate::cohort::prepared_input::{describe, nearest_whole};
+use crate::error::StudyError;
+use crate::recipe::Recipe;
 
 const MAX_PATTERNS: usize = 12;
 
@@ -137,11 +139,11 @@ fn with_fill(variable: &Variable) -> Input {
 
 fn patterns(variables: &[&Variable], rows: usize) -> Vec<(Vec<bool>, usize)> {
     let mut counts = BTreeMap::<Vec<bool>, usize>::new();
-    (0..rows).for_each(|row| {
+    for row in 0..rows {
         *counts
             .entry(variables.iter().map(|variable| variable.values[row].is_nan()).collect())
-            .or_default() += 1
-    });
+            .or_default() += 1;
+    }
     let mut patterns: Vec<_> = counts.into_iter().collect();
     patterns.sort_by_key(|&(_, rows)| std::cmp::Reverse(rows));
     patterns.truncate(MAX_PATTERNS);

@@ -1,4 +1,5 @@
-//! Getting to know a cohort before a model is fitted. Every result is plain data, with no NaN.
+//! Getting to know a cohort before a model is fitted, with a file for each analysis. Every result is
+//! plain data, with no NaN.
 
 pub mod baseline;
 pub mod blanks;
@@ -7,19 +8,20 @@ pub mod survival;
 pub mod votes;
 
 use riskglass_core::Input;
-use riskglass_core::card::{Flow, Unusable};
-use riskglass_table::{ColumnKind, Table};
+use riskglass_core::model::card::{Flow, Unusable};
+use riskglass_table::Table;
 
-use crate::candidates::read_input;
-pub use crate::filters::included;
-use crate::patients::is_serial_number;
-use crate::roles::Roles;
-use crate::{Recipe, StudyError, filters};
+use crate::cohort::candidates::read_input;
+use crate::cohort::guards::identifiers::is_identifier;
+use crate::cohort::roles::Roles;
+use crate::cohort::{filters, patients};
+use crate::error::StudyError;
+use crate::recipe::Recipe;
 
 /// Who the recipe leaves out, and why.
 pub fn flow(table: &Table, recipe: &Recipe) -> Result<Flow, StudyError> {
     let rows =
-        if recipe.outcome.column.is_empty() { filters::included } else { filters::with_outcome };
+        if recipe.outcome.column.is_empty() { filters::included } else { patients::with_outcome };
     Ok(rows(table, recipe)?.flow())
 }
 
@@ -42,11 +44,10 @@ fn variables(
     for &column in &roles.candidates {
         let kind = table.kind(column);
         let (input, values) = read_input(table, column, kind, &roles.notes_on(column), warnings)?;
-        let is_identifier = matches!(kind, ColumnKind::Date | ColumnKind::Text)
-            || input.as_number().is_some() && is_serial_number(&input.name, &values);
-        match is_identifier && !vouched_for.contains(&column) {
-            true => warnings.push(format!("left out “{}”: {}", input.name, Unusable::Identifier)),
-            false => variables.push(Variable { column, input, values }),
+        if is_identifier(&input, kind, &values) && !vouched_for.contains(&column) {
+            warnings.push(format!("left out “{}”: {}", input.name, Unusable::Identifier))
+        } else {
+            variables.push(Variable { column, input, values })
         }
     }
     Ok(variables)

@@ -2,16 +2,16 @@
 
 use ndarray::Array1;
 use riskglass_core::Kind;
-use riskglass_core::card::Estimate;
 use riskglass_core::math::{descending, sorted};
-use riskglass_core::number::counted;
+use riskglass_core::model::card::Estimate;
+use riskglass_core::text::counted;
 use riskglass_stats::groups::variance;
 use riskglass_stats::regression::Design;
 use riskglass_stats::tails::normal_tail;
 use serde::{Deserialize, Serialize};
 
 use super::Variable;
-use crate::outcomes::Outcomes;
+use crate::cohort::outcomes::Outcomes;
 
 /// In log-likelihood.
 const TOLERANCE: f64 = 1e-11;
@@ -59,10 +59,9 @@ pub(super) fn odds_ratios(
         let (own, columns): (Vec<Term>, Vec<Vec<f64>>) = terms_of(variable).into_iter().unzip();
         let (_, ratios) = fit(&columns.iter().collect::<Vec<_>>(), outcomes);
         for (index, (term, column)) in own.into_iter().zip(columns).enumerate() {
-            joint.extend(
-                (adjust.is_empty() || adjust.contains(&variable.column))
-                    .then_some((terms.len(), column)),
-            );
+            if adjust.is_empty() || adjust.contains(&variable.column) {
+                joint.push((terms.len(), column));
+            }
             terms.push(Term {
                 univariable: ratios.as_ref().and_then(|ratios| ratios[index]),
                 ..term
@@ -79,10 +78,9 @@ pub(super) fn odds_ratios(
         );
         warnings.push(format!("the multivariable model, with {size}, cannot be fitted: it has too few patients, or terms that repeat each other; adjust for fewer"));
     }
-    joint
-        .iter()
-        .zip(ratios.unwrap_or_default())
-        .for_each(|((term, _), ratio)| terms[*term].multivariable = ratio);
+    for ((term, _), ratio) in joint.iter().zip(ratios.unwrap_or_default()) {
+        terms[*term].multivariable = ratio;
+    }
     OddsRatios { terms, complete_rows }
 }
 

@@ -1,12 +1,14 @@
 //! Kaplan-Meier curves by group, and their log-rank test.
 
-use riskglass_core::card::Flow;
 use riskglass_core::math::sorted;
+use riskglass_core::model::card::{Flow, event_in_words};
 use riskglass_stats::survival::{FollowUp, KaplanMeier, LogRank, log_rank};
 use riskglass_table::Table;
 use serde::{Deserialize, Serialize};
 
-use crate::{Recipe, StudyError, filters, outcomes};
+use crate::cohort::{outcomes, patients};
+use crate::error::StudyError;
+use crate::recipe::Recipe;
 
 const MAX_GROUPS: usize = 20;
 
@@ -39,26 +41,24 @@ pub fn survival(
     grouping: &Grouping,
 ) -> Result<Survival, StudyError> {
     let stated = &recipe.outcome;
-    let time = stated.time.first().ok_or_else(|| {
-        StudyError::Recipe("name the column that holds the follow-up time".into())
-    })?;
-    let mut table = filters::with_outcome(table, recipe)?;
-    grouping.column.iter().try_for_each(|name| filters::without_blanks(&mut table, name))?;
+    let time = stated.time.first().ok_or(StudyError::NoTimeColumn)?;
+    let mut table = patients::with_outcome(table, recipe)?;
+    if let Some(name) = &grouping.column {
+        table.set_aside_blanks(name)?;
+    }
     let (times, coded) =
         (outcomes::times(&table, &stated.time)?, outcomes::events(&table, stated)?);
     if let Some(level) = coded.coding.competing.first() {
-        return Err(StudyError::Recipe(format!(
-            "Kaplan-Meier curves overstate the risk where “{level}” competes with the event; count it as the event too, for survival free of both"
-        )));
+        return Err(StudyError::CompetingInKaplanMeier(level.clone()));
     }
-    let event = format!("“{}” is {}", coded.column, coded.coding.positive.join(" or "));
+    let event = event_in_words(&coded.column, &coded.coding.positive);
     let events = coded.by_row;
     let (names, of_row) = grouping.of(&table, recipe)?;
 
     let mut patients = vec![Vec::new(); names.len()];
-    of_row.into_iter().enumerate().for_each(|(row, group)| {
-        patients[group].push(FollowUp { time: times[row], event: events[row] == Some(true) })
-    });
+    for (row, group) in of_row.into_iter().enumerate() {
+        patients[group].push(FollowUp { time: times[row], event: events[row] == Some(true) });
+    }
     let remark = |(name, own): (&String, &Vec<FollowUp>)| {
         (!own.iter().any(|it| it.event)).then(|| {
             format!("“{name}” has no {}", if own.is_empty() { "patients" } else { "events" })
@@ -72,16 +72,19 @@ pub fn survival(
         .map(|(name, own)| (name, KaplanMeier::new(own)))
         .unzip();
     if curves.is_empty() {
-        return Err(StudyError::Recipe("no row has a time, an outcome and a group".into()));
+        return Err(StudyError::NoCompleteRow);
     }
     let log_rank = log_rank(&curves);
-    warnings.extend((grouping.column.is_some() && log_rank.is_none()).then(|| {
-        "there is no log-rank test: it needs two groups with patients at risk at an event".into()
-    }));
+    if grouping.column.is_some() && log_rank.is_none() {
+        warnings.push(
+            "there is no log-rank test: it needs two groups with patients at risk at an event"
+                .into(),
+        );
+    }
     let time = if stated.time_unit.is_empty() {
         time.clone()
     } else {
-        riskglass_core::number::capitalised(&stated.time_unit)
+        riskglass_core::text::capitalised(&stated.time_unit)
     };
     Ok(Survival {
         flow: table.flow(),
@@ -129,10 +132,11 @@ impl Grouping {
             )
         };
         if names.len() > MAX_GROUPS {
-            return Err(StudyError::Recipe(format!(
-                "“{name}” makes {} groups, and the limit is {MAX_GROUPS}; give a number a cut",
-                names.len()
-            )));
+            return Err(StudyError::TooManyGroups {
+                column: name.clone(),
+                count: names.len(),
+                limit: MAX_GROUPS,
+            });
         }
         Ok((names, of_row))
     }

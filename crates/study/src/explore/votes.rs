@@ -3,17 +3,19 @@
 use futures::future::try_join_all;
 use ndarray::Axis;
 use riskglass_core::math::{descending, mean};
-use riskglass_learn::select::correlations;
+use riskglass_learn::linalg::correlations;
 pub use riskglass_learn::select::{Verdict, Vote};
 use serde::{Deserialize, Serialize};
 
-use crate::jobs::{Correlate, Part, Runner, Select};
-use crate::pipeline::Training;
-use crate::prepare::Typical;
-use crate::recipe::Selector;
-use crate::selection::{Selected, has_order};
-use crate::train::counted;
-use crate::{Cohort, Recipe, StudyError};
+use crate::cohort::Cohort;
+use crate::error::StudyError;
+use crate::evaluate::correlations::Correlations;
+use crate::recipe::{Recipe, Selector};
+use crate::train::job::run_with_progress;
+use crate::train::prepared_inputs::FillValue;
+use crate::train::selection::{Select, Selected, has_order};
+use crate::train::training_set::{Subset, TrainingSet};
+use crate::train::{Job, JobContext, Runner};
 
 const MAX_IN_HEAT_MAP: usize = 20;
 
@@ -38,12 +40,6 @@ pub struct Candidate {
     pub votes: Vec<Option<(Vote, f64)>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Correlations {
-    pub names: Vec<String>,
-    pub matrix: Vec<Vec<f64>>,
-}
-
 /// The work of [`votes`], in the units that a runner is told of.
 pub fn effort(recipe: &Recipe, candidates: usize) -> usize {
     (1 + recipe.validation.count()) * recipe.selection.effort(candidates)
@@ -55,9 +51,10 @@ pub async fn votes(
     names: &[String],
     runner: &impl Runner,
 ) -> Result<Votes, StudyError> {
-    let select = |split| counted(runner, recipe.selection.effort(names.len()), Select(split));
+    let select =
+        |split| run_with_progress(runner, recipe.selection.effort(names.len()), Select(split));
     let mut splits: Vec<Selected> = try_join_all(
-        (0..recipe.validation.count()).map(Part::Split).chain([Part::Everyone]).map(select),
+        (0..recipe.validation.count()).map(Subset::Split).chain([Subset::Everyone]).map(select),
     )
     .await?;
     let everyone = splits.remove(recipe.validation.count());
@@ -95,9 +92,9 @@ pub async fn votes(
     })
 }
 
-pub(crate) fn closest(cohort: &Cohort, recipe: &Recipe, training: &Training) -> Correlations {
+pub(crate) fn closest(cohort: &Cohort, recipe: &Recipe, training: &TrainingSet) -> Correlations {
     let all = training
-        .prepare(cohort, recipe, 0..cohort.inputs.len(), Typical::Mean)
+        .prepare(cohort, recipe, 0..cohort.inputs.len(), FillValue::Mean)
         .with_imputer(cohort, recipe, training);
     let ordered: Vec<usize> =
         (0..all.inputs.len()).filter(|&place| has_order(&all.inputs[place])).collect();
@@ -117,5 +114,16 @@ pub(crate) fn closest(cohort: &Cohort, recipe: &Recipe, training: &Training) -> 
             .iter()
             .map(|&row| shown.iter().map(|&column| matrix[[row, column]]).collect())
             .collect(),
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Correlate;
+
+impl Job for Correlate {
+    type Output = Correlations;
+
+    fn run(self, context: &JobContext) -> Result<Correlations, StudyError> {
+        Ok(closest(&context.cohort, &context.recipe, &context.training(Subset::Everyone)))
     }
 }

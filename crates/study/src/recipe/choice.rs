@@ -1,19 +1,22 @@
-//! A recipe's contenders, and the one that it trains.
+//! A recipe's compared models, and the one that it trains.
 
-use super::compare::names;
-use super::{Contender, Filling, Learner, Recipe, ThresholdRule};
-use crate::StudyError;
-use crate::crossfit::Finishing;
+use riskglass_learn::Learner;
+
+use super::calibration::CalibrationRule;
+use super::compared_model::{ComparedModel, names};
+use super::error::{LearnerError, RecipeError};
+use super::steps::Filling;
+use super::{Recipe, ThresholdRule};
 
 /// The model that a recipe trains, where that is not the ensemble of EBMs.
 pub struct Choice {
-    pub model: Contender,
-    pub bases: Vec<Contender>,
+    pub model: ComparedModel,
+    pub bases: Vec<ComparedModel>,
 }
 
 impl Choice {
     /// The bases, then the model.
-    pub fn parts(&self) -> impl Iterator<Item = &Contender> {
+    pub fn parts(&self) -> impl Iterator<Item = &ComparedModel> {
         self.bases.iter().chain([&self.model])
     }
 
@@ -25,17 +28,21 @@ impl Choice {
 
 impl Recipe {
     /// The models to compare.
-    pub fn contenders(&self) -> Vec<Contender> {
-        match self.compare.models.is_empty() {
-            true => Self::quick().compare.models,
-            false => self.compare.models.clone(),
+    pub fn compared_models(&self) -> Vec<ComparedModel> {
+        if self.compare.models.is_empty() {
+            Self::quick().compare.models
+        } else {
+            self.compare.models.clone()
         }
     }
 
-    /// Takes the contenders after one was changed, added at the end or removed. Stacks follow a
+    /// Takes the compared models after one was changed, added at the end or removed. Stacks follow a
     /// base that is renamed or gone, and a name that is taken gets a number.
-    pub fn set_contenders(&mut self, mut models: Vec<Contender>) -> Result<(), StudyError> {
-        let old = self.contenders();
+    pub fn set_compared_models(
+        &mut self,
+        mut models: Vec<ComparedModel>,
+    ) -> Result<(), RecipeError> {
+        let old = self.compared_models();
         if let Some(changed) = (0..models.len())
             .find(|&index| models.len() >= old.len() && old.get(index) != Some(&models[index]))
         {
@@ -56,9 +63,7 @@ impl Recipe {
             model.is_stack() == was_stack
         });
         if models.is_empty() {
-            return Err(StudyError::Recipe(
-                "a comparison needs a model; add another before you remove this one".into(),
-            ));
+            return Err(RecipeError::LastModel);
         }
         let is_left = |name: &String| models.iter().any(|model| model.is_named(name));
         (self.model, self.compare.models) =
@@ -81,28 +86,32 @@ impl Recipe {
 
     /// How the threshold of the model that it trains is chosen.
     pub fn threshold_rule(&self) -> ThresholdRule {
-        Finishing::of_calculator(self).threshold
+        CalibrationRule::of_calculator(self).threshold
     }
 
-    /// `model` names one of the contenders, or else a learner.
-    pub fn choice(&self) -> Result<Option<Choice>, StudyError> {
+    /// `model` names one of the compared models, or else a learner.
+    pub fn choice(&self) -> Result<Option<Choice>, RecipeError> {
         let Some(name) = &self.model else { return Ok(None) };
-        let models = self.contenders();
+        let models = self.compared_models();
         let named = models.iter().find(|model| model.is_named(name)).cloned();
-        let Some(model) = named.or(Some(Contender::of(name)).filter(|it| it.untuned().is_ok()))
+        let Some(model) = named.or(Some(ComparedModel::of(name)).filter(|it| it.untuned().is_ok()))
         else {
-            return Err(StudyError::Recipe(format!(
-                "“{name}” is neither a learner nor one of the recipe’s models: {}",
-                names(&models)
-            )));
+            return Err(RecipeError::UnknownModel { name: name.clone(), models: names(&models) });
         };
-        model.with_bases(&models).map(Some).map_err(StudyError::Recipe)
+        Ok(Some(model.with_bases(&models)?))
     }
 
     /// An input that has a constraint, if `model` cannot keep to one.
-    pub(crate) fn constraint_ignored_by(&self, model: &Contender) -> Option<&str> {
+    pub(crate) fn constraint_ignored_by(&self, model: &ComparedModel) -> Option<&str> {
         let is_ebm = !model.is_stack() && matches!(model.untuned(), Ok(Learner::Ebm(_)));
         let mut held = self.inputs.iter().filter(|(_, notes)| notes.is_constrained() && !is_ebm);
         held.next().map(|(name, _)| name.as_str())
+    }
+}
+
+impl ComparedModel {
+    pub(crate) fn with_bases(&self, models: &[Self]) -> Result<Choice, LearnerError> {
+        let bases = self.bases_among(models)?.into_iter().map(|base| models[base].clone());
+        Ok(Choice { model: self.clone(), bases: bases.collect() })
     }
 }

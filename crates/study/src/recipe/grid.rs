@@ -1,10 +1,12 @@
 //! The settings that a search tries: every combination of some values, or a random draw of them
 //! (Bergstra and Bengio, JMLR 2012).
 
-use riskglass_core::number::significant;
-use riskglass_core::random::{Rng, RngExt, seeded};
+use riskglass_core::math::random::{Rng, RngExt, seeded};
+use riskglass_core::text::significant;
 use riskglass_learn::{Learn, Learner};
 use toml::{Table, Value};
+
+use super::error::LearnerError;
 
 const MAX_CANDIDATES: usize = 1000;
 
@@ -24,39 +26,38 @@ enum Values<'a> {
 }
 
 impl Grid<'_> {
-    pub fn learner(&self, changes: &Table) -> Result<Learner, String> {
-        let ids: Vec<&str> = Learner::all().iter().map(|learner| learner.profile().id).collect();
+    pub fn learner(&self, changes: &Table) -> Result<Learner, LearnerError> {
+        let ids: Vec<&str> = Learner::all().iter().map(|learner| learner.info().id).collect();
         if !ids.contains(&self.learner) {
-            return Err(format!(
-                "“{}” is not a learner; choose one of {}",
-                self.learner,
-                ids.join(", ")
-            ));
+            return Err(LearnerError::Unknown { name: self.learner.into(), known: ids.join(", ") });
         }
         let mut table = self.settings.clone();
         table.extend(changes.clone());
         table.insert("learner".into(), self.learner.into());
-        let learner: Learner =
-            table.try_into().map_err(|error: toml::de::Error| error.message().to_owned())?;
-        learner.check().map_err(|error| error.to_string())?;
+        let learner: Learner = table
+            .try_into()
+            .map_err(|error: toml::de::Error| LearnerError::Unreadable(error.message().into()))?;
+        learner.check()?;
         Ok(learner)
     }
 
     /// Each value is tried alone, so that the error names it.
-    pub fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), LearnerError> {
         self.learner(&Table::new())?;
         for (name, values) in self.values()? {
             for value in values.extremes() {
-                let problem = |problem| format!("tuning {name} to {value}: {problem}");
+                let problem = |problem| LearnerError::TunedValue {
+                    name: name.clone(),
+                    value: value.to_string(),
+                    problem: Box::new(problem),
+                };
                 self.learner(&Table::from_iter([(name.clone(), value.clone())]))
                     .map_err(problem)?;
             }
         }
         match self.count() {
             1..=MAX_CANDIDATES => Ok(()),
-            count => Err(format!(
-                "it would try {count} settings; set `random` to between 1 and {MAX_CANDIDATES}"
-            )),
+            count => Err(LearnerError::TooManyToTry { count, limit: MAX_CANDIDATES }),
         }
     }
 
@@ -71,7 +72,7 @@ impl Grid<'_> {
     }
 
     /// The changes to try. With nothing to tune, there is one, which is empty.
-    pub fn candidates(&self, seed: u64) -> Result<Vec<Table>, String> {
+    pub fn candidates(&self, seed: u64) -> Result<Vec<Table>, LearnerError> {
         let (values, mut candidates) = (self.values()?, Vec::new());
         if self.count() == self.combinations() {
             return Ok(values.iter().fold(vec![Table::new()], |partial, (name, values)| {
@@ -96,15 +97,13 @@ impl Grid<'_> {
         Ok(candidates)
     }
 
-    fn values(&self) -> Result<Vec<(&String, Values<'_>)>, String> {
+    fn values(&self) -> Result<Vec<(&String, Values<'_>)>, LearnerError> {
         let read = |(name, given)| match Values::of(given) {
-            Some(Values::Between { .. }) if self.random.is_none() => Err(format!(
-                "tune.{name} is a range, so `random` must say how many settings to draw"
-            )),
+            Some(Values::Between { .. }) if self.random.is_none() => {
+                Err(LearnerError::RangeWithoutCount(String::clone(name)))
+            }
             Some(values) => Ok((name, values)),
-            None => Err(format!(
-                "tune.{name} must be a list of values, or a range of positive numbers such as {{ from = 0.01, to = 1 }}"
-            )),
+            None => Err(LearnerError::NothingToTry(String::clone(name))),
         };
         self.tune.iter().map(read).collect()
     }
@@ -163,7 +162,7 @@ pub fn in_a_line(settings: &Table) -> String {
 }
 
 /// The reverse of [`in_a_line`]. Line breaks may stand for commas.
-pub fn read_line(text: &str) -> Result<Table, String> {
+pub fn read_line(text: &str) -> Result<Table, LearnerError> {
     let lines: Vec<&str> = text
         .lines()
         .map(|line| line.trim().trim_end_matches(','))
@@ -171,6 +170,6 @@ pub fn read_line(text: &str) -> Result<Table, String> {
         .collect();
     match format!("{{ {} }}", lines.join(", ")).parse() {
         Ok(Value::Table(settings)) => Ok(settings),
-        _ => Err("write each as name = value, with a decimal point in numbers, quotes around words and commas between".into()),
+        _ => Err(LearnerError::NotSettings),
     }
 }

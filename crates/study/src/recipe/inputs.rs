@@ -2,16 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use riskglass_core::input::level_key;
+use riskglass_core::input::{Conversion, level_key};
 use riskglass_core::math::distinct;
-use riskglass_core::units::Conversion;
 use riskglass_core::{Input, Kind};
 use riskglass_learn::Constraint;
-use riskglass_table::Table;
 use serde::{Deserialize, Serialize};
 
+use super::error::RecipeError;
 use super::{is_default, texts};
-use crate::StudyError;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -76,20 +74,16 @@ pub struct SecondUnit {
 }
 
 impl InputNotes {
-    pub(super) fn check(&self, name: &str) -> Result<(), StudyError> {
+    pub(super) fn check(&self, name: &str) -> Result<(), RecipeError> {
         for (range, what) in
             [(self.possible, "possible range"), (self.u_shape, "normal range (u_shape)")]
         {
             if range.is_some_and(|[low, high]| !(low < high && (high - low).is_finite())) {
-                return Err(StudyError::Recipe(format!(
-                    "the {what} of “{name}” must be two numbers, lowest first"
-                )));
+                return Err(RecipeError::Range { what, input: name.into() });
             }
         }
         if self.monotone.is_some() && self.u_shape.is_some() {
-            return Err(StudyError::Recipe(format!(
-                "“{name}” cannot be both monotone and U-shaped; keep one of them"
-            )));
+            return Err(RecipeError::TwoConstraints(name.into()));
         }
         let is_sound = |to: Conversion| {
             to.factor > 0.0
@@ -100,23 +94,12 @@ impl InputNotes {
         if !self.conversion().is_none_or(is_sound)
             || (self.si.is_some() && self.conventional.is_some())
         {
-            return Err(StudyError::Recipe(format!(
-                "“{name}” needs a unit, and one other unit with a positive factor"
-            )));
+            return Err(RecipeError::SecondUnit(name.into()));
         }
         if self.describes_number() && self.describes_category() {
-            return Err(StudyError::Recipe(format!(
-                "“{name}” is a category, so it cannot have a unit, a range or a direction"
-            )));
+            return Err(RecipeError::NumberAndCategory(name.into()));
         }
         Ok(())
-    }
-
-    /// Tells a table which of its column's cells are blanks, and which are levels.
-    pub(crate) fn apply(&self, table: &mut Table, column: usize) {
-        table.set_missing(column, &self.missing);
-        let levels = self.levels.iter().map(|[name, _]| name).chain(self.labels.keys());
-        table.set_levels(column, levels.chain(&self.order));
     }
 
     pub fn is_constrained(&self) -> bool {
@@ -124,7 +107,7 @@ impl InputNotes {
     }
 
     /// `input` is the one that these notes describe.
-    pub(crate) fn constraint(&self, input: &Input) -> Result<Option<Constraint>, StudyError> {
+    pub(crate) fn constraint(&self, input: &Input) -> Result<Option<Constraint>, RecipeError> {
         let Kind::Category(category) = &input.kind else {
             return Ok(match self.monotone {
                 Some(Monotone::Increasing) => Some(Constraint::Increasing),
@@ -135,15 +118,11 @@ impl InputNotes {
         if self.order.is_empty() {
             return Ok(None);
         }
-        let refuse =
-            |problem| StudyError::Recipe(format!("in the order of “{}”, {problem}", input.name));
+        let refuse = |problem| RecipeError::LevelInOrder { input: input.name.clone(), problem };
         let levels = self.order.iter().map(|name| category.read(name));
-        let levels: Vec<usize> =
-            levels.collect::<Result<_, _>>().map_err(|it| refuse(it.to_string()))?;
+        let levels: Vec<usize> = levels.collect::<Result<_, _>>().map_err(refuse)?;
         if distinct(levels.iter().copied()).len() < levels.len().max(2) {
-            return Err(refuse(
-                "list at least two levels, each once, the lowest risk first".into(),
-            ));
+            return Err(RecipeError::ShortOrder(input.name.clone()));
         }
         Ok(Some(Constraint::Order(levels)))
     }

@@ -1,38 +1,45 @@
 //! A recipe states a whole pipeline. Whatever it leaves out is as in the `calculator` recipe.
+//!
+//! This folder holds only plain data and its checks, and imports no other. A new setting goes here,
+//! and in docs/recipes.md. Recipes are stored in model files, so a key is never renamed or removed.
 
+mod calibration;
 mod choice;
-mod compare;
+mod compared_model;
+mod error;
 mod grid;
 mod inputs;
 mod named;
 mod steps;
 mod timeline;
+pub(crate) mod validation;
 mod wording;
 
 use std::collections::BTreeMap;
 
-use riskglass_core::card::About;
 use riskglass_core::model::MAX_MEMBERS;
+use riskglass_core::model::card::About;
 use riskglass_core::{Combine, Model};
-use riskglass_learn::OutOfRange;
-
-use riskglass_learn::ebm::Settings;
+use riskglass_learn::learners::ebm::Settings;
+pub use riskglass_learn::{Learner, LearnerInfo};
+use riskglass_learn::{OutOfRange, Setting};
 pub use riskglass_stats::ThresholdRule;
 use riskglass_table::Coding;
 use serde::{Deserialize, Serialize};
 
-use crate::StudyError;
-pub use crate::validation::Validation;
+pub use calibration::Calibration;
+pub(crate) use calibration::CalibrationRule;
 pub use choice::Choice;
-pub use compare::{Calibration, Compare, Contender, Imbalance, Inputs, Search};
+pub use compared_model::{Compare, ComparedModel, Imbalance, Inputs, NO_MODEL, Search};
+pub use error::{LearnerError, RecipeError};
 pub(crate) use grid::Grid;
 pub use grid::{in_a_line, read_line};
 pub use inputs::{InputKind, InputNotes, Monotone, SecondUnit};
-pub use named::COMPARISONS;
-pub use riskglass_learn::{Learner, Profile};
+pub use named::{BuiltInRecipe, COMPARISONS};
 pub(crate) use steps::smooth_effort;
 pub use steps::{Filling, Missing, Selection, Selector};
 pub use timeline::{Aki, CreatinineUnit, Summary, TimeUnit, Timeline};
+pub use validation::{MIN_EVENTS, Validation};
 
 const MAX_RECIPE_MB: usize = 4;
 
@@ -164,11 +171,9 @@ impl Default for Members {
 }
 
 impl Recipe {
-    pub fn from_toml(text: &str) -> Result<Self, StudyError> {
+    pub fn from_toml(text: &str) -> Result<Self, RecipeError> {
         if text.len() > MAX_RECIPE_MB << 20 {
-            return Err(StudyError::Recipe(format!(
-                "it is larger than the limit of {MAX_RECIPE_MB} MB"
-            )));
+            return Err(RecipeError::TooLarge(MAX_RECIPE_MB));
         }
         let mut recipe: Self = toml::from_str(text)?;
         if recipe.outcome.column.is_empty() && recipe.aki().is_some() {
@@ -179,7 +184,7 @@ impl Recipe {
     }
 
     /// An imported model has the default one.
-    pub fn of_model(model: &Model) -> Result<Self, StudyError> {
+    pub fn of_model(model: &Model) -> Result<Self, RecipeError> {
         Ok(model.card.recipe.as_deref().map(Self::from_toml).transpose()?.unwrap_or_default())
     }
 
@@ -216,38 +221,43 @@ impl Recipe {
         }
     }
 
-    pub fn to_toml(&self) -> Result<String, StudyError> {
-        toml::to_string(self).map_err(|error| StudyError::Recipe(error.to_string()))
+    pub fn to_toml(&self) -> Result<String, RecipeError> {
+        Ok(toml::to_string(self)?)
     }
 
-    pub fn check(&self) -> Result<(), StudyError> {
+    pub fn check(&self) -> Result<(), RecipeError> {
         let members = self.ensemble.members as f64;
         OutOfRange::check(&[
-            ("ensemble.members", members, 1.0, MAX_MEMBERS as f64),
-            ("ensemble.jitter", self.ensemble.jitter, 0.0, 1.0),
-            ("ensemble.keep", self.ensemble.keep.map_or(members, |keep| keep as f64), 1.0, members),
+            Setting::new("ensemble.members", members, 1.0..=MAX_MEMBERS as f64),
+            Setting::new("ensemble.jitter", self.ensemble.jitter, 0.0..=1.0),
+            Setting::new(
+                "ensemble.keep",
+                self.ensemble.keep.map_or(members, |keep| keep as f64),
+                1.0..=members,
+            ),
         ])?;
         if let Some(auc) = self.expected_auc {
-            OutOfRange::check(&[("expected_auc", auc, 0.55, 0.99)])?;
+            OutOfRange::check(&[Setting::new("expected_auc", auc, 0.55..=0.99)])?;
         }
         self.ebm.check()?;
         self.selection.check()?;
         self.missing.check()?;
-        self.timeline.iter().try_for_each(Timeline::check)?;
+        if let Some(timeline) = &self.timeline {
+            timeline.check()?;
+        }
         if self.outcome.horizon.is_some_and(|horizon| {
             !(horizon > 0.0 && horizon.is_finite()) || self.outcome.time.is_empty()
         }) {
-            return Err(StudyError::Recipe(
-                "a horizon must be a positive number, and needs a time column".into(),
-            ));
+            return Err(RecipeError::Horizon);
         }
         self.validation.check()?;
         check_threshold(self.threshold)?;
         self.search.check()?;
         self.compare.check()?;
         self.choice()?;
-        let tunes = self.base_grid().iter().try_for_each(Grid::check);
-        tunes.map_err(|problem| StudyError::Recipe(format!("in ensemble: {problem}")))?;
+        if let Some(grid) = self.base_grid() {
+            grid.check().map_err(RecipeError::InEnsemble)?;
+        }
         self.inputs.iter().try_for_each(|(name, notes)| notes.check(name))
     }
 }
@@ -256,7 +266,9 @@ fn check_threshold(rule: ThresholdRule) -> Result<(), OutOfRange> {
     match rule {
         ThresholdRule::Sensitivity(value)
         | ThresholdRule::Specificity(value)
-        | ThresholdRule::Fixed(value) => OutOfRange::check(&[("threshold", value, 0.0, 1.0)]),
+        | ThresholdRule::Fixed(value) => {
+            OutOfRange::check(&[Setting::new("threshold", value, 0.0..=1.0)])
+        }
         ThresholdRule::Prevalence | ThresholdRule::Youden | ThresholdRule::Mcc => Ok(()),
     }
 }

@@ -2,35 +2,46 @@
 
 use super::Recipe;
 
-/// Each but `calculator`, which is the defaults: its name, what it does, and its TOML.
-pub const COMPARISONS: [(&str, &str, &str); 5] = [
-    ("quick", "A few strong learners, and their stack", include_str!("../../recipes/quick.toml")),
-    (
-        "graft-stacking",
-        "Recursive elimination, six learners tuned and calibrated, and a stack",
-        include_str!("../../recipes/graft-stacking.toml"),
-    ),
-    (
-        "transplant-ensembles",
-        "MICE, a vote on the inputs, and thirteen models on all and on selected inputs",
-        include_str!("../../recipes/transplant-ensembles.toml"),
-    ),
-    (
-        "aki-comparison",
-        "MICE, and six learners with and without undersampling, in ten splits",
-        include_str!("../../recipes/aki-comparison.toml"),
-    ),
-    (
-        "imbalance",
-        "A forest and a lasso under each remedy for a rare outcome",
-        include_str!("../../recipes/imbalance.toml"),
-    ),
+#[derive(Clone, Copy)]
+pub struct BuiltInRecipe {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub toml: &'static str,
+}
+
+/// Each but `calculator`, which is the defaults.
+pub const COMPARISONS: [BuiltInRecipe; 5] = [
+    BuiltInRecipe {
+        name: "quick",
+        description: "A few strong learners, and their stack",
+        toml: include_str!("../../recipes/quick.toml"),
+    },
+    BuiltInRecipe {
+        name: "graft-stacking",
+        description: "Recursive elimination, six learners tuned and calibrated, and a stack",
+        toml: include_str!("../../recipes/graft-stacking.toml"),
+    },
+    BuiltInRecipe {
+        name: "transplant-ensembles",
+        description: "MICE, a vote on the inputs, and thirteen models on all and on selected inputs",
+        toml: include_str!("../../recipes/transplant-ensembles.toml"),
+    },
+    BuiltInRecipe {
+        name: "aki-comparison",
+        description: "MICE, and six learners with and without undersampling, in ten splits",
+        toml: include_str!("../../recipes/aki-comparison.toml"),
+    },
+    BuiltInRecipe {
+        name: "imbalance",
+        description: "A forest and a lasso under each remedy for a rare outcome",
+        toml: include_str!("../../recipes/imbalance.toml"),
+    },
 ];
 
 impl Recipe {
     pub fn named(name: &str) -> Option<Self> {
-        match COMPARISONS.iter().find(|(own, ..)| *own == name) {
-            Some((.., text)) => toml::from_str(text).ok(),
+        match COMPARISONS.iter().find(|recipe| recipe.name == name) {
+            Some(recipe) => toml::from_str(recipe.toml).ok(),
             None => (name == "calculator").then(Self::default),
         }
     }

@@ -1,9 +1,10 @@
 //! The steps that come before the learner: filling blanks, and choosing inputs.
 
-use riskglass_core::imputer::MAX_SWEEPS;
-use riskglass_core::model::MAX_INPUTS;
-use riskglass_learn::OutOfRange;
-use riskglass_learn::{forest, mice};
+use riskglass_core::input::MAX_INPUTS;
+use riskglass_core::model::imputer::MAX_SWEEPS;
+use riskglass_learn::learners::tree::forest;
+use riskglass_learn::missing::mice;
+use riskglass_learn::{OutOfRange, Setting};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,10 +86,10 @@ impl Default for Selection {
 impl Missing {
     pub(super) fn check(self) -> Result<(), OutOfRange> {
         OutOfRange::check(&[
-            ("missing.max_column_share", self.max_column_share, 0.0, 1.0),
-            ("missing.max_row_share", self.max_row_share, 0.0, 1.0),
-            ("missing.iterations", self.iterations as f64, 1.0, MAX_SWEEPS as f64),
-            ("missing.predictors", self.predictors as f64, 1.0, 200.0),
+            Setting::new("missing.max_column_share", self.max_column_share, 0.0..=1.0),
+            Setting::new("missing.max_row_share", self.max_row_share, 0.0..=1.0),
+            Setting::new("missing.iterations", self.iterations as f64, 1.0..=MAX_SWEEPS as f64),
+            Setting::new("missing.predictors", self.predictors as f64, 1.0..=200.0),
         ])
     }
 
@@ -118,10 +119,14 @@ impl Selection {
     pub(super) fn check(&self) -> Result<(), OutOfRange> {
         self.forest.check()?;
         OutOfRange::check(&[
-            ("selection.inputs", self.inputs as f64, 1.0, MAX_INPUTS as f64),
-            ("selection.outer_bags", self.outer_bags as f64, 1.0, 100.0),
-            ("selection.max_correlation", self.max_correlation, 0.0, 1.0),
-            ("selection.boruta_iterations", self.boruta_iterations as f64, 10.0, 1000.0),
+            Setting::new("selection.inputs", self.inputs as f64, 1.0..=MAX_INPUTS as f64),
+            Setting::new("selection.outer_bags", self.outer_bags as f64, 1.0..=100.0),
+            Setting::new("selection.max_correlation", self.max_correlation, 0.0..=1.0),
+            Setting::new(
+                "selection.boruta_iterations",
+                self.boruta_iterations as f64,
+                10.0..=1000.0,
+            ),
         ])
     }
 

@@ -4,8 +4,8 @@
 pub use riskglass_stats::kdigo::CreatinineUnit;
 use serde::{Deserialize, Serialize};
 
+use super::error::RecipeError;
 use super::{is_default, texts};
-use crate::StudyError;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -129,21 +129,14 @@ impl Timeline {
     /// The first row after the last gap of over a week.
     pub const LATEST_STAY: &str = "latest-stay";
 
-    pub(crate) fn check(&self) -> Result<(), StudyError> {
+    pub(crate) fn check(&self) -> Result<(), RecipeError> {
         let [start, end] = self.window;
-        let problem = match self.aki.as_ref().and_then(|aki| aki.horizon) {
-            _ if !(start <= end && (end - start).is_finite()) => {
-                "the window must be two hours, the earlier first"
-            }
-            _ if self.summaries.is_empty() => "choose at least one summary of each measure",
-            Some(horizon) if f64::from(horizon) <= end => {
-                "the horizon for kidney injury must come after the window"
-            }
-            Some(_) if end.fract() != 0.0 => {
-                "kidney injury is staged by the hour, so the window must end on one"
-            }
-            _ => return Ok(()),
-        };
-        Err(StudyError::Recipe(problem.into()))
+        match self.aki.as_ref().and_then(|aki| aki.horizon) {
+            _ if !(start <= end && (end - start).is_finite()) => Err(RecipeError::Window),
+            _ if self.summaries.is_empty() => Err(RecipeError::NoSummary),
+            Some(horizon) if f64::from(horizon) <= end => Err(RecipeError::HorizonInWindow),
+            Some(_) if end.fract() != 0.0 => Err(RecipeError::FractionalWindow),
+            _ => Ok(()),
+        }
     }
 }

@@ -1,11 +1,13 @@
 //! The words that a recipe gives its model. They change no number.
 
 use riskglass_core::Model;
-use riskglass_core::card::About;
-use riskglass_core::number::counted;
+use riskglass_core::model::card::About;
+use riskglass_core::text::counted;
 
-use super::{Aki, InputNotes, Outcome, Recipe, Summary};
-use crate::StudyError;
+use super::error::RecipeError;
+use super::inputs::InputNotes;
+use super::timeline::{Aki, Summary};
+use super::{Outcome, Recipe};
 
 impl Recipe {
     /// What the model's card says, with what a timeline adds to its limits.
@@ -59,7 +61,7 @@ impl Recipe {
     }
 
     /// Gives this recipe's words to a model that was trained by the same recipe but for them.
-    pub fn reword(&self, model: &mut Model) -> Result<(), StudyError> {
+    pub fn reword(&self, model: &mut Model) -> Result<(), RecipeError> {
         let card = &mut model.card;
         let Some((recorded, outcome)) = card.recipe.as_ref().zip(card.outcome.as_ref()) else {
             return Ok(());

@@ -1,7 +1,7 @@
 //! What a model may and may not learn from its cohort's blanks.
 
+use riskglass_core::math::random::{RngExt, normal};
 use riskglass_core::math::sorted;
-use riskglass_core::random::{RngExt, normal};
 use riskglass_core::{Calculator, Model};
 
 use crate::support::{risk_of, run, table};

@@ -1,9 +1,9 @@
 use riskglass_core::Calculator;
 use riskglass_core::math::mean;
-use riskglass_core::random::{Rng, RngExt, seeded};
+use riskglass_core::math::random::{Rng, RngExt, seeded};
 use riskglass_stats::survival::{FollowUp, KaplanMeier, censoring_weights};
 use riskglass_stats::{Prediction, measures};
-use riskglass_study::{Cohort, External, Stated, StudyError};
+use riskglass_study::{Cohort, ExternalCohort, StatedOutcome, StudyError};
 use riskglass_table::{RowReader, Table};
 
 use crate::support::{recipe, run, table};
@@ -42,8 +42,9 @@ fn a_model_gives_the_risk_by_its_horizon_here_and_on_another_cohort() {
 
     let (model, other) = (calculator.model(), registry(1));
     let reader = RowReader::new(&other, &model.inputs, &[]).unwrap();
-    let stated = Stated { column: "y".into(), ..Stated::default() };
-    let elsewhere = External::new(&calculator, &reader, &stated).unwrap().observe().performance;
+    let stated = StatedOutcome { column: "y".into(), ..StatedOutcome::default() };
+    let elsewhere =
+        ExternalCohort::new(&calculator, &reader, &stated).unwrap().observe().performance;
     for performance in [model.card.performance.as_ref().unwrap(), &elsewhere] {
         assert!((performance.measures.observed_risk.estimate - mean(RISKS)).abs() < 0.025);
         assert!(performance.method.contains("weighted for censoring"));
@@ -54,7 +55,7 @@ fn a_model_gives_the_risk_by_its_horizon_here_and_on_another_cohort() {
 fn an_input_that_predicts_censoring_stops_the_run_and_so_does_a_horizon_past_follow_up() {
     let error = |more: &str| Cohort::new(&registry(0), &recipe(more).unwrap()).err().unwrap();
     assert!(
-        matches!(error(TIMED), StudyError::Leaks(leaks) if leaks.len() == 1 && leaks[0].to_string().contains("“entry”: it predicts censoring"))
+        matches!(error(TIMED), StudyError::Leaks { findings, .. } if findings.len() == 1 && findings[0].contains("“entry”: it predicts censoring"))
     );
     assert!(error(&TIMED.replace("10", "14")).to_string().contains("beyond the longest follow-up"));
     assert!(error("outcome.time = 'time'").to_string().contains("needs a horizon"));

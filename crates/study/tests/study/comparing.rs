@@ -2,20 +2,21 @@ use std::cell::RefCell;
 
 use futures::executor::block_on;
 use riskglass_core::math::mean;
-use riskglass_core::random::{RngExt, SliceRandom, normal, seeded};
+use riskglass_core::math::random::{RngExt, SliceRandom, normal, seeded};
 use riskglass_core::{Calculator, Scale};
-use riskglass_study::compare::{Appraisal, Comparison, NO_MODEL, compare};
-use riskglass_study::jobs::Workbench;
-use riskglass_study::recipe::{COMPARISONS, Contender, Learner};
-use riskglass_study::stability::stability;
+use riskglass_learn::Learner;
+use riskglass_study::compare::stability::stability;
+use riskglass_study::compare::{Comparison, ModelResults, compare};
+use riskglass_study::recipe::{COMPARISONS, ComparedModel, NO_MODEL};
+use riskglass_study::train::JobContext;
 use riskglass_study::{Cohort, Recipe};
 use riskglass_table::Table;
 
-use crate::support::{recipe, run, signal, table};
+use crate::support::{is_chance, recipe, run, signal, table};
 
 fn compared(table: &Table, recipe: &Recipe) -> Comparison {
     let cohort = Cohort::new(table, recipe).unwrap();
-    let (names, bench) = (cohort.names(), Workbench::new(cohort, recipe.clone()));
+    let (names, bench) = (cohort.names(), JobContext::new(cohort, recipe.clone()));
     block_on(compare(recipe, &names, &bench, drop)).unwrap()
 }
 
@@ -31,7 +32,7 @@ fn named(name: &str) -> Recipe {
     recipe
 }
 
-fn appraisal<'a>(comparison: &'a Comparison, name: &str) -> &'a Appraisal {
+fn results_of<'a>(comparison: &'a Comparison, name: &str) -> &'a ModelResults {
     comparison.row(name).unwrap().appraisal.as_ref().unwrap()
 }
 
@@ -57,56 +58,64 @@ fn noise(seed: u64) -> Table {
     .unwrap()
 }
 
-fn finds_nothing_in_noise(name: &str) {
+fn finds_nothing_in_noise(name: &str, tables: u64) {
     let mut recipe = named(name);
     // Chance can make a column look like a leak among 21 events.
     recipe.columns.allow = (0..54).map(|input| format!("x{input}")).collect();
-    let runs: Vec<Comparison> = (0..20).map(|seed| compared(&noise(seed), &recipe)).collect();
+    let runs: Vec<Comparison> = (0..tables).map(|seed| compared(&noise(seed), &recipe)).collect();
     let average = |model: &str| mean(runs.iter().map(|run| run.row(model).unwrap().auc().unwrap()));
-    let of_all = mean(recipe.contenders().iter().map(|model| average(&model.name())));
+    let of_all = mean(recipe.compared_models().iter().map(|model| average(&model.name())));
     let own = average(recipe.model.as_ref().unwrap());
     let recommendations = runs.iter().flat_map(|run| &run.recommended).count();
     println!(
         "{name}: its own model {own:.3}, all models {of_all:.3}, {recommendations} recommendations"
     );
-    assert!([own, of_all].iter().all(|auc| (0.45..=0.55).contains(auc)), "{own} and {of_all}");
+    assert!([own, of_all].iter().all(|&auc| is_chance(auc, tables)), "{own} and {of_all}");
+}
+
+#[test]
+#[ignore = "a long simulation, which `cargo xtask bench` runs"]
+fn every_recipe_finds_nothing_in_twenty_tables_of_noise() {
+    for recipe in COMPARISONS {
+        finds_nothing_in_noise(recipe.name, 20);
+    }
 }
 
 #[test]
 fn quick_finds_nothing_in_noise() {
-    finds_nothing_in_noise("quick");
+    finds_nothing_in_noise("quick", 2);
 }
 
 #[test]
 fn graft_stacking_finds_nothing_in_noise() {
-    finds_nothing_in_noise("graft-stacking");
+    finds_nothing_in_noise("graft-stacking", 2);
 }
 
 #[test]
 fn transplant_ensembles_finds_nothing_in_noise() {
-    finds_nothing_in_noise("transplant-ensembles");
+    finds_nothing_in_noise("transplant-ensembles", 2);
 }
 
 #[test]
 fn aki_comparison_finds_nothing_in_noise() {
-    finds_nothing_in_noise("aki-comparison");
+    finds_nothing_in_noise("aki-comparison", 2);
 }
 
 #[test]
 fn imbalance_finds_nothing_in_noise() {
-    finds_nothing_in_noise("imbalance");
+    finds_nothing_in_noise("imbalance", 2);
 }
 
 #[test]
 fn every_named_recipe_reads_back_as_written_and_every_usual_grid_is_sound() {
-    for (name, ..) in COMPARISONS {
+    for name in COMPARISONS.map(|recipe| recipe.name) {
         assert_eq!(Recipe::from_toml(&named(name).to_toml().unwrap()).unwrap(), named(name));
     }
-    for profile in Learner::all().iter().map(Learner::profile) {
-        let mut model = Contender::of(profile.id);
+    for profile in Learner::all().iter().map(Learner::info) {
+        let mut model = ComparedModel::of(profile.id);
         model.tune_as_usual();
         assert_eq!(model.tune.is_empty(), profile.usual_grid.is_empty());
-        Recipe::default().set_contenders(vec![model]).unwrap();
+        Recipe::default().set_compared_models(vec![model]).unwrap();
     }
 }
 
@@ -129,7 +138,7 @@ fn the_simplest_model_is_recommended_unless_it_is_clearly_beaten() {
     assert_ne!(result.recommended.as_ref().unwrap(), "Logistic regression");
     assert_eq!(result.row(NO_MODEL).unwrap().auc(), Some(0.5));
     assert!(
-        matches!(appraisal(&result, "Random forest").importances[..], [a, b, noise] if a.min(b) > 0.15 && noise.abs() < 0.03)
+        matches!(results_of(&result, "Random forest").importances[..], [a, b, noise] if a.min(b) > 0.15 && noise.abs() < 0.03)
     );
 
     assert_eq!(of_models(&crossed(600), "{ learner = 'logistic' }").recommended, None);
@@ -142,9 +151,9 @@ fn a_search_finds_the_settings_that_work_and_calibration_keeps_the_auc() {
         "{ learner = 'gradient-boosting', tune.max_depth = [1, 3] },
          { learner = 'cart', settings.max_depth = 1, tune.max_depth = { from = 1, to = 12 }, random = 5 }",
     );
-    assert_eq!(appraisal(&result, "Gradient boosting").tuned, [("max_depth = 3".into(), 5)]);
+    assert_eq!(results_of(&result, "Gradient boosting").tuned, [("max_depth = 3".into(), 5)]);
     for name in ["Gradient boosting", "CART"] {
-        let stages = &appraisal(&result, name).stages;
+        let stages = &results_of(&result, name).stages;
         let [untuned, tuned, moved, calibrated] =
             [Some(stages.untuned), stages.tuned, stages.threshold_moved, stages.calibrated]
                 .map(|it| it.unwrap().measures);
@@ -160,7 +169,7 @@ fn both_calibrations_mend_a_learner_whose_risks_are_far_off() {
         "{ learner = 'adaboost' }, { name = 'Steps', learner = 'adaboost', calibration = 'isotonic' }",
     );
     for name in ["AdaBoost", "Steps"] {
-        let Appraisal { figures, stages, .. } = appraisal(&result, name);
+        let ModelResults { figures, stages, .. } = results_of(&result, name);
         assert!(stages.untuned.measures.calibration_slope.estimate > 2.0);
         assert!((0.85..1.1).contains(&figures.measures.calibration_slope.estimate), "{name}");
     }
@@ -196,16 +205,16 @@ fn rebalancing_inflates_risks_and_the_quantile_rule_leaves_them_alone() {
     });
     let result = compared(&cohort, &named("imbalance"));
     let [plain, rfq] = ["Random forest", "Random forest, quantile rule (RFQ)"]
-        .map(|name| appraisal(&result, name));
+        .map(|name| results_of(&result, name));
     assert_eq!(
         (&plain.reliability, plain.figures.measures.brier),
         (&rfq.reliability, rfq.figures.measures.brier)
     );
     assert!(rfq.figures.g_mean.estimate > plain.figures.g_mean.estimate + 0.2);
     for row in &result.models {
-        let measures = appraisal(&result, &row.name).figures.measures;
+        let measures = results_of(&result, &row.name).figures.measures;
         let inflation = measures.mean_risk.estimate / measures.observed_risk.estimate;
-        let is_inflated = row.model.as_ref().is_some_and(Contender::rebalances)
+        let is_inflated = row.model.as_ref().is_some_and(ComparedModel::rebalances)
             && !row.name.ends_with("calibrated");
         assert!(
             if is_inflated { inflation > 1.5 } else { (inflation - 1.0).abs() < 0.1 },
@@ -221,7 +230,7 @@ fn selected_inputs_are_set_beside_all() {
         "selection = { inputs = 1, methods = ['information-gain'] }\ncompare = { inputs = 'both', models = [{ learner = 'ridge' }] }",
     );
     let result = compared(&signal(1500), &recipe.unwrap());
-    assert_eq!(appraisal(&result, "Ridge").inputs, 1.0);
+    assert_eq!(results_of(&result, "Ridge").inputs, 1.0);
     assert!(result.models[0].on_all_inputs.unwrap().1.unwrap().difference.low > 0.0);
 }
 
@@ -233,9 +242,10 @@ fn a_model_that_fails_or_does_not_converge_is_marked_and_the_others_finish() {
     )
     .unwrap();
     let cohort =
-        Cohort::new(&signal(2 * riskglass_learn::svm::MAX_KERNEL_ROWS + 10), &recipe).unwrap();
+        Cohort::new(&signal(2 * riskglass_learn::learners::svm::MAX_KERNEL_ROWS + 10), &recipe)
+            .unwrap();
     let (names, bench, pending) =
-        (cohort.names(), Workbench::new(cohort, recipe.clone()), RefCell::new(Vec::new()));
+        (cohort.names(), JobContext::new(cohort, recipe.clone()), RefCell::new(Vec::new()));
     let result = block_on(compare(&recipe, &names, &bench, |so_far| {
         pending.borrow_mut().push(so_far.pending.len())
     }))
@@ -247,7 +257,7 @@ fn a_model_that_fails_or_does_not_converge_is_marked_and_the_others_finish() {
             && failure("Stack").contains("“Radial SVM” failed")
     );
     assert!(
-        matches!(&appraisal(&result, "MLP").doubts[..], [(doubt, 2)] if doubt.contains("converge"))
+        matches!(&results_of(&result, "MLP").doubts[..], [(doubt, 2)] if doubt.contains("converge"))
     );
     assert_eq!(result.recommended.unwrap(), "CART");
 }
@@ -275,7 +285,7 @@ fn a_calculator_reports_the_figures_of_its_row() {
     for name in ["Lasso", "CART, SMOTE", "Stack"] {
         let (model, figures) = (
             run(&cohort, &format!("model = '{name}'\n{models}")).0,
-            appraisal(&result, name).figures,
+            results_of(&result, name).figures,
         );
         let measures = model.card.performance.as_ref().unwrap().measures;
         assert!((measures.brier.estimate - figures.measures.brier.estimate).abs() < 1e-9, "{name}");
@@ -334,7 +344,7 @@ fn a_model_that_cannot_keep_to_a_stated_direction_is_not_made() {
 fn instability_falls_with_the_root_of_the_cohorts_size_and_is_worse_for_a_deep_tree() {
     let error = |rows, more: &str| {
         let recipe = recipe(more).unwrap();
-        let bench = Workbench::new(Cohort::new(&signal(rows), &recipe).unwrap(), recipe.clone());
+        let bench = JobContext::new(Cohort::new(&signal(rows), &recipe).unwrap(), recipe.clone());
         let found = block_on(stability(&recipe, 3, 40, &bench)).unwrap();
         assert!(
             found.patients.len() <= 1000 && found.patients.iter().all(|it| it.refits.len() == 40)
@@ -378,14 +388,14 @@ fn a_faulty_model_is_refused_with_its_place_and_cause() {
 #[test]
 fn a_stack_follows_its_bases_through_edits() {
     let mut recipe = named("quick");
-    let mut edit = |change: &dyn Fn(&mut Vec<Contender>)| {
-        let mut models = recipe.contenders();
+    let mut edit = |change: &dyn Fn(&mut Vec<ComparedModel>)| {
+        let mut models = recipe.compared_models();
         change(&mut models);
-        recipe.set_contenders(models).unwrap();
-        recipe.contenders().into_iter().find(Contender::is_stack).map(|stack| stack.bases)
+        recipe.set_compared_models(models).unwrap();
+        recipe.compared_models().into_iter().find(ComparedModel::is_stack).map(|stack| stack.bases)
     };
     edit(&|models| models.last_mut().unwrap().bases = vec!["Lasso".into(), "CART".into()]);
-    assert_eq!(edit(&|models| models[0] = Contender::of("cart")).unwrap(), ["CART 2", "CART"]);
+    assert_eq!(edit(&|models| models[0] = ComparedModel::of("cart")).unwrap(), ["CART 2", "CART"]);
     assert_eq!(edit(&|models| models.retain(|model| model.name() != "CART")).unwrap(), ["CART 2"]);
     assert_eq!(edit(&|models| drop(models.remove(0))), None);
 }

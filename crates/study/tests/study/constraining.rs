@@ -1,7 +1,7 @@
 //! Constraints hold even where the data contradict them, in main effects and in pairs.
 
 use riskglass_core::Calculator;
-use riskglass_core::random::{RngExt, normal};
+use riskglass_core::math::random::{RngExt, normal};
 use riskglass_table::Table;
 
 use crate::support::{recipe, risk_of, run, table, train};

@@ -1,5 +1,5 @@
 use riskglass_core::math::mean;
-use riskglass_core::random::{RngExt, normal, seeded};
+use riskglass_core::math::random::{RngExt, normal, seeded};
 use riskglass_core::{BLANK, Calculator, Model, Scale};
 use riskglass_study::explore::blanks::impute;
 use riskglass_table::Table;

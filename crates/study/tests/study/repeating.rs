@@ -1,7 +1,7 @@
 //! However often each patient's rows are repeated, they are the same patients.
 
+use riskglass_core::math::random::{RngExt, normal, seeded};
 use riskglass_core::math::{mean, sigmoid};
-use riskglass_core::random::{RngExt, normal, seeded};
 use riskglass_core::{Calculator, Model};
 use riskglass_table::Table;
 

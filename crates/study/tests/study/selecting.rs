@@ -1,10 +1,11 @@
 use riskglass_core::math::mean;
-use riskglass_core::random::{RngExt, normal};
+use riskglass_core::math::random::{RngExt, normal};
+use riskglass_learn::select::Verdict;
 use riskglass_study::Cohort;
-use riskglass_study::explore::votes::{Verdict, votes};
-use riskglass_study::jobs::Workbench;
+use riskglass_study::explore::votes::votes;
+use riskglass_study::train::JobContext;
 
-use crate::support::{recipe, run, table};
+use crate::support::{is_chance, recipe, run, table};
 
 const ALL: &str = "selection.methods = ['near-zero-variance', 'correlation', 'information-gain', 'boruta', 'elimination', 'ebm']";
 
@@ -43,7 +44,7 @@ fn the_vote_finds_the_planted_inputs_and_rejects_the_noise() {
         let recipe =
             recipe(&format!("{ALL}\nselection.outer_bags = 2\nvalidation.folds = 3")).unwrap();
         let cohort = Cohort::new(&cohort, &recipe).unwrap();
-        let (names, bench) = (cohort.names(), Workbench::new(cohort, recipe.clone()));
+        let (names, bench) = (cohort.names(), JobContext::new(cohort, recipe.clone()));
         let result = futures::executor::block_on(votes(&recipe, &names, &bench)).unwrap();
 
         let mut selected: Vec<&str> = result
@@ -52,7 +53,9 @@ fn the_vote_finds_the_planted_inputs_and_rejects_the_noise() {
             .filter(|it| it.is_selected)
             .map(|it| it.name.as_str())
             .collect();
-        selected.iter_mut().filter(|name| **name == "twin").for_each(|name| *name = "linear");
+        for name in selected.iter_mut().filter(|name| **name == "twin") {
+            *name = "linear";
+        }
         selected.sort_unstable();
         // Chance can make one of the twenty look real in a sample, and Boruta then confirms it.
         assert!(selected.len() <= 5, "{selected:?}");
@@ -76,8 +79,7 @@ fn the_vote_finds_the_planted_inputs_and_rejects_the_noise() {
     }
 }
 
-#[test]
-fn selection_and_imputation_learn_nothing_from_held_out_rows() {
+fn assert_selection_from_noise_gives_chance(tables: u64) {
     let auc = |seed| {
         let noise = table(&noise_names(40), 120, seed, |_, rng| {
             let cells = (0..40).map(|_| {
@@ -90,6 +92,17 @@ fn selection_and_imputation_learn_nothing_from_held_out_rows() {
         );
         run(&noise, &more).0.card.performance.unwrap().measures.auc.estimate
     };
-    let average = mean((0..20).map(auc));
-    assert!((0.45..0.55).contains(&average), "{average}");
+    let average = mean((0..tables).map(auc));
+    assert!(is_chance(average, tables), "{average}");
+}
+
+#[test]
+fn selection_and_imputation_learn_nothing_from_held_out_rows() {
+    assert_selection_from_noise_gives_chance(3);
+}
+
+#[test]
+#[ignore = "a long simulation, which `cargo xtask bench` runs"]
+fn selection_and_imputation_learn_nothing_from_twenty_tables_of_noise() {
+    assert_selection_from_noise_gives_chance(20);
 }

@@ -1,7 +1,7 @@
+use riskglass_core::math::random::{Rng, RngExt, normal, seeded};
 use riskglass_core::math::sigmoid;
-use riskglass_core::random::{Rng, RngExt, normal, seeded};
 use riskglass_core::{BLANK, Calculator, Input, Model};
-use riskglass_study::jobs::Workbench;
+use riskglass_study::train::JobContext;
 use riskglass_study::{Cohort, Recipe, StudyError};
 use riskglass_table::Table;
 
@@ -30,11 +30,11 @@ pub fn signal(rows: usize) -> Table {
 
 /// A small ensemble, with `more` at the top of its recipe.
 pub fn recipe(more: &str) -> Result<Recipe, StudyError> {
-    Recipe::from_toml(&format!("outcome.column = 'y'\nensemble.members = 6\n{more}"))
+    Ok(Recipe::from_toml(&format!("outcome.column = 'y'\nensemble.members = 6\n{more}"))?)
 }
 
 pub fn train(cohort: Cohort, recipe: &Recipe) -> Result<Model, StudyError> {
-    let (candidates, bench) = (cohort.inputs.len(), Workbench::new(cohort, recipe.clone()));
+    let (candidates, bench) = (cohort.inputs.len(), JobContext::new(cohort, recipe.clone()));
     futures::executor::block_on(riskglass_study::train(recipe, candidates, &bench))
 }
 
@@ -55,4 +55,9 @@ pub fn row_of(calculator: &Calculator, values: &[(&str, f64)]) -> Vec<f64> {
         values.iter().find(|(name, _)| *name == input.name).map_or(BLANK, |&(_, value)| value)
     };
     calculator.model().inputs.iter().map(value).collect()
+}
+
+/// Whether a mean AUC over this many tables of pure noise is as near 0.5 as chance allows.
+pub fn is_chance(auc: f64, tables: u64) -> bool {
+    (auc - 0.5).abs() <= 0.05 * (20.0 / tables as f64).sqrt()
 }

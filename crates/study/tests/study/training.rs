@@ -1,9 +1,9 @@
+use riskglass_core::math::random::{RngExt, normal, seeded};
 use riskglass_core::math::{mean, sigmoid};
-use riskglass_core::random::{RngExt, normal, seeded};
 use riskglass_core::{Calculator, Input, Kind, Model};
 use riskglass_study::{Cohort, Recipe, StudyError};
 
-use crate::support::{recipe, run, signal, table, train};
+use crate::support::{is_chance, recipe, run, signal, table, train};
 
 fn input<'a>(model: &'a Model, name: &str) -> &'a Input {
     model.inputs.iter().find(|input| input.name == name).unwrap()
@@ -57,8 +57,7 @@ fn pairs_are_kept_only_where_the_data_have_one() {
     assert!(pair_count(1.0) > 0);
 }
 
-#[test]
-fn nothing_is_learnt_from_held_out_rows() {
+fn assert_noise_gives_chance(tables: u64) {
     let header: Vec<String> = (0..100).map(|column| format!("x{column}")).collect();
     let auc = |seed| {
         let noise = table(&header.join(","), 120, seed, |_, rng| {
@@ -73,8 +72,19 @@ fn nothing_is_learnt_from_held_out_rows() {
             .auc
             .estimate
     };
-    let average = mean((0..20).map(auc));
-    assert!((0.45..0.55).contains(&average), "{average}");
+    let average = mean((0..tables).map(auc));
+    assert!(is_chance(average, tables), "{average}");
+}
+
+#[test]
+fn nothing_is_learnt_from_held_out_rows() {
+    assert_noise_gives_chance(3);
+}
+
+#[test]
+#[ignore = "a long simulation, which `cargo xtask bench` runs"]
+fn nothing_is_learnt_from_twenty_tables_of_noise() {
+    assert_noise_gives_chance(20);
 }
 
 #[test]
@@ -150,7 +160,11 @@ fn the_smallest_cohort_allowed_gives_a_usable_model() {
     for more in ["validation.folds = 2", "validation.folds = 10", "validation.splits = 5"] {
         let calculator =
             Calculator::new(run(&cohort, &format!("{more}\ncolumns.allow = ['x']")).0).unwrap();
-        assert!(calculator.model().card.cautions[0].starts_with("Small cohort: 20 patients"));
+        assert!(
+            calculator.model().card.cautions[0]
+                .to_string()
+                .starts_with("Small cohort: 20 patients")
+        );
         assert!(calculator.risk(&[0.0]) <= calculator.risk(&[20.0]));
     }
 }
@@ -197,7 +211,7 @@ fn columns_that_give_the_outcome_away_stop_the_run_until_excluded_or_allowed() {
         (cells, if died { 50.0 } else { -50.0 })
     });
     let leaks = |more: &str| match Cohort::new(&cohort, &recipe(more).unwrap()) {
-        Err(StudyError::Leaks(leaks)) => leaks.into_iter().map(|leak| leak.column).collect(),
+        Err(StudyError::Leaks { columns, .. }) => columns,
         other => other.map(|_| Vec::new()).unwrap(),
     };
     assert_eq!(leaks(""), ["alone", "blank", "left", "right"]);

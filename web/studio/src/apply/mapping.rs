@@ -1,10 +1,10 @@
 //! A row for each of the model's inputs: its column in the table, and what that column is read as.
 
 use leptos::prelude::*;
-use riskglass_core::number::{counted, sentence};
-use riskglass_core::units::Unit;
+use riskglass_core::input::units::Unit;
+use riskglass_core::text::{counted, sentence};
 use riskglass_core::{Input, Level};
-use riskglass_study::matching::{Matched, MatchedLevel, Meaning};
+use riskglass_study::apply::matching::{Matched, MatchedLevel, Meaning};
 use riskglass_table::{Place, Source, StatedUnit};
 use riskglass_ui::controls::button;
 use riskglass_ui::fields::{choice, text};

@@ -7,12 +7,12 @@ mod validate;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use riskglass_core::number::{counted, sentence};
+use riskglass_core::text::{counted, sentence};
 use riskglass_studio_worker::applying::{MatchInputs, OutcomeLevels, OutlineOther, Validate};
 use riskglass_studio_worker::tables::{Outline, Purpose};
-use riskglass_study::matching::Matched;
-use riskglass_study::scoring::Wanted;
-use riskglass_study::{Observed, Stated};
+use riskglass_study::apply::matching::Matched;
+use riskglass_study::apply::scoring::ScoreColumns;
+use riskglass_study::{ExternalValidation, StatedOutcome};
 use riskglass_table::{Coding, Mapping};
 use riskglass_ui::{group, page_title, paragraph};
 
@@ -28,14 +28,14 @@ pub struct Applying {
     outline: Answered<Outline>,
     mapping: RwSignal<Mapping>,
     matched: Answered<Vec<Matched>>,
-    wanted: RwSignal<Wanted>,
+    wanted: RwSignal<ScoreColumns>,
     /// All but the coding.
-    stated: RwSignal<Stated>,
+    stated: RwSignal<StatedOutcome>,
     /// `None` until the user changes that of training.
     coding: RwSignal<Option<Coding>>,
     /// The outcome's levels with their rows, and their coding as in training.
     levels: Answered<(Vec<(String, usize)>, Coding)>,
-    observed: Answered<Observed>,
+    observed: Answered<ExternalValidation>,
     /// The cohort's short name.
     source: RwSignal<String>,
 }
@@ -46,7 +46,7 @@ impl Applying {
             table: RwSignal::new(None),
             mapping: RwSignal::default(),
             matched: Answered::new(),
-            wanted: RwSignal::new(Wanted { range: true, explanation: true }),
+            wanted: RwSignal::new(ScoreColumns { range: true, explanation: true }),
             stated: RwSignal::default(),
             coding: RwSignal::new(None),
             outline: Answered::new(),
@@ -67,7 +67,7 @@ impl Applying {
         self.matched.follow(studio, move || both_open().map(|()| MatchInputs(self.mapping.get())));
         self.outline.follow(studio, move || both_open().map(|()| OutlineOther));
         self.levels.follow(studio, move || {
-            let Stated { column, missing, .. } = self.stated.get();
+            let StatedOutcome { column, missing, .. } = self.stated.get();
             both_open().filter(|()| !column.is_empty()).map(|()| OutcomeLevels(column, missing))
         });
         self.observed.follow(studio, move || both_open().and(self.validation()));
@@ -105,7 +105,7 @@ impl Applying {
 
     fn start_over(self) {
         self.mapping.set(Mapping::default());
-        self.stated.set(Stated::default());
+        self.stated.set(StatedOutcome::default());
         self.coding.set(None);
         self.forget_answers();
     }
@@ -132,7 +132,7 @@ impl Applying {
     }
 
     fn validation(self) -> Option<Validate> {
-        let stated = Stated { coding: self.coding(), ..self.stated.get() };
+        let stated = StatedOutcome { coding: self.coding(), ..self.stated.get() };
         (self.is_mapped()
             && !self.levels.is_awaited()
             && !stated.column.is_empty()

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use futures::future::try_join_all;
 use leptos::prelude::*;
-use riskglass_core::number::{counted, grouped};
+use riskglass_core::text::{counted, grouped};
 use riskglass_studio_worker::applying::{AnswerRows, Block, ReadRows, WriteScores};
 use riskglass_studio_worker::publishing::OpenModel;
-use riskglass_study::matching::Matched;
+use riskglass_study::apply::matching::Matched;
 use riskglass_ui::fields::tick;
 use riskglass_ui::{group, paragraph};
 
@@ -42,9 +42,12 @@ pub fn offer(model: Arc<OpenedModel>, table_name: &str) -> AnyView {
         group("buttons", vec![download("primary", "xlsx"), download("", "csv")]),
         unsettled(model.clone()),
     ];
-    parts.extend((!model.summary.gives_risk).then(|| {
-        paragraph("caution", "This model is not calibrated: it gives a score, and not a risk.")
-    }));
+    if !model.summary.gives_risk {
+        parts.push(paragraph(
+            "caution",
+            "This model is not calibrated: it gives a score, and not a risk.",
+        ));
+    }
     card("Score every row", parts)
 }
 
@@ -65,22 +68,22 @@ fn unsettled(model: Arc<OpenedModel>) -> AnyView {
 }
 
 async fn score(studio: Studio, model: Arc<OpenedModel>, name: String) -> Result<(), String> {
-    let (keeper, work) = (studio.keeper(), studio.work);
+    let (session_worker, work) = (studio.session_worker(), studio.work);
     let (mapping, wanted) =
         (studio.applying.mapping.get_untracked(), studio.applying.wanted.get_untracked());
-    let blocks = keeper.ask(ReadRows(mapping.clone(), wanted)).await?;
+    let blocks = session_worker.ask(ReadRows(mapping.clone(), wanted)).await?;
     let rows: usize = blocks.iter().map(|block| block.rows).sum();
     let scored: usize = blocks.iter().map(|block| block.scorable).sum();
     let with_notes: usize = blocks.iter().map(|block| block.with_notes).sum();
     work.measure(rows);
     let workers = untrack(|| studio.worker_count()).min(blocks.len().max(1));
-    let pool = &keeper.pool(workers, OpenModel, model.file[..].into()).await?;
+    let pool = &session_worker.pool(workers, OpenModel, model.file[..].into()).await?;
     let answer = |block: Block| async move {
         let count = block.rows;
         pool.ask(AnswerRows(wanted, block)).await.inspect(|_| work.advance(count))
     };
     let answers = pool.during(try_join_all(blocks.into_iter().map(answer))).await?;
-    let (file, warnings) = keeper
+    let (file, warnings) = session_worker
         .ask(WriteScores { mapping, wanted, answers, as_workbook: name.ends_with("xlsx") })
         .await?;
     save(&name, &file)?;
@@ -97,6 +100,8 @@ async fn score(studio: Studio, model: Arc<OpenedModel>, name: String) -> Result<
             counted(with_notes, "scored row")
         ));
     }
-    warnings.into_iter().for_each(|warning| work.note(warning));
+    for warning in warnings {
+        work.note(warning);
+    }
     Ok(())
 }

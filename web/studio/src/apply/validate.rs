@@ -1,10 +1,10 @@
 //! The model's performance on the table, and its recalibration there.
 
 use leptos::prelude::*;
-use riskglass_core::number::{grouped, precise, sentence};
+use riskglass_core::text::{grouped, precise, sentence};
 use riskglass_studio_worker::applying::Recalibrate;
 use riskglass_studio_worker::tables::Outline;
-use riskglass_study::Observed;
+use riskglass_study::ExternalValidation;
 use riskglass_ui::fields::{choice, text};
 use riskglass_ui::{group, paragraph};
 
@@ -88,7 +88,7 @@ pub fn choices(model: &OpenedModel, outline: &Outline) -> AnyView {
 pub fn results(threshold: f64) -> AnyView {
     let studio = studio();
     afresh(move || {
-        let Observed { patients, events, event, performance: measured, warnings } =
+        let ExternalValidation { patients, events, event, performance: measured, warnings } =
             studio.applying.observed.with(Clone::clone)?;
         let summary = format!(
             "{} of {} patients had the event, which is that {event}. The observed risk is {}, where the model expected {}. If it has seen any of them, these figures flatter it.",
@@ -125,10 +125,12 @@ fn recalibration(studio: Studio) -> AnyView {
             applying.validation().map(|validation| Recalibrate(validation, applying.source.get()));
         studio.work.run("Recalibrating", async move {
             studio
-                .keep_model(&studio.keeper().ask(task.ok_or("choose the outcome first")?).await?)
+                .keep_model(
+                    &studio.session_worker().ask(task.ok_or("choose the outcome first")?).await?,
+                )
                 .await?;
             applying.stated.write().column.clear();
-            Step::Judge.go();
+            Step::Evaluate.go();
             Ok(())
         })
     };

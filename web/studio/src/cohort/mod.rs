@@ -6,7 +6,7 @@ mod selection;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use riskglass_core::number::sentence;
+use riskglass_core::text::sentence;
 use riskglass_report::cohort as findings;
 use riskglass_studio_worker::exploring::{Explore, Explored, Topic};
 use riskglass_study::Recipe;

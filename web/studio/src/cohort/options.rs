@@ -1,7 +1,7 @@
 //! What can be set above each topic's findings.
 
 use leptos::prelude::*;
-use riskglass_core::number::{Readings, capitalised, significant};
+use riskglass_core::text::{Readings, capitalised, significant};
 use riskglass_studio_worker::exploring::Contents;
 use riskglass_study::Recipe;
 use riskglass_study::recipe::Filling;

@@ -21,7 +21,9 @@ pub fn tab() -> Vec<AnyView> {
         let set = move |is_used: bool| {
             studio.edit(|recipe| {
                 recipe.selection.methods.retain(|&other| other != method);
-                recipe.selection.methods.extend(is_used.then_some(method));
+                if is_used {
+                    recipe.selection.methods.push(method);
+                }
                 recipe.selection.methods.sort();
             })
         };

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use riskglass_study::Recipe;
+use riskglass_study::compare::stability::Stability;
 use riskglass_study::compare::{Comparison, compare, effort};
 use riskglass_study::recipe::{COMPARISONS, Inputs};
-use riskglass_study::stability::Stability;
 use riskglass_ui::fields::choice;
 use riskglass_ui::{group, live, page_title};
 
@@ -55,7 +55,8 @@ pub fn page() -> AnyView {
     let studio = studio();
     with_cohort(Step::Compare, move |sheet| {
         let inputs_name = |inputs| {
-            ["All candidates", "The selected", "The selected, and all beside them"][inputs as usize]
+            ["All candidates", "The selected", "Both the selected and all candidates"]
+                [inputs as usize]
                 .into()
         };
         let settings = vec![
@@ -97,19 +98,20 @@ fn named_recipes(studio: Studio) -> AnyView {
     };
     let current = Memo::new(move |_| {
         let mut own = studio.recipe.get();
-        (own.compare.models, own.model) = (own.contenders(), None);
-        COMPARISONS.iter().position(|(name, ..)| with_methods_of(name, own.clone()) == own)
+        (own.compare.models, own.model) = (own.compared_models(), None);
+        COMPARISONS.iter().position(|recipe| with_methods_of(recipe.name, own.clone()) == own)
     });
     let options =
-        COMPARISONS.iter().enumerate().map(|(index, (name, ..))| (Some(index), (*name).into()));
+        COMPARISONS.iter().enumerate().map(|(index, recipe)| (Some(index), recipe.name.into()));
     let take = move |index: Option<usize>| {
-        index.into_iter().for_each(|index| {
-            studio.edit(|recipe| *recipe = with_methods_of(COMPARISONS[index].0, recipe.clone()))
-        });
+        if let Some(index) = index {
+            studio
+                .edit(|recipe| *recipe = with_methods_of(COMPARISONS[index].name, recipe.clone()));
+        }
     };
     let about = move || {
         match current.get() {
-        Some(index) => format!("{}.", COMPARISONS[index].1),
+        Some(index) => format!("{}.", COMPARISONS[index].description),
         None => "Choosing a recipe replaces the models, the settings here, and the filling and selection under Cohort.".into(),
     }
     };

@@ -1,8 +1,10 @@
 //! The list of models to compare, each with its settings.
 
 use leptos::prelude::*;
-use riskglass_core::number::{capitalised, sentence};
-use riskglass_study::recipe::{Calibration, Contender, Imbalance, Learner, in_a_line, read_line};
+use riskglass_core::text::{capitalised, sentence};
+use riskglass_study::recipe::{
+    Calibration, ComparedModel, Imbalance, Learner, in_a_line, read_line,
+};
 use riskglass_ui::controls::button;
 use riskglass_ui::fields::{choice, text, tick};
 use riskglass_ui::{group, while_true};
@@ -14,17 +16,17 @@ use crate::train::settings::{THRESHOLDS, threshold_name};
 const COMBINER: &str = "ridge";
 
 /// Changes the models, if the recipe is then still sound.
-fn edit(studio: Studio, change: impl FnOnce(&mut Vec<Contender>)) -> Result<(), String> {
+fn edit(studio: Studio, change: impl FnOnce(&mut Vec<ComparedModel>)) -> Result<(), String> {
     let mut recipe = studio.recipe.get_untracked();
-    let mut models = recipe.contenders();
+    let mut models = recipe.compared_models();
     change(&mut models);
-    recipe.set_contenders(models).map_err(|error| error.to_string())?;
+    recipe.set_compared_models(models).map_err(|error| error.to_string())?;
     studio.edit(|own| *own = recipe);
     Ok(())
 }
 
 /// For a control that has no place of its own for a refusal.
-fn edit_or_tell(studio: Studio, change: impl FnOnce(&mut Vec<Contender>)) {
+fn edit_or_tell(studio: Studio, change: impl FnOnce(&mut Vec<ComparedModel>)) {
     studio.work.clear_messages();
     if let Err(problem) = edit(studio, change) {
         studio.work.note(problem);
@@ -32,11 +34,11 @@ fn edit_or_tell(studio: Studio, change: impl FnOnce(&mut Vec<Contender>)) {
 }
 
 fn learners() -> impl Iterator<Item = (String, String)> {
-    Learner::all().into_iter().map(|it| (it.profile().id.into(), it.profile().name.into()))
+    Learner::all().into_iter().map(|it| (it.info().id.into(), it.info().name.into()))
 }
 
 pub fn list(studio: Studio) -> Vec<AnyView> {
-    let models = Memo::new(move |_| studio.recipe.read().contenders());
+    let models = Memo::new(move |_| studio.recipe.read().compared_models());
     let (count, open) = (Memo::new(move |_| models.read().len()), RwSignal::new(None));
     let items = afresh(move || {
         let items: Vec<AnyView> = (0..count.get())
@@ -44,7 +46,7 @@ pub fn list(studio: Studio) -> Vec<AnyView> {
             .collect();
         Some(view! { <ul class="models">{items}</ul> }.into_any())
     });
-    let add = move |model: Contender| edit_or_tell(studio, |models| models.push(model));
+    let add = move |model: ComparedModel| edit_or_tell(studio, |models| models.push(model));
     let options = [(String::new(), "Choose…".into())].into_iter().chain(learners());
     // A new menu each time, so that it returns to its prompt.
     let options: Vec<_> = options.collect();
@@ -52,7 +54,7 @@ pub fn list(studio: Studio) -> Vec<AnyView> {
         count.track();
         Some(choice("Add a learner", options.clone(), String::new, move |id| {
             if !id.is_empty() {
-                add(Contender::of(&id))
+                add(ComparedModel::of(&id))
             }
         }))
     });
@@ -61,9 +63,9 @@ pub fn list(studio: Studio) -> Vec<AnyView> {
             .read_untracked()
             .iter()
             .filter(|model| !model.is_stack())
-            .map(Contender::name)
+            .map(ComparedModel::name)
             .collect();
-        add(Contender { bases, ..Contender::of(COMBINER) });
+        add(ComparedModel { bases, ..ComparedModel::of(COMBINER) });
     };
     vec![items, group("adding", vec![adder, button("", "Add a stack", add_stack)])]
 }
@@ -71,16 +73,16 @@ pub fn list(studio: Studio) -> Vec<AnyView> {
 #[derive(Clone, Copy)]
 struct Item {
     studio: Studio,
-    models: Memo<Vec<Contender>>,
+    models: Memo<Vec<ComparedModel>>,
     index: usize,
 }
 
 impl Item {
-    fn get(self) -> Contender {
+    fn get(self) -> ComparedModel {
         self.models.read().get(self.index).cloned().unwrap_or_default()
     }
 
-    fn set(self, change: impl FnOnce(&mut Contender)) {
+    fn set(self, change: impl FnOnce(&mut ComparedModel)) {
         edit_or_tell(self.studio, |models| change(&mut models[self.index]));
     }
 
@@ -107,7 +109,7 @@ impl Item {
         let own = self.get();
         let relearn = move |learner| {
             self.set(|model| {
-                *model = Contender {
+                *model = ComparedModel {
                     learner,
                     settings: Default::default(),
                     tune: Default::default(),
@@ -160,7 +162,7 @@ impl Item {
                 vec![self.line(
                     "Its settings",
                     move || self.get().all_settings(),
-                    Contender::set_settings,
+                    ComparedModel::set_settings,
                 )],
             ),
             group(
@@ -181,7 +183,9 @@ impl Item {
                 )],
             ),
         ];
-        parts.extend(own.is_stack().then(|| self.bases()));
+        if own.is_stack() {
+            parts.push(self.bases());
+        }
         group("editor form", parts)
     }
 
@@ -190,12 +194,13 @@ impl Item {
         self,
         label: &str,
         get: impl Fn() -> toml::Table + Send + Sync + 'static,
-        set: fn(&mut Contender, toml::Table),
+        set: fn(&mut ComparedModel, toml::Table),
     ) -> AnyView {
         text(label).lines(2).bind(
             move || in_a_line(&get()),
             move |text| {
                 read_line(text)
+                    .map_err(|error| error.to_string())
                     .and_then(|table| {
                         edit(self.studio, |models| set(&mut models[self.index], table))
                     })
@@ -222,7 +227,7 @@ impl Item {
             .read()
             .iter()
             .filter(|model| !model.is_stack())
-            .map(Contender::name)
+            .map(ComparedModel::name)
             .map(base)
             .collect();
         view! { <fieldset class="levels wide"><legend>"Its bases"</legend>{ticks}</fieldset> }

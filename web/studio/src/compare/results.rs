@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use riskglass_core::number::counted;
+use riskglass_core::text::counted;
 use riskglass_report::comparison::{self, findings, verdict};
 use riskglass_study::Recipe;
 use riskglass_study::compare::Comparison;
+use riskglass_study::compare::stability::{DEFAULT_BOOTSTRAPS, effort, stability};
 use riskglass_study::recipe::Inputs;
-use riskglass_study::stability::{DEFAULT_BOOTSTRAPS, effort, stability};
 use riskglass_ui::fields::choice;
 use riskglass_ui::{group, paragraph, while_true};
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use riskglass_core::Combine;
-use riskglass_core::number::grouped;
+use riskglass_core::text::grouped;
 use riskglass_studio_worker::importing::Import;
 use riskglass_studio_worker::tables::Purpose;
 use riskglass_study::ImportOptions;
@@ -298,10 +298,12 @@ async fn import(studio: Studio) -> Result<(), String> {
         }
         Ok(Import { files: importing.models(), uses_table, options })
     })?;
-    let (file, notes) = studio.keeper().ask(task).await?;
+    let (file, notes) = studio.session_worker().ask(task).await?;
     studio.keep_model(&file).await?;
     studio.importing.is_done.set_value(true);
-    notes.into_iter().for_each(|note| studio.work.note(note));
-    Step::Judge.go();
+    for note in notes {
+        studio.work.note(note);
+    }
+    Step::Evaluate.go();
     Ok(())
 }

@@ -1,10 +1,10 @@
 //! A row for each column: whether it is used, what it holds, and what is wrong with it.
 
 use leptos::prelude::*;
-use riskglass_core::card::Unusable;
-use riskglass_core::number::sentence;
+use riskglass_core::model::card::Unusable;
+use riskglass_core::text::{capitalised, sentence};
+use riskglass_study::cohort::column_review::ColumnReview;
 use riskglass_study::recipe::{InputKind, InputNotes};
-use riskglass_study::review::Profile;
 use riskglass_table::ColumnKind;
 use riskglass_ui::controls::button;
 use riskglass_ui::while_true;
@@ -19,7 +19,7 @@ pub struct Column {
     studio: Studio,
     index: usize,
     name: StoredValue<String>,
-    pub profile: Memo<Option<Profile>>,
+    pub profile: Memo<Option<ColumnReview>>,
     pub notes: Memo<InputNotes>,
     /// What was stated while it was of the other kind.
     set_aside: StoredValue<InputNotes>,
@@ -57,9 +57,12 @@ impl Column {
     pub fn edit(self, change: impl FnOnce(&mut InputNotes)) {
         let mut notes = self.notes.get_untracked();
         change(&mut notes);
-        self.studio.edit(|recipe| match notes == InputNotes::default() {
-            true => drop(recipe.inputs.remove(&*self.name.read_value())),
-            false => drop(recipe.inputs.insert(self.name.get_value(), notes)),
+        self.studio.edit(|recipe| {
+            if notes == InputNotes::default() {
+                drop(recipe.inputs.remove(&*self.name.read_value()))
+            } else {
+                drop(recipe.inputs.insert(self.name.get_value(), notes))
+            }
         });
     }
 
@@ -169,7 +172,7 @@ fn row(column: Column, rows: usize) -> AnyView {
             Role::Outcome | Role::Time | Role::Patient | Role::LeftOut(Unusable::Constant)
         )
     };
-    let shown = move |text: fn(&Profile, usize) -> String| {
+    let shown = move |text: fn(&ColumnReview, usize) -> String| {
         move || column.profile.read().as_ref().map(|profile| text(profile, rows))
     };
     let label = move || {
@@ -202,13 +205,8 @@ fn row(column: Column, rows: usize) -> AnyView {
     .into_any()
 }
 
-fn kind_and_blanks(profile: &Profile, rows: usize) -> String {
-    let kind = match profile.kind {
-        ColumnKind::Number => "Number",
-        ColumnKind::Category => "Category",
-        ColumnKind::Date => "Date",
-        ColumnKind::Text => "Text",
-    };
+fn kind_and_blanks(profile: &ColumnReview, rows: usize) -> String {
+    let kind = capitalised(profile.kind.word());
     match 100.0 * profile.blanks as f64 / rows as f64 {
         0.0 => format!("{kind}, no blanks"),
         ..1.0 => format!("{kind}, under 1% blank"),
@@ -230,7 +228,7 @@ fn bars(counts: &[usize]) -> String {
 }
 
 fn status(column: Column, role: Role) -> Option<AnyView> {
-    let Profile { problem, likely_code, .. } = column.profile.get()?;
+    let ColumnReview { problem, likely_code, .. } = column.profile.get()?;
     let (class, text, remedy) = match (role, problem, likely_code) {
         (Role::Outcome, ..) => ("role", "the outcome".into(), None),
         (Role::Time, ..) => ("role", "the follow-up time, which is never an input".into(), None),
@@ -238,13 +236,15 @@ fn status(column: Column, role: Role) -> Option<AnyView> {
         (Role::Excluded, ..) => return None,
         (_, Some(problem), _) => ("message refused", problem, None),
         (Role::LeftOut(reason), ..) => ("quiet", format!("left out: {reason}"), None),
-        (Role::Leaking, ..) => {
-            ("message refused", "it would mislead the model; see Guards".into(), None)
-        }
+        (Role::Leaking, ..) => (
+            "message refused",
+            "it would mislead the model; see “Checks before training”".into(),
+            None,
+        ),
         (Role::Allowed, ..) => ("message", "you allowed it past the guards".into(), None),
         (Role::Candidate, _, code) => {
             let code = code?.to_string();
-            let text = format!("{code} stands apart from its other values");
+            let text = format!("{code} may be a code for a missing value");
             (
                 "message",
                 text,

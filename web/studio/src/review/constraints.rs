@@ -56,7 +56,7 @@ pub fn of_number(column: Column) -> AnyView {
         (field, reminder).into_any()
     };
     (
-        choice("As it grows, the risk", options, move || direction.get(), set_direction),
+        choice("As the value rises, the risk", options, move || direction.get(), set_direction),
         while_true(move || direction.get() == Direction::UShape, normal_range),
     )
         .into_any()

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use riskglass_core::MIN_PATIENTS;
 use riskglass_core::input::level_key;
-use riskglass_core::number::Readings;
+use riskglass_core::text::Readings;
 use riskglass_study::recipe::{InputKind, InputNotes};
 use riskglass_ui::fields::{choice, text, tick};
 use riskglass_ui::{group, paragraph, while_true};
@@ -145,7 +145,9 @@ fn level_name(column: Column, level: String) -> AnyView {
     field.bind(stated, move |label| {
         column.edit(|notes| {
             notes.labels.retain(|name, _| level_key(name) != level_key(&level));
-            notes.labels.extend((!label.is_empty()).then(|| (level.clone(), label.into())));
+            if !label.is_empty() {
+                notes.labels.insert(level.clone(), label.into());
+            }
         });
         Ok(())
     })

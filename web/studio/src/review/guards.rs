@@ -1,8 +1,8 @@
 //! What the guards found, and the way on once they have passed.
 
 use leptos::prelude::*;
-use riskglass_core::number::{counted, grouped, sentence};
-use riskglass_study::review::Checked;
+use riskglass_core::text::{counted, grouped, sentence};
+use riskglass_study::cohort::review::Checked;
 use riskglass_study::{Leak, given_away};
 use riskglass_ui::controls::button;
 use riskglass_ui::{group, paragraph};
@@ -41,8 +41,8 @@ pub fn guards() -> AnyView {
         Step::Train.go();
     };
     view! {
-        <section class="card stack guards" aria-label="Guards" aria-busy=move || studio.review.is_awaited().to_string()>
-            <h2>"Guards"</h2>
+        <section class="card stack guards" aria-label="Checks before training" aria-busy=move || studio.review.is_awaited().to_string()>
+            <h2>"Checks before training"</h2>
             <div aria-live="polite">{findings}</div>
             {link("quiet", "Explore the cohort first: filters, baseline table, blanks, selection and survival", &Step::Cohort.href())}
             {action("primary", label, move || studio.passes_guards(), confirm)}
@@ -60,12 +60,13 @@ fn findings(
         caution
             .map(|caution| paragraph("caution", format!("{caution} The calculator will say so."))),
     );
-    parts.push(match leaks.is_empty() {
-        true => paragraph(
+    parts.push(if leaks.is_empty() {
+        paragraph(
             "",
             format!("None of the {} gives the outcome away.", counted(candidates, "candidate")),
-        ),
-        false => leak_list(studio, leaks),
+        )
+    } else {
+        leak_list(studio, leaks)
     });
     parts.extend(notes_list(&warnings));
     group("stack", parts)
@@ -75,7 +76,9 @@ fn leak_list(studio: Studio, leaks: Vec<Leak>) -> AnyView {
     let exclude = move |label: &'static str, columns: Vec<String>| {
         button("", label, move || {
             studio.edit(|recipe| {
-                columns.iter().for_each(|name| set_listed(&mut recipe.columns.exclude, name, true))
+                for name in &columns {
+                    set_listed(&mut recipe.columns.exclude, name, true);
+                }
             })
         })
     };

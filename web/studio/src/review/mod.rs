@@ -10,7 +10,8 @@ mod timeline;
 use leptos::prelude::*;
 use riskglass_studio_worker::tables::Purpose;
 use riskglass_study::Recipe;
-use riskglass_study::review::{Checked, Profile};
+use riskglass_study::cohort::column_review::ColumnReview;
+use riskglass_study::cohort::review::Checked;
 use riskglass_ui::controls::button;
 use riskglass_ui::{group, page_title, paragraph, while_true};
 
@@ -55,7 +56,7 @@ pub fn page() -> AnyView {
         let reset = move || {
             if window().confirm_with_message("Clear every setting for this table?") == Ok(true) {
                 studio.work.run("Clearing", async move {
-                    studio.adopt(Recipe::default()).await.map(|()| studio.remember())
+                    studio.set_recipe(Recipe::default()).await.map(|()| studio.remember())
                 });
             }
         };
@@ -80,7 +81,7 @@ pub fn page() -> AnyView {
 }
 
 impl Studio {
-    fn profile(self, column: usize) -> Option<Profile> {
+    fn profile(self, column: usize) -> Option<ColumnReview> {
         self.review.with(|reviewed| reviewed.profiles.get(column).cloned()).flatten()
     }
 
@@ -101,5 +102,7 @@ impl Studio {
 
 pub fn set_listed(names: &mut Vec<String>, name: &str, is_listed: bool) {
     names.retain(|other| other != name);
-    names.extend(is_listed.then(|| name.into()));
+    if is_listed {
+        names.push(name.into());
+    }
 }

@@ -1,11 +1,11 @@
 //! The outcome, its event, and the patient's id.
 
 use leptos::prelude::*;
-use riskglass_core::card::About;
+use riskglass_core::model::card::About;
 use riskglass_studio_worker::tables::Outline;
 use riskglass_study::Recipe;
+use riskglass_study::cohort::column_review::MAX_LISTED_LEVELS;
 use riskglass_study::recipe::{InputNotes, Outcome};
-use riskglass_study::review::MAX_LISTED_LEVELS;
 use riskglass_ui::fields::{choice, text};
 use riskglass_ui::{group, paragraph, while_true};
 
@@ -166,7 +166,7 @@ fn timing(columns: &[String]) -> AnyView {
         (second, group("form pair", vec![horizon, unit])).into_any()
     };
     let first = choice(
-        "Follow-up time, if the outcome is one in time",
+        "Follow-up time, for a time-to-event outcome",
         named(columns, "None"),
         move || time(0),
         move |column| set_time(0, column),

@@ -1,7 +1,7 @@
 //! A table of timed measurements: how it becomes one row per patient, and any label of kidney injury.
 
 use leptos::prelude::*;
-use riskglass_core::number::{capitalised, counted};
+use riskglass_core::text::{capitalised, counted};
 use riskglass_studio_worker::exploring::Contents;
 use riskglass_studio_worker::tables::FindLayout;
 use riskglass_study::Recipe;
@@ -20,7 +20,7 @@ const DEFAULT_HORIZON: u32 = 72;
 #[derive(Clone, Copy)]
 struct Draft {
     stated: RwSignal<Timeline>,
-    layout: Answered<riskglass_study::timeline::Layout>,
+    layout: Answered<riskglass_study::cohort::timeline::Layout>,
 }
 
 impl Draft {
@@ -93,11 +93,11 @@ pub fn panel(columns: &[String]) -> AnyView {
         );
         let mut downloads =
             vec![table_downloads("One row per patient", "patients", || Contents::Widened)];
-        downloads.extend(timeline.aki.is_some().then(|| {
-            table_downloads("Stages by hour", "stages", move || {
+        if timeline.aki.is_some() {
+            downloads.push(table_downloads("Stages by hour", "stages", move || {
                 Contents::Stages(timeline.clone().into())
-            })
-        }));
+            }));
+        }
         (paragraph("", summary), notes_list(&outline.warnings), group("ticks", downloads))
     });
     let label = if is_applied {
@@ -255,5 +255,5 @@ fn kidney(draft: Draft) -> AnyView {
 async fn apply(studio: Studio, timeline: Timeline) -> Result<(), String> {
     let own = Recipe { timeline: Some(timeline), ..studio.recipe.get_untracked() };
     let toml = own.to_toml().map_err(|error| error.to_string())?;
-    studio.adopt(studio.fit_recipe(toml.as_bytes()).await?).await.map(|()| studio.remember())
+    studio.set_recipe(studio.fit_recipe(toml.as_bytes()).await?).await.map(|()| studio.remember())
 }

@@ -4,7 +4,7 @@ pub mod settings;
 pub mod wording;
 
 use leptos::prelude::*;
-use riskglass_core::number::{counted, sentence};
+use riskglass_core::text::{counted, sentence};
 use riskglass_study::Recipe;
 use riskglass_ui::fields::tick;
 use riskglass_ui::{group, live, page_title, while_true};
@@ -80,7 +80,7 @@ pub async fn train(studio: Studio, recipe: Recipe, is_agreed: bool) -> Result<()
         );
     }
     studio.keep_trained(&model.to_bytes().map_err(|error| error.to_string())?, recipe).await?;
-    Step::Judge.go();
+    Step::Evaluate.go();
     Ok(())
 }
 

@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use riskglass_core::Combine;
-use riskglass_core::number::{precise, sentence};
+use riskglass_core::text::{precise, sentence};
 use riskglass_study::Recipe;
-use riskglass_study::recipe::{Contender, ThresholdRule, Validation};
+use riskglass_study::recipe::{ComparedModel, ThresholdRule, Validation};
 use riskglass_ui::fields::{choice, text};
 use riskglass_ui::{group, while_true};
 
@@ -24,7 +24,7 @@ pub fn form() -> AnyView {
     let studio = studio();
     let combine_name = |combine| {
         match combine {
-            None => "The usual for this outcome",
+            None => "The default for this outcome",
             Some(Combine::Max) => "Calibrated maximum",
             Some(Combine::Mean) => "Calibrated mean",
         }
@@ -54,7 +54,7 @@ pub fn form() -> AnyView {
         ]
     };
     let recipe = studio.recipe.get_untracked();
-    let mut names: Vec<String> = recipe.contenders().iter().map(Contender::name).collect();
+    let mut names: Vec<String> = recipe.compared_models().iter().map(ComparedModel::name).collect();
     names.extend(recipe.model.filter(|own| !names.contains(own)));
     let fields = vec![
         choice(

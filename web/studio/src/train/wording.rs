@@ -1,7 +1,7 @@
 //! What the calculator says about its model.
 
 use leptos::prelude::*;
-use riskglass_core::card::About;
+use riskglass_core::model::card::About;
 use riskglass_ui::fields::text;
 use riskglass_ui::group;
 

@@ -1,17 +1,18 @@
 //! The open model on another table: matching its columns, scoring, validating and recalibrating.
 
-use riskglass_study::matching::{Matched, match_inputs};
-use riskglass_study::review::MAX_LISTED_LEVELS;
-use riskglass_study::scoring::{Wanted, scorable};
-use riskglass_study::{External, Observed, Stated, outcomes_for, timeline};
+use riskglass_study::apply::matching::{Matched, match_inputs};
+use riskglass_study::apply::scoring::{ScoreColumns, scorable};
+use riskglass_study::cohort::column_review::MAX_LISTED_LEVELS;
+use riskglass_study::cohort::timeline;
+use riskglass_study::{ExternalCohort, ExternalValidation, StatedOutcome, outcomes_for};
 use riskglass_table::{Cell, Coding, Mapping, Row, RowReader, Table};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::tables::Outline;
-use crate::{Desk, Problem, Task};
+use crate::{Problem, Task, WorkerState};
 
-impl Desk {
+impl WorkerState {
     fn other(&self) -> Result<&Table, Problem> {
         if let Some(table) = self.other_for_model.get() {
             return Ok(table);
@@ -36,8 +37,8 @@ pub struct OutlineOther;
 impl Task for OutlineOther {
     type Answer = Outline;
 
-    fn run(self, desk: &mut Desk) -> Result<Outline, Problem> {
-        Ok(Outline::of(desk.other()?))
+    fn run(self, state: &mut WorkerState) -> Result<Outline, Problem> {
+        Ok(Outline::of(state.other()?))
     }
 }
 
@@ -47,8 +48,8 @@ pub struct MatchInputs(pub Mapping);
 impl Task for MatchInputs {
     type Answer = Vec<Matched>;
 
-    fn run(self, desk: &mut Desk) -> Result<Vec<Matched>, Problem> {
-        Ok(match_inputs(desk.other()?, &desk.calculator()?.model().inputs, &self.0))
+    fn run(self, state: &mut WorkerState) -> Result<Vec<Matched>, Problem> {
+        Ok(match_inputs(state.other()?, &state.calculator()?.model().inputs, &self.0))
     }
 }
 
@@ -60,9 +61,9 @@ impl Task for OutcomeLevels {
     /// Each level with its rows, and what they mean if that is as in training.
     type Answer = (Vec<(String, usize)>, Coding);
 
-    fn run(self, desk: &mut Desk) -> Result<Self::Answer, Problem> {
-        let (mut table, model) = (desk.other()?.clone(), desk.calculator()?.model());
-        let stated = Stated { column: self.0, missing: self.1, ..Stated::default() };
+    fn run(self, state: &mut WorkerState) -> Result<Self::Answer, Problem> {
+        let (mut table, model) = (state.other()?.clone(), state.calculator()?.model());
+        let stated = StatedOutcome { column: self.0, missing: self.1, ..StatedOutcome::default() };
         let column = table.find(&stated.column)?;
         table.set_missing(column, &stated.missing);
         if let Some(trained) = &model.card.outcome {
@@ -94,13 +95,13 @@ pub struct Block {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct ReadRows(pub Mapping, pub Wanted);
+pub struct ReadRows(pub Mapping, pub ScoreColumns);
 
 impl Task for ReadRows {
     type Answer = Vec<Block>;
 
-    fn run(self, desk: &mut Desk) -> Result<Vec<Block>, Problem> {
-        let (reader, size) = (desk.reader(&self.0)?, self.1.block());
+    fn run(self, state: &mut WorkerState) -> Result<Vec<Block>, Problem> {
+        let (reader, size) = (state.reader(&self.0)?, self.1.block());
         let count = reader.table().row_count();
         let block = |start: usize| {
             let rows: Vec<Row> = (start..count).take(size).map(|row| reader.read(row)).collect();
@@ -120,7 +121,7 @@ impl Task for ReadRows {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct AnswerRows(pub Wanted, pub Block);
+pub struct AnswerRows(pub ScoreColumns, pub Block);
 
 /// The cells for a [`Block`], packed like its values.
 #[derive(Serialize, Deserialize)]
@@ -129,10 +130,10 @@ pub struct Answers(ByteBuf);
 impl Task for AnswerRows {
     type Answer = Answers;
 
-    fn run(self, desk: &mut Desk) -> Result<Answers, Problem> {
+    fn run(self, state: &mut WorkerState) -> Result<Answers, Problem> {
         let values: Vec<Option<Vec<f64>>> = rmp_serde::from_slice(&self.1.values)?;
         let rows: Vec<Option<&[f64]>> = values.iter().map(Option::as_deref).collect();
-        let answers = self.0.answers(desk.calculator()?, &rows);
+        let answers = self.0.answers(state.calculator()?, &rows);
         Ok(Answers(rmp_serde::to_vec(&answers)?.into()))
     }
 }
@@ -140,7 +141,7 @@ impl Task for AnswerRows {
 #[derive(Serialize, Deserialize)]
 pub struct WriteScores {
     pub mapping: Mapping,
-    pub wanted: Wanted,
+    pub wanted: ScoreColumns,
     /// For every row, in order.
     pub answers: Vec<Answers>,
     pub as_workbook: bool,
@@ -150,8 +151,8 @@ impl Task for WriteScores {
     /// The file, and any warnings.
     type Answer = (ByteBuf, Vec<String>);
 
-    fn run(self, desk: &mut Desk) -> Result<Self::Answer, Problem> {
-        let reader = desk.reader(&self.mapping)?;
+    fn run(self, state: &mut WorkerState) -> Result<Self::Answer, Problem> {
+        let reader = state.reader(&self.mapping)?;
         let mut answers = Vec::new();
         for Answers(packed) in self.answers {
             answers.extend(rmp_serde::from_slice::<Vec<Vec<Cell>>>(&packed)?);
@@ -159,10 +160,11 @@ impl Task for WriteScores {
         for (index, answer) in answers.iter_mut().enumerate() {
             self.wanted.annotate(answer, &reader, &reader.read(index));
         }
-        let (header, warnings) = self.wanted.header(reader.table(), desk.calculator()?.model());
-        let file = match self.as_workbook {
-            true => reader.table().to_xlsx(&header, &answers)?,
-            false => reader.table().to_csv(&header, &answers),
+        let (header, warnings) = self.wanted.header(reader.table(), state.calculator()?.model());
+        let file = if self.as_workbook {
+            reader.table().to_xlsx(&header, &answers)?
+        } else {
+            reader.table().to_csv(&header, &answers)
         };
         Ok((file.into(), warnings))
     }
@@ -171,20 +173,20 @@ impl Task for WriteScores {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Validate {
     pub mapping: Mapping,
-    pub stated: Stated,
+    pub stated: StatedOutcome,
 }
 
 impl Validate {
-    fn external<'a>(&self, desk: &'a Desk) -> Result<External<'a>, Problem> {
-        Ok(External::new(desk.calculator()?, &desk.reader(&self.mapping)?, &self.stated)?)
+    fn external<'a>(&self, state: &'a WorkerState) -> Result<ExternalCohort<'a>, Problem> {
+        Ok(ExternalCohort::new(state.calculator()?, &state.reader(&self.mapping)?, &self.stated)?)
     }
 }
 
 impl Task for Validate {
-    type Answer = Observed;
+    type Answer = ExternalValidation;
 
-    fn run(self, desk: &mut Desk) -> Result<Observed, Problem> {
-        Ok(self.external(desk)?.observe())
+    fn run(self, state: &mut WorkerState) -> Result<ExternalValidation, Problem> {
+        Ok(self.external(state)?.observe())
     }
 }
 
@@ -196,7 +198,7 @@ impl Task for Recalibrate {
     /// The new model's file.
     type Answer = ByteBuf;
 
-    fn run(self, desk: &mut Desk) -> Result<ByteBuf, Problem> {
-        Ok(self.0.external(desk)?.recalibrate(&self.1)?.to_bytes()?.into())
+    fn run(self, state: &mut WorkerState) -> Result<ByteBuf, Problem> {
+        Ok(self.0.external(state)?.recalibrate(&self.1)?.to_bytes()?.into())
     }
 }

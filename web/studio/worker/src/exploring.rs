@@ -1,6 +1,6 @@
 //! What there is to know of the cohort before a model is fitted.
 
-use riskglass_core::card::Flow;
+use riskglass_core::model::card::Flow;
 use riskglass_study::Recipe;
 use riskglass_study::explore::baseline::{Baseline, baseline};
 use riskglass_study::explore::blanks::{Blanks, impute};
@@ -11,7 +11,7 @@ use riskglass_table::{Sheet, csv_file, workbook};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{Desk, Problem, Task};
+use crate::{Problem, Task, WorkerState};
 
 #[derive(Serialize, Deserialize)]
 pub struct Explore(pub Recipe, pub Topic);
@@ -40,8 +40,8 @@ pub enum Explored {
 impl Task for Explore {
     type Answer = Explored;
 
-    fn run(self, desk: &mut Desk) -> Result<Explored, Problem> {
-        let (Self(recipe, topic), table) = (self, desk.cohort()?);
+    fn run(self, state: &mut WorkerState) -> Result<Explored, Problem> {
+        let (Self(recipe, topic), table) = (self, state.cohort()?);
         Ok(match topic {
             Topic::Flow => Explored::Flow(flow(table, &recipe)?),
             Topic::Baseline { by, adjust } => {
@@ -78,7 +78,7 @@ pub enum Contents {
 impl Task for WriteTable {
     type Answer = ByteBuf;
 
-    fn run(self, desk: &mut Desk) -> Result<ByteBuf, Problem> {
+    fn run(self, state: &mut WorkerState) -> Result<ByteBuf, Problem> {
         let cells = |table: &riskglass_table::Table| (table.names().to_vec(), table.to_rows());
         let mut note = String::new();
         let (header, rows) = match self.contents {
@@ -86,10 +86,10 @@ impl Task for WriteTable {
                 note = footnote;
                 (header, rows)
             }
-            Contents::Completed(recipe) => cells(&impute(desk.cohort()?, &recipe)?.1),
-            Contents::Widened => cells(desk.cohort()?),
+            Contents::Completed(recipe) => cells(&impute(state.cohort()?, &recipe)?.1),
+            Contents::Widened => cells(state.cohort()?),
             Contents::Stages(timeline) => {
-                cells(&riskglass_study::timeline::stages(desk.file()?, &timeline)?)
+                cells(&riskglass_study::cohort::timeline::stages(state.file()?, &timeline)?)
             }
         };
         Ok(if self.as_workbook {

@@ -1,11 +1,11 @@
 //! Other libraries' models, and typed formulas.
 
-use riskglass_core::number::counted;
-use riskglass_study::{Adopted, ImportOptions, import};
+use riskglass_core::text::counted;
+use riskglass_study::{ImportOptions, ImportedModel, import};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{Desk, Problem, Task};
+use crate::{Problem, Task, WorkerState};
 
 #[derive(Serialize, Deserialize)]
 pub struct Import {
@@ -20,11 +20,11 @@ impl Task for Import {
     /// The model's file, and what the user should hear of it.
     type Answer = (ByteBuf, Vec<String>);
 
-    fn run(self, desk: &mut Desk) -> Result<Self::Answer, Problem> {
+    fn run(self, state: &mut WorkerState) -> Result<Self::Answer, Problem> {
         let files: Vec<(&str, &[u8])> =
             self.files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())).collect();
-        let table = self.uses_table.then(|| desk.cohort()).transpose()?;
-        let Adopted { model, warnings, agreement } = import(&files, table, &self.options)?;
+        let table = self.uses_table.then(|| state.cohort()).transpose()?;
+        let ImportedModel { model, warnings, agreement } = import(&files, table, &self.options)?;
         let agreement = agreement.map(|it| {
             format!(
                 "its risks are within {:.0e} of the library’s in {}",

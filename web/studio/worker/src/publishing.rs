@@ -7,19 +7,19 @@ use riskglass_worker::Summary;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{Desk, Problem, Task};
+use crate::{Problem, Task, WorkerState};
 
-/// The parcel is its file.
+/// The attachment is its file.
 #[derive(Serialize, Deserialize)]
 pub struct OpenModel;
 
 impl Task for OpenModel {
     type Answer = Summary;
 
-    fn run(self, desk: &mut Desk) -> Result<Summary, Problem> {
-        let file = desk.take_parcel();
-        desk.other_for_model.take();
-        let (calculator, file) = desk.model.insert((Calculator::from_bytes(&file)?, file));
+    fn run(self, state: &mut WorkerState) -> Result<Summary, Problem> {
+        let file = state.take_attachment();
+        state.other_for_model.take();
+        let (calculator, file) = state.model.insert((Calculator::from_bytes(&file)?, file));
         Ok(Summary::of(calculator, file))
     }
 }
@@ -32,8 +32,8 @@ impl Task for Reword {
     /// The new model's file.
     type Answer = ByteBuf;
 
-    fn run(self, desk: &mut Desk) -> Result<ByteBuf, Problem> {
-        let mut model = desk.calculator()?.model().clone();
+    fn run(self, state: &mut WorkerState) -> Result<ByteBuf, Problem> {
+        let mut model = state.calculator()?.model().clone();
         self.0.reword(&mut model)?;
         Ok(model.to_bytes()?.into())
     }
@@ -52,8 +52,8 @@ pub enum Publish {
 impl Task for Publish {
     type Answer = ByteBuf;
 
-    fn run(self, desk: &mut Desk) -> Result<ByteBuf, Problem> {
-        let (calculator, file) = desk.model.as_ref().ok_or("no model is open")?;
+    fn run(self, state: &mut WorkerState) -> Result<ByteBuf, Problem> {
+        let (calculator, file) = state.model.as_ref().ok_or("no model is open")?;
         let export = |site: Site| {
             Export::new(
                 &site.into_iter().map(|(name, bytes)| (name, bytes.into_vec())).collect(),

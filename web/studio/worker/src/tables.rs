@@ -3,14 +3,15 @@
 use std::cell::OnceCell;
 
 use riskglass_study::Recipe;
+use riskglass_study::cohort::column_review::{self, ColumnReview};
+use riskglass_study::cohort::review::{self, Checked};
+use riskglass_study::cohort::timeline::{self, Layout};
 use riskglass_study::recipe::Timeline;
-use riskglass_study::review::{self, Checked, Profile};
-use riskglass_study::timeline::{self, Layout};
 use riskglass_table::{Table, TableError};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{Desk, Problem, Task};
+use crate::{Problem, Task, WorkerState};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Purpose {
@@ -18,7 +19,7 @@ pub enum Purpose {
     Apply,
 }
 
-/// The parcel is its file. If it fails, the table that was open stays open.
+/// The attachment is its file. If it fails, the table that was open stays open.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct OpenTable {
     pub purpose: Purpose,
@@ -59,17 +60,17 @@ impl Outline {
 impl Task for OpenTable {
     type Answer = Opening;
 
-    fn run(self, desk: &mut Desk) -> Result<Opening, Problem> {
-        let table = match Table::read_sheet(&desk.take_parcel(), self.sheet.as_deref()) {
+    fn run(self, state: &mut WorkerState) -> Result<Opening, Problem> {
+        let table = match Table::read_sheet(&state.take_attachment(), self.sheet.as_deref()) {
             Err(TableError::UnclearSheet(sheets)) => return Ok(Opening::WhichSheet(sheets)),
             table => table?,
         };
         let outline = Outline::of(&table);
         match self.purpose {
             Purpose::Learn => {
-                (desk.file, desk.cohort, desk.profiles) = (Some(table), None, Vec::new())
+                (state.file, state.cohort, state.profiles) = (Some(table), None, Vec::new())
             }
-            Purpose::Apply => (desk.other, desk.other_for_model) = (Some(table), OnceCell::new()),
+            Purpose::Apply => (state.other, state.other_for_model) = (Some(table), OnceCell::new()),
         }
         Ok(Opening::Opened(outline))
     }
@@ -87,10 +88,10 @@ impl Task for ReadRecipe {
     /// With the columns that were dropped.
     type Answer = (Recipe, Vec<String>);
 
-    fn run(self, desk: &mut Desk) -> Result<Self::Answer, Problem> {
+    fn run(self, state: &mut WorkerState) -> Result<Self::Answer, Problem> {
         let mut recipe = Recipe::from_toml(&riskglass_table::decode(&self.file))?;
-        recipe.timeline = timeline::of_recipe(desk.file()?, &recipe);
-        let table = timeline::table_for(desk.file()?, &recipe)?;
+        recipe.timeline = timeline::of_recipe(state.file()?, &recipe);
+        let table = timeline::table_for(state.file()?, &recipe)?;
         let dropped =
             if self.drops_absent { review::drop_absent(&mut recipe, &table) } else { Vec::new() };
         Ok((review::respelled(recipe, &table)?, dropped))
@@ -103,8 +104,8 @@ pub struct FindLayout(pub Timeline);
 impl Task for FindLayout {
     type Answer = Layout;
 
-    fn run(self, desk: &mut Desk) -> Result<Layout, Problem> {
-        Ok(timeline::layout(desk.file()?, &self.0))
+    fn run(self, state: &mut WorkerState) -> Result<Layout, Problem> {
+        Ok(timeline::layout(state.file()?, &self.0))
     }
 }
 
@@ -115,11 +116,11 @@ pub struct Shape(pub Option<Timeline>);
 impl Task for Shape {
     type Answer = Option<Outline>;
 
-    fn run(self, desk: &mut Desk) -> Result<Option<Outline>, Problem> {
-        let file = desk.file()?;
-        (desk.cohort, desk.profiles) =
+    fn run(self, state: &mut WorkerState) -> Result<Option<Outline>, Problem> {
+        let file = state.file()?;
+        (state.cohort, state.profiles) =
             (self.0.map(|timeline| timeline::widen(file, &timeline)).transpose()?, Vec::new());
-        Ok(desk.cohort.as_ref().map(Outline::of))
+        Ok(state.cohort.as_ref().map(Outline::of))
     }
 }
 
@@ -128,7 +129,7 @@ pub struct Review(pub Recipe);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Reviewed {
-    pub profiles: Vec<Profile>,
+    pub profiles: Vec<ColumnReview>,
     /// `None` until the recipe says what the event is.
     pub checked: Option<Result<Checked, String>>,
 }
@@ -136,23 +137,26 @@ pub struct Reviewed {
 impl Task for Review {
     type Answer = Reviewed;
 
-    fn run(self, desk: &mut Desk) -> Result<Reviewed, Problem> {
-        let mut earlier = std::mem::take(&mut desk.profiles).into_iter();
-        let (Self(recipe), table) = (self, desk.cohort()?);
+    fn run(self, state: &mut WorkerState) -> Result<Reviewed, Problem> {
+        let mut earlier = std::mem::take(&mut state.profiles).into_iter();
+        let (Self(recipe), table) = (self, state.cohort()?);
         let profile = |(column, stated)| {
             earlier.next().filter(|(before, _)| *before == stated).unwrap_or_else(|| {
                 let (notes, is_vouched_for) = &stated;
-                let profile = review::profile(table, column, notes, *is_vouched_for);
+                let profile = column_review::review_column(table, column, notes, *is_vouched_for);
                 (stated, profile)
             })
         };
-        let profiles: Vec<_> =
-            review::notes_by_column(table, &recipe).into_iter().enumerate().map(profile).collect();
+        let profiles: Vec<_> = column_review::notes_by_column(table, &recipe)
+            .into_iter()
+            .enumerate()
+            .map(profile)
+            .collect();
         let checked = (!recipe.outcome.positive.is_empty())
             .then(|| review::check(table, &recipe).map_err(|error| error.to_string()));
-        desk.profiles = profiles;
+        state.profiles = profiles;
         Ok(Reviewed {
-            profiles: desk.profiles.iter().map(|(_, profile)| profile.clone()).collect(),
+            profiles: state.profiles.iter().map(|(_, profile)| profile.clone()).collect(),
             checked,
         })
     }

@@ -1,13 +1,13 @@
 //! Training, shared among a pool.
 
-use riskglass_study::jobs::{AnyJob, Workbench};
-use riskglass_study::{Cohort, Recipe};
+use riskglass_study::train::JobContext;
+use riskglass_study::{Cohort, Recipe, jobs};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{Desk, Problem, Task};
+use crate::{Problem, Task, WorkerState};
 
-/// Makes the cohort once for the whole pool, as the parcel for [`SetBench`].
+/// Makes the cohort once for the whole pool, as the attachment for [`SetContext`].
 #[derive(Serialize, Deserialize)]
 pub struct Prepare(pub Recipe);
 
@@ -15,40 +15,42 @@ impl Task for Prepare {
     /// The candidates' names.
     type Answer = Vec<String>;
 
-    fn run(self, desk: &mut Desk) -> Result<Vec<String>, Problem> {
-        let cohort = Cohort::new(desk.cohort()?, &self.0)?;
+    fn run(self, state: &mut WorkerState) -> Result<Vec<String>, Problem> {
+        let cohort = Cohort::new(state.cohort()?, &self.0)?;
         // A value takes nine bytes. Wasm never gives back the memory that growing would leave behind.
-        let mut parcel = Vec::with_capacity(10 * cohort.rows.len());
-        rmp_serde::encode::write_named(&mut parcel, &(&cohort, self.0))?;
-        desk.parcel = parcel;
+        let mut attachment = Vec::with_capacity(10 * cohort.rows.len());
+        rmp_serde::encode::write_named(&mut attachment, &(&cohort, self.0))?;
+        state.attachment = attachment;
         Ok(cohort.names())
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct SetBench;
+pub struct SetContext;
 
-impl Task for SetBench {
+impl Task for SetContext {
     type Answer = ();
 
-    fn run(self, desk: &mut Desk) -> Result<(), Problem> {
-        let (cohort, recipe) = rmp_serde::from_slice(&desk.take_parcel())?;
-        desk.bench = Some(Workbench::new(cohort, recipe));
+    fn run(self, state: &mut WorkerState) -> Result<(), Problem> {
+        let (cohort, recipe) = rmp_serde::from_slice(&state.take_attachment())?;
+        state.context = Some(JobContext::new(cohort, recipe));
         Ok(())
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct RunJob(pub AnyJob);
+pub struct RunJob {
+    pub name: String,
+    /// In MessagePack.
+    pub job: ByteBuf,
+}
 
 impl Task for RunJob {
     /// The job's output, in MessagePack.
     type Answer = ByteBuf;
 
-    fn run(self, desk: &mut Desk) -> Result<ByteBuf, Problem> {
-        let mut output = Vec::new();
-        let bench = desk.bench.as_ref().ok_or("no cohort is ready")?;
-        self.0.run(bench, &mut rmp_serde::Serializer::new(&mut output).with_struct_map())??;
-        Ok(output.into())
+    fn run(self, state: &mut WorkerState) -> Result<ByteBuf, Problem> {
+        let context = state.context.as_ref().ok_or("no cohort is ready")?;
+        Ok(jobs::run(&self.name, &self.job, context)?.into())
     }
 }

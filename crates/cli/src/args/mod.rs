@@ -1,0 +1,14 @@
+//! Groups of flags that several commands share, and what they open: a recipe, a cohort or a model.
+
+pub mod columns;
+pub mod outcome;
+pub mod recipe;
+pub mod scoring;
+pub mod timeline;
+
+use anyhow::Result;
+
+/// Reads one of a recipe's words, such as `pmm`, so that flags and recipes take the same.
+pub fn word<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, serde_json::Error> {
+    serde_json::from_value(text.into())
+}

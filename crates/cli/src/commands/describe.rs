@@ -1,0 +1,115 @@
+use std::io::Write;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use riskglass_core::text::{grouped, significant};
+use riskglass_report::cohort;
+use riskglass_study::cohort::filters;
+use riskglass_study::cohort::profile::{ColumnProfile, Contents};
+use riskglass_study::explore::baseline::baseline;
+use serde_json::{Value, json};
+
+use crate::args::outcome::EventArgs;
+use crate::args::recipe::RecipeArgs;
+use crate::files::about;
+use crate::output::findings::{self, SaveArgs};
+use crate::terminal::warn;
+
+const MAX_LISTED_LEVELS: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    plan: RecipeArgs,
+    /// Compare this column's groups: a baseline table, and odds ratios
+    #[arg(long, value_name = "COL")]
+    by: Option<String>,
+    #[command(flatten)]
+    event: EventArgs,
+    /// The variables of the multivariable model [default: all]
+    #[arg(long, value_delimiter = ',', value_name = "A,B", requires = "by")]
+    adjust: Vec<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    saving: SaveArgs,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let recipe = args.plan.recipe(args.by.as_ref(), &args.event)?;
+    let (path, whole) = (&args.plan.data, args.plan.table(&recipe)?);
+    let table = about(path, filters::included(&whole, &recipe))?;
+    let names = table.names();
+    let profile =
+        |column: usize| table.find(&names[column]).and_then(|_| ColumnProfile::of(&table, column));
+    // The first faulty column is the one reported, whichever thread finds it.
+    let profiles: Vec<_> = (0..names.len()).into_par_iter().map(profile).collect();
+    let profiles: Vec<ColumnProfile> = about(path, profiles.into_iter().collect())?;
+    let columns: Vec<Value> = names.iter().zip(&profiles).map(to_json).collect();
+    if args.by.is_some() {
+        let result = about(path, baseline(&whole, &recipe, &args.adjust))?;
+        warn(&result.flow.remarks(&result.warnings));
+        let findings = [vec![cohort::flow(&result.flow)], cohort::baseline(&result)].concat();
+        args.saving.save(&findings, &args.plan.sources())?;
+        return findings::print(
+            &findings,
+            args.json.then(
+                || json!({ "rows": table.row_count(), "columns": columns, "baseline": result }),
+            ),
+        );
+    }
+    warn(&table.flow().remarks(&[]));
+    args.saving.save(&[cohort::flow(&table.flow())], &args.plan.sources())?;
+    let text = if args.json {
+        format!("{:#}", json!({ "rows": table.row_count(), "columns": columns }))
+    } else {
+        let width = table.names().iter().map(|name| name.chars().count()).max().unwrap_or(0);
+        format!(
+            "{} rows\n{}",
+            grouped(table.row_count()),
+            names
+                .iter()
+                .zip(&profiles)
+                .map(|(name, profile)| line(name, profile, width))
+                .collect::<Vec<_>>()
+                .join("\n")
+        )
+    };
+    Ok(writeln!(std::io::stdout(), "{text}")?)
+}
+
+fn to_json((name, profile): (&String, &ColumnProfile)) -> Value {
+    let mut json = json!({ "name": name, "kind": profile.kind.word(), "missing": profile.blanks });
+    match &profile.contents {
+        &Contents::Numbers { min, mean, max } => {
+            (json["mean"], json["min"], json["max"]) = (mean.into(), min.into(), max.into())
+        }
+        Contents::Dates { first, last } => (json["min"], json["max"]) = (json!(first), json!(last)),
+        Contents::Levels(levels) => json["levels"] = levels.iter().cloned().collect(),
+        Contents::Unlisted => {}
+    }
+    json
+}
+
+fn line(name: &str, profile: &ColumnProfile, name_width: usize) -> String {
+    let summary = match &profile.contents {
+        &Contents::Numbers { min, mean, max } => {
+            let [min, mean, max] = [min, mean, max].map(|value| significant(value, 4));
+            format!("{min} to {max}, mean {mean}")
+        }
+        Contents::Dates { first, last } => format!("{first} to {last}"),
+        Contents::Levels(levels) => {
+            let listed = levels.iter().take(MAX_LISTED_LEVELS);
+            let mut listed: Vec<String> =
+                listed.map(|(level, rows)| format!("{level} ({rows})")).collect();
+            if levels.len() > MAX_LISTED_LEVELS {
+                listed.push("…".into());
+            }
+            listed.join(", ")
+        }
+        Contents::Unlisted => String::new(),
+    };
+    let (kind, blanks) = (profile.kind.word(), profile.blanks);
+    format!("{name:<name_width$}  {kind:<8} {blanks:>7} blank  {summary}").trim_end().into()
+}

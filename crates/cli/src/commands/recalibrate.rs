@@ -1,0 +1,41 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::args::scoring::{ScoringArgs, ValidationArgs};
+use crate::files::{Destination, about};
+use crate::output::summary;
+use crate::terminal::warn;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    scoring: ScoringArgs,
+    #[command(flatten)]
+    outcomes: ValidationArgs,
+    /// The cohort's short name, shown on the calculator
+    #[arg(long, default_value = "", hide_default_value = true, value_name = "NAME")]
+    source: String,
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+}
+
+pub fn run(Args { scoring, outcomes, source, output }: Args) -> Result<()> {
+    let destination = Destination::new(&output, &[&scoring.model, &scoring.data])?;
+    let (calculator, table) = scoring.open(false)?;
+    let external = scoring.external(&calculator, table, &outcomes)?;
+    let (before, model) =
+        (external.observe(), about(&scoring.data, external.recalibrate(&source))?);
+    warn(&before.warnings);
+    warn(&model.card.cautions);
+    let bytes = destination.write(&model)?;
+    writeln!(
+        std::io::stdout(),
+        "Before, on {}\n{}\n",
+        summary::cohort(before.patients, Some((before.events, &before.event))),
+        summary::measures(&before.performance.measures, calculator.model().threshold, false)
+    )?;
+    summary::print(&model, &output, &bytes)
+}

@@ -1,0 +1,70 @@
+use anyhow::{Result, ensure};
+use riskglass_report::cohort;
+use riskglass_stats::survival::{KaplanMeier, Moment};
+use riskglass_study::explore::survival::{Grouping, survival};
+use serde_json::{Value, json};
+
+use crate::args::outcome::EventArgs;
+use crate::args::recipe::RecipeArgs;
+use crate::files::about;
+use crate::output::findings::{self, SaveArgs};
+use crate::terminal::warn;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    plan: RecipeArgs,
+    /// The column that says whether follow-up ended with the event
+    #[arg(long = "event", value_name = "COL")]
+    column: Option<String>,
+    #[command(flatten)]
+    event: EventArgs,
+    /// The column whose levels are the groups
+    #[arg(long, value_name = "COL")]
+    by: Option<String>,
+    /// Cuts that make groups of a number, such as a test's normal limits
+    #[arg(
+        long,
+        value_delimiter = ',',
+        value_name = "X,Y",
+        requires = "by",
+        allow_hyphen_values = true
+    )]
+    cut: Vec<f64>,
+    /// The times to print survival at
+    #[arg(long, value_delimiter = ',', value_name = "T,U")]
+    at: Vec<f64>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    saving: SaveArgs,
+}
+
+pub fn run(Args { plan, column, event, by, cut, at, json, saving }: Args) -> Result<()> {
+    let recipe = plan.recipe_with("--event", column.as_ref(), &event)?;
+    ensure!(!recipe.outcome.time.is_empty(), "name the follow-up time's column with --time");
+    ensure!(cut.iter().chain(&at).all(|number| number.is_finite()), "--cut and --at take numbers");
+    let result = about(
+        &plan.data,
+        survival(&plan.table(&recipe)?, &recipe, &Grouping { column: by, cuts: cut }),
+    )?;
+    warn(&result.flow.remarks(&result.warnings));
+    let findings = [vec![cohort::flow(&result.flow)], cohort::survival(&result, &at)].concat();
+    saving.save(&findings, &plan.sources())?;
+    findings::print(&findings, json.then(|| json!({ "groups": result.groups.iter().map(group).collect::<Vec<_>>(), "log_rank": result.log_rank })))
+}
+
+fn group((name, KaplanMeier(moments)): &(String, KaplanMeier)) -> Value {
+    let each = |part: fn(&Moment) -> Value| moments.iter().map(part).collect::<Value>();
+    json!({
+        "name": name,
+        "times": each(|it| it.time.into()),
+        "survival": each(|it| it.survival.estimate.into()),
+        "low": each(|it| it.survival.low.into()),
+        "high": each(|it| it.survival.high.into()),
+        "at_risk": each(|it| it.at_risk.into()),
+        "events": each(|it| it.events.into()),
+        "censored": each(|it| it.censored.into()),
+    })
+}

@@ -1,0 +1,51 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use riskglass_core::model::card::{Caution, Reversal};
+use riskglass_study::{effort, train};
+
+use crate::args::recipe::ModelArgs;
+use crate::files::Destination;
+use crate::output::summary;
+use crate::terminal::warn;
+use crate::threads::Threads;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    chosen: ModelArgs,
+    /// Agree to a model file that holds training patients' values, as kNN and kernel SVM need
+    #[arg(long)]
+    keep_patients: bool,
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+}
+
+pub fn run(Args { chosen, keep_patients, output }: Args) -> Result<()> {
+    let plan = &chosen.target.plan;
+    let (destination, recipe) = (Destination::new(&output, &plan.sources())?, chosen.recipe()?);
+    let check_consent = |holds_patients: bool| {
+        ensure!(
+            keep_patients || !holds_patients,
+            "“{}” keeps the values of the patients that it learns from, and its file would hold them; choose another --model, or agree with --keep-patients",
+            recipe.model.as_deref().unwrap_or_default()
+        );
+        Ok(())
+    };
+    // The recipe's answer saves the wait, and the model's own is the one that counts.
+    check_consent(recipe.keeps_patients())?;
+    let cohort = plan.cohort(&recipe)?;
+
+    let candidates = cohort.inputs.len();
+    let threads = Threads::new("Training", effort(&recipe, candidates), cohort, &recipe);
+    let model = futures::executor::block_on(train(&recipe, candidates, &threads))?;
+    drop(threads);
+    check_consent(model.holds_patients())?;
+    // The cohort's size was warned of before training.
+    let is_new = |caution: &&Caution| !matches!(caution, Caution::SmallCohort(_));
+    warn(&model.card.cautions.iter().filter(is_new).collect::<Vec<_>>());
+    let reversals = model.card.development.iter().flat_map(|it| &it.reversals);
+    warn(&reversals.map(Reversal::describe).collect::<Vec<_>>());
+    summary::print(&model, &output, &destination.write(&model)?)
+}

@@ -1,0 +1,5 @@
+//! Results as text and as saved files, and the hints that follow an error.
+
+pub mod findings;
+pub mod hints;
+pub mod summary;

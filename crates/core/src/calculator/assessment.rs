@@ -1,0 +1,135 @@
+//! One patient's risk, the ranges around it, and the verdict that they allow.
+
+use serde::{Deserialize, Serialize};
+
+use crate::math::{Range, Z_90, mean, normal_cdf, quantile, sigmoid};
+
+/// The share left out at each end of a range.
+pub(crate) const TAIL: f64 = 0.05;
+/// Quantiles that stand for all the completions of the blanks, when the two doubts are joined.
+const JOINED_POINTS: usize = 50;
+const BISECTIONS: usize = 22;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assessment {
+    /// With typical values for the blanks. It lies outside `range` when what was entered makes
+    /// typical values unlikely.
+    pub risk: f64,
+    /// Holds the risk for 90% of the values that the blanks might take. Just `risk` with no blanks.
+    pub range: Range,
+    /// The 90% range around `risk` from the cohort's size alone, if the model records that doubt.
+    pub cohort_range: Option<Range>,
+    /// The 90% range from both doubts. It holds `range`, and equals it if there is no other doubt.
+    pub estimate: Range,
+    /// With every input entered, a threshold above this could still give `Below`.
+    lowest_upper_end: f64,
+    /// And one up to this could give `Above`.
+    highest_lower_end: f64,
+    beats_guessing: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    Above,
+    Below,
+    Undecided(Reason),
+}
+
+/// Why there is no verdict.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reason {
+    /// The threshold is within the range, and entering more could move the range off it.
+    TooFewInputs,
+    /// The threshold is within the range, whatever else is entered.
+    TooClose,
+    NoBetterThanGuessing,
+}
+
+impl Verdict {
+    /// As the command line and the npm package give it.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Above => "above",
+            Self::Below => "below",
+            Self::Undecided(_) => "undecided",
+        }
+    }
+
+    pub fn reason(self) -> Option<Reason> {
+        match self {
+            Self::Undecided(reason) => Some(reason),
+            Self::Above | Self::Below => None,
+        }
+    }
+}
+
+impl Reason {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::TooFewInputs => "too few inputs",
+            Self::TooClose => "too close to call",
+            Self::NoBetterThanGuessing => "no better than guessing",
+        }
+    }
+}
+
+impl Assessment {
+    /// `typical` is the log-odds with typical values for the blanks, and `completions` (ascending,
+    /// not empty) are those with the values that they might take. `error` is the standard error of each.
+    pub(crate) fn new(
+        typical: f64,
+        completions: &[f64],
+        error: Option<f64>,
+        beats_guessing: bool,
+    ) -> Self {
+        let risks = |low, high| Range { low: sigmoid(low), high: sigmoid(high) };
+        let [low, high] = [TAIL, 1.0 - TAIL].map(|share| quantile(completions, share));
+        let margin = Z_90 * error.unwrap_or(0.0);
+        let estimate = match error {
+            Some(error) if low < high && error > 0.0 => risks(
+                quantile_with_error(completions, error, TAIL).min(low),
+                quantile_with_error(completions, error, 1.0 - TAIL).max(high),
+            ),
+            _ => risks(low - margin, high + margin),
+        };
+        Self {
+            risk: sigmoid(typical),
+            range: risks(low, high),
+            cohort_range: error.map(|_| risks(typical - margin, typical + margin)),
+            estimate,
+            lowest_upper_end: sigmoid(low + margin),
+            highest_lower_end: sigmoid(high - margin),
+            beats_guessing,
+        }
+    }
+
+    pub fn verdict(&self, threshold: f64) -> Verdict {
+        if !self.beats_guessing {
+            Verdict::Undecided(Reason::NoBetterThanGuessing)
+        } else if self.estimate.low >= threshold {
+            Verdict::Above
+        } else if self.estimate.high < threshold {
+            Verdict::Below
+        } else if self.lowest_upper_end < threshold || self.highest_lower_end >= threshold {
+            Verdict::Undecided(Reason::TooFewInputs)
+        } else {
+            Verdict::Undecided(Reason::TooClose)
+        }
+    }
+}
+
+/// A quantile of one of the `sorted` values plus a normal error.
+fn quantile_with_error(sorted: &[f64], error: f64, share: f64) -> f64 {
+    let points: [f64; JOINED_POINTS] =
+        std::array::from_fn(|at| quantile(sorted, (at as f64 + 0.5) / JOINED_POINTS as f64));
+    let (mut low, mut high) = (points[0] - 2.0 * error, points[JOINED_POINTS - 1] + 2.0 * error);
+    for _ in 0..BISECTIONS {
+        let middle = low.midpoint(high);
+        if mean(points.iter().map(|point| normal_cdf((middle - point) / error))) < share {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    low.midpoint(high)
+}

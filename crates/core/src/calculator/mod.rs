@@ -1,0 +1,163 @@
+//! A checked model, ready to answer for one patient: the risk, its ranges, the verdict, and what would
+//! change them. Whatever the Calculator page asks about a patient belongs here.
+
+pub(crate) mod assessment;
+pub mod what_if;
+
+use std::sync::OnceLock;
+
+use ndarray::Array2;
+
+use crate::engine::Ensemble;
+use crate::explain::Explainer;
+use crate::math::{Range, mean, quantile, sigmoid, sorted};
+use crate::model::joint::Sampler;
+use crate::model::{Model, ModelError};
+use crate::predictor::Scale;
+use assessment::{Assessment, TAIL};
+
+/// Completions of a patient's blanks behind each range.
+const DRAWS: usize = 500;
+/// Completions where they are to be split into groups.
+const WIDE_DRAWS: usize = 2000;
+/// Completions over which the error from the cohort's size is averaged.
+const ERROR_DRAWS: usize = 16;
+
+pub struct Calculator {
+    model: Model,
+    ensemble: Ensemble,
+    sampler: Sampler,
+    wide_sampler: OnceLock<Sampler>,
+}
+
+/// Ways in which a row's blanks might turn out.
+pub(crate) struct Completions {
+    pub blanks: Vec<usize>,
+    /// A row per draw, a column per blank.
+    pub values: Array2<f64>,
+    pub scores: Vec<f64>,
+}
+
+impl Completions {
+    /// `row`, completed in each way.
+    fn rows(&self, row: &[f64]) -> impl Iterator<Item = Vec<f64>> {
+        self.values.rows().into_iter().map(|values| {
+            let mut row = row.to_vec();
+            for (&input, &value) in self.blanks.iter().zip(values) {
+                row[input] = value;
+            }
+            row
+        })
+    }
+}
+
+impl Calculator {
+    pub fn new(model: Model) -> Result<Self, ModelError> {
+        model.check()?;
+        let sampler = Sampler::new(&model.joint, DRAWS).ok_or_else(|| {
+            ModelError::Invalid("its inputs' correlations are not possible".into())
+        })?;
+        Ok(Self {
+            ensemble: Ensemble::new(&model.members, model.combine),
+            sampler,
+            wide_sampler: OnceLock::new(),
+            model,
+        })
+    }
+
+    // Inlined for the same reason as `Model::from_bytes`.
+    #[inline]
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
+        Self::new(Model::from_bytes(bytes)?)
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    pub fn ensemble(&self) -> &Ensemble {
+        &self.ensemble
+    }
+
+    /// The ensemble's log-odds before calibration, with typical values for the blanks.
+    pub fn score(&self, row: &[f64]) -> f64 {
+        self.ensemble.score(&self.model.filled(row))
+    }
+
+    /// The [`Self::score`] of each row, much sooner than one at a time.
+    pub fn scores<'a>(&self, rows: impl IntoIterator<Item = &'a [f64]>) -> Vec<f64> {
+        self.ensemble.scores_of(rows.into_iter().map(|row| self.model.filled(row)))
+    }
+
+    /// The risk with typical values for the blanks.
+    pub fn risk(&self, row: &[f64]) -> f64 {
+        self.model.calibration().risk(self.score(row))
+    }
+
+    pub fn assess(&self, row: &[f64]) -> Assessment {
+        self.assess_scored(row, self.score(row))
+    }
+
+    /// For a row whose [`Self::score`] is known.
+    pub fn assess_scored(&self, row: &[f64], score: f64) -> Assessment {
+        let (calibration, uncertainty) =
+            (self.model.calibration(), self.model.uncertainty.as_ref());
+        let (scores, variance) = if row.iter().any(|value| value.is_nan()) {
+            let completions = self.complete(row, &self.sampler);
+            let variance = uncertainty.map(|uncertainty| {
+                mean(completions.rows(row).take(ERROR_DRAWS).map(|row| uncertainty.variance(&row)))
+            });
+            (completions.scores, variance)
+        } else {
+            (vec![score], uncertainty.map(|uncertainty| uncertainty.variance(row)))
+        };
+        Assessment::new(
+            calibration.log_odds(score),
+            &sorted(scores.into_iter().map(|score| calibration.log_odds(score))),
+            variance.map(f64::sqrt),
+            self.model.card.beats_guessing(),
+        )
+    }
+
+    /// Each member's own risk, with typical values for the blanks.
+    pub fn member_risks(&self, row: &[f64]) -> Vec<f64> {
+        self.ensemble.member_scores(&self.model.filled(row)).into_iter().map(sigmoid).collect()
+    }
+
+    /// Invented, complete patients who are distributed as the cohort is. At most 2,000, and always
+    /// the same ones.
+    pub fn synthetic_patients(&self, count: usize) -> Vec<Vec<f64>> {
+        self.wide_sampler().patients(count)
+    }
+
+    pub(crate) fn complete(&self, row: &[f64], sampler: &Sampler) -> Completions {
+        let blanks: Vec<usize> = (0..row.len()).filter(|&input| row[input].is_nan()).collect();
+        let values = sampler.draw(row, &blanks);
+        let draws = values.rows().into_iter().filter_map(|values| values.to_slice());
+        Completions { scores: self.ensemble.score_variations(row, &blanks, draws), blanks, values }
+    }
+
+    /// `scores` must not be empty.
+    pub(crate) fn range_of(&self, scores: impl IntoIterator<Item = f64>) -> Range {
+        let scores = sorted(scores);
+        let [low, high] =
+            [TAIL, 1.0 - TAIL].map(|share| self.model.calibration().risk(quantile(&scores, share)));
+        Range { low, high }
+    }
+
+    pub(crate) fn wide_sampler(&self) -> &Sampler {
+        self.wide_sampler.get_or_init(|| {
+            Sampler::new(&self.model.joint, WIDE_DRAWS).expect("`new` made one from it")
+        })
+    }
+
+    /// An explainer against the model's own background rows.
+    pub fn explainer(&self, scale: Scale) -> Explainer<'_> {
+        self.explainer_against(&self.model.background, scale)
+    }
+
+    /// `background` must not be empty. Its blanks are filled as a patient's are.
+    pub fn explainer_against(&self, background: &[Vec<f64>], scale: Scale) -> Explainer<'_> {
+        Explainer::new(&self.model, &self.ensemble, self.model.calibration(), background, scale)
+    }
+}

@@ -1,0 +1,77 @@
+//! How a recipe has scores turned into risks and verdicts.
+
+use riskglass_core::Combine;
+use riskglass_stats::ThresholdRule;
+use serde::{Deserialize, Serialize};
+
+use super::Recipe;
+use super::compared_model::ComparedModel;
+
+/// How scores are to become risks and verdicts.
+#[derive(Clone, Copy)]
+pub(crate) struct CalibrationRule {
+    pub calibration: Calibration,
+    /// Whether Platt's slope is drawn towards 1.
+    pub shrinks_slope: bool,
+    pub threshold: ThresholdRule,
+}
+
+impl CalibrationRule {
+    fn of_ensemble(recipe: &Recipe) -> Self {
+        Self { calibration: Calibration::Platt, shrinks_slope: true, threshold: recipe.threshold }
+    }
+
+    /// Another cohort may need any slope. But censoring leaves few patients' worth of evidence, and
+    /// a mean is a log-odds by its nature.
+    pub fn of_recalibration(recipe: &Recipe) -> Self {
+        let shrinks_slope = recipe.outcome.horizon.is_some() && recipe.combine() == Combine::Mean;
+        Self {
+            shrinks_slope,
+            threshold: Self::of_calculator(recipe).threshold,
+            ..Self::of_ensemble(recipe)
+        }
+    }
+
+    pub fn of_compared_model(model: &ComparedModel, recipe: &Recipe) -> Self {
+        Self {
+            calibration: model.calibration,
+            shrinks_slope: false,
+            threshold: model.threshold.unwrap_or(recipe.threshold),
+        }
+    }
+
+    /// A calculator's risks are always calibrated. A fixed threshold that a compared model set for
+    /// uncalibrated ones would then mean something else, so it gives way to the recipe's.
+    pub fn of_calculator(recipe: &Recipe) -> Self {
+        let Ok(Some(choice)) = recipe.choice() else { return Self::of_ensemble(recipe) };
+        let own = Self::of_compared_model(&choice.model, recipe);
+        match (own.calibration, own.threshold) {
+            (Calibration::None, ThresholdRule::Fixed(_)) => {
+                Self { calibration: Calibration::Platt, threshold: recipe.threshold, ..own }
+            }
+            (Calibration::None, _) => Self { calibration: Calibration::Platt, ..own },
+            _ => own,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Calibration {
+    #[default]
+    Platt,
+    Isotonic,
+    None,
+}
+
+impl Calibration {
+    pub const ALL: [Self; 3] = [Self::Platt, Self::Isotonic, Self::None];
+
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Platt => "Platt scaling",
+            Self::Isotonic => "isotonic regression",
+            Self::None => "no calibration",
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Studio's workers.
+
+fn main() {
+    riskglass_studio_worker::start();
+}

@@ -1,0 +1,5 @@
+//! The calculator's worker.
+
+fn main() {
+    riskglass_worker::start();
+}
