@@ -140,11 +140,11 @@ test("the colours can be swapped, and that is remembered", async ({ calculator, 
   await calculator.enter(CIRRHOSIS);
   await expect(calculator.waterfall).toHaveAttribute("tabindex", "0");
   const before = await pixels(calculator.waterfall);
-  await page.getByLabel("Blue raises").check();
+  await page.getByLabel("Use blue for higher risk").check();
   await expect.poll(async () => (await pixels(calculator.waterfall)) === before).toBe(false);
   await page.reload();
   await calculator.enter(CIRRHOSIS);
-  await expect(page.getByLabel("Blue raises")).toBeChecked();
+  await expect(page.getByLabel("Use blue for higher risk")).toBeChecked();
 });
 
 test("the waterfall downloads as SVG and PNG", async ({ calculator, page }) => {

@@ -12,7 +12,7 @@ test("the range, needle and waterfall are the command line's", async ({ calculat
   const range = (...ends) => `${ends.map((end) => percent(end)).join("–")}%`;
   await expect(calculator.result).toContainText(range(row.estimate_low, row.estimate_high));
   const doubts = calculator.page.getByRole("list", { name: "Where the range comes from" }).getByRole("listitem");
-  await expect(doubts).toHaveText([`Uncertainty from missing values ${range(row.risk_low, row.risk_high)}`, /size alone \d+–\d+%$/]);
+  await expect(doubts).toHaveText([`Uncertainty from missing values ${range(row.risk_low, row.risk_high)}`, /sample size \d+–\d+%$/]);
   await expect(calculator.result).toContainText("Too few inputs to classify");
   await expect(calculator.gauge).toHaveAccessibleName(new RegExp(`needle at ${percent(row.risk)}%`));
   const described = await calculator.waterfall.getAttribute("aria-label");
