@@ -12,6 +12,7 @@ import pandas as pd
 from accuracy import bench_accuracy
 from cohort import bench_cohort
 from common import FOLDER, INPUTS, SUPPORT2, run
+from datasets import bench_datasets
 from ensembles import bench_explaining, bench_scoring, reference_ensemble
 from imported import bench_interfaces, bench_sampling, bench_trees
 from learners import bench_learners
@@ -64,6 +65,7 @@ def main() -> None:
         "reference": lambda: bench_member("a reference member", FOLDER, REFERENCE, 5),
         "defaults": lambda: bench_member("at interpret's defaults", FOLDER, DEFAULTS, 1),
         "read": bench_reading,
+        "datasets": bench_datasets,
         "shapes": bench_shapes,
         "growth": bench_growth,
         "trees": lambda: bench_trees(train, test),

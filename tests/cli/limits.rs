@@ -183,3 +183,24 @@ fn ctrl_c_leaves_the_old_file_and_no_other() {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert_eq!((folder.text("out.csv"), files()), ("old".into(), before));
 }
+
+#[test]
+fn a_statistical_packages_file_that_declares_too_many_rows_is_refused_at_once() {
+    let folder = Folder::with(&["tests/fixtures/datasets"]);
+    // Where each format's header has its number of rows.
+    for (file, at) in [("cohort.sav", 80), ("release114.dta", 6)] {
+        let mut bytes = folder.bytes(file);
+        assert_eq!(bytes[at..at + 4], 200_u32.to_le_bytes());
+        bytes[at..at + 4].copy_from_slice(&2_000_000_000_u32.to_le_bytes());
+        folder.write("large", bytes);
+        refused(&folder, 100, "describe large", "more than the limit of 10000000 rows");
+    }
+}
+
+#[test]
+fn a_gzip_file_that_unpacks_past_the_limit_is_refused_without_being_held() {
+    let folder = folder();
+    let script = "head -c 10000000 /dev/zero | gzip > part; for i in $(seq 110); do cat part; done > t.csv.gz";
+    assert!(shell(&folder, 100, script).status().unwrap().success());
+    refused(&folder, 100, "describe t.csv.gz", "limit of 1,000 MB");
+}

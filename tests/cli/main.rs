@@ -3,6 +3,7 @@
 
 mod applying;
 mod comparing;
+mod datasets;
 mod describing;
 mod exploring;
 mod importing;

@@ -8,6 +8,10 @@ const HOW_TO_SAVE: &str = "save the model with XGBoost's or LightGBM's save_mode
 #[derive(Debug, Error, PartialEq)]
 pub enum ImportError {
     #[error(
+        "a step expects {expected} columns and is given {found}. The likely cause is SimpleImputer(add_indicator=True), whose added columns skl2onnx leaves out; fit the model again without add_indicator"
+    )]
+    LostColumns { expected: usize, found: usize },
+    #[error(
         "this is a Python pickle, which is never opened because it can run code; {}",
         HOW_TO_SAVE
     )]

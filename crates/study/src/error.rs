@@ -31,6 +31,8 @@ pub enum StudyError {
     FilterLevel { filter: String, level: String },
     #[error("the filter “{filter}” should end with a number: {problem}")]
     FilterLimit { filter: String, problem: Box<Refusal> },
+    #[error("the filter “{0}” should end with a date, such as 2024-03-14")]
+    FilterDate(String),
     #[error("an outcome in time needs a horizon")]
     NoHorizon,
     #[error("the horizon, {horizon}, is beyond the longest follow-up, {longest}")]

@@ -6,8 +6,9 @@ use riskglass_core::input::{Refusal, level_key};
 use riskglass_core::text::{split_unit, unit_key};
 use serde::{Deserialize, Serialize};
 
+use crate::notation::{MINUTES, is_titre, minutes};
 use crate::numbers::{NumberReader, is_accountants, is_limit, readings_with_unit};
-use crate::{Table, TableError, dates, is_blank};
+use crate::{CellProblem, Table, TableError, dates, is_blank};
 
 /// Words are free text if there are this many different ones, and most occur once.
 const MIN_TEXTS: usize = 10;
@@ -32,6 +33,12 @@ pub struct Levels {
     pub codes: Vec<Option<usize>>,
 }
 
+/// A cell that is not what the rest of its column is.
+pub struct Unreadable {
+    pub row: usize,
+    pub problem: CellProblem,
+}
+
 impl Levels {
     /// The rows at each level.
     pub fn counts(&self) -> Vec<usize> {
@@ -45,12 +52,16 @@ impl Table {
     /// A column in which most values are numbers is a number column, so that a stray typo is an
     /// error at its cell and not a new category.
     pub fn kind(&self, column: usize) -> ColumnKind {
+        if self.stored(column).numbers().is_some() {
+            return ColumnKind::Number;
+        }
         let values = || self.cells(column).filter(|cell| !is_blank(cell));
         let (mut numbers, mut words) = (0, 0);
         for cell in values() {
             match readings_with_unit(cell) {
                 // Limits say nothing either way: `<40` may be a band of ages.
                 Some(_) => numbers += usize::from(!is_limit(cell)),
+                None if minutes(cell).is_some() && !is_titre(cell) => numbers += 1,
                 None => words += usize::from(!is_accountants(cell)),
             }
             if 2 * numbers > self.row_count() {
@@ -80,45 +91,122 @@ impl Table {
         }
     }
 
-    /// Its [`Self::kind`] and, if that is a number, its [`Self::numbers`], at the cost of one.
-    pub fn typed(&self, column: usize) -> Result<(ColumnKind, Vec<f64>), TableError> {
-        let has_number = self.cells(column).any(|cell| !is_blank(cell) && !is_limit(cell));
+    /// Its [`Self::kind`] and, if every cell is a number, its [`Self::numbers`], at the cost of one.
+    pub fn kind_and_numbers(&self, column: usize) -> (ColumnKind, Option<Vec<f64>>) {
+        let has_number = || self.cells(column).any(|cell| !is_blank(cell) && !is_limit(cell));
         match self.numbers(column) {
-            Ok(numbers) if has_number => Ok((ColumnKind::Number, numbers)),
-            numbers => match self.kind(column) {
-                ColumnKind::Number => Ok((ColumnKind::Number, numbers?)),
-                kind => Ok((kind, Vec::new())),
-            },
+            Ok(numbers) if self.stored(column).numbers().is_some() || has_number() => {
+                (ColumnKind::Number, Some(numbers))
+            }
+            _ => (self.kind(column), None),
         }
     }
 
-    /// Blanks are [`BLANK`]. The cells that have a unit must all have the same.
+    /// Blanks are [`BLANK`]. The cells that have a unit must all have the same, and durations are in minutes.
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>, TableError> {
+        let (numbers, unreadable) = self.read_numbers(column, 1);
+        self.first_error(column, unreadable).map_or(Ok(numbers), Err)
+    }
+
+    /// As [`Self::numbers`], with a blank for each cell that cannot be read.
+    pub fn readable_numbers(&self, column: usize) -> (Vec<f64>, Vec<Unreadable>) {
+        self.read_numbers(column, usize::MAX)
+    }
+
+    pub(crate) fn first_error(
+        &self,
+        column: usize,
+        unreadable: Vec<Unreadable>,
+    ) -> Option<TableError> {
+        let Unreadable { row, problem } = unreadable.into_iter().next()?;
+        Some(self.error_at(row, column, problem))
+    }
+
+    /// Gives up after the `most` cells that cannot be read.
+    fn read_numbers(&self, column: usize, most: usize) -> (Vec<f64>, Vec<Unreadable>) {
+        if let Some(stored) = self.stored(column).numbers() {
+            let codes: Vec<f64> =
+                self.missing[column].iter().filter_map(|code| code.parse().ok()).collect();
+            let number = |&record: &usize| {
+                if codes.contains(&stored[record]) { BLANK } else { stored[record] }
+            };
+            return (self.rows.iter().map(number).collect(), Vec::new());
+        }
         let (reader, mut numbers) =
             (NumberReader::new(self, column), vec![BLANK; self.row_count()]);
-        let mut first_unit = None;
+        let (mut first_unit, mut durations, mut unreadable) = (None, Vec::new(), Vec::new());
         for (row, cell) in self.cells(column).enumerate().filter(|(_, cell)| !is_blank(cell)) {
-            let (number, unit) = reader
-                .read_with_unit(cell)
-                .map_err(|refusal| self.error_at(row, column, refusal))?;
-            if let Some(unit) = unit
-                && let first = *first_unit.get_or_insert(unit)
-                && unit != first
-                && unit_key(unit) != unit_key(first)
-            {
-                return Err(self.error_at(
-                    row,
-                    column,
-                    format!("“{cell}” is not in {first}, as earlier rows are"),
-                ));
+            let problem = match reader.read_with_unit(cell) {
+                Ok((number, None)) => {
+                    numbers[row] = number;
+                    continue;
+                }
+                Ok((number, Some(unit))) => {
+                    let first = *first_unit.get_or_insert(unit);
+                    if unit == first || unit_key(unit) == unit_key(first) {
+                        numbers[row] = number;
+                        continue;
+                    }
+                    format!("“{cell}” is not in {first}, as earlier rows are").into()
+                }
+                Err(_) if let Some(minutes) = minutes(cell) => {
+                    durations.push((row, minutes));
+                    continue;
+                }
+                Err(refusal) => refusal.into(),
+            };
+            unreadable.push(Unreadable { row, problem });
+            if unreadable.len() == most {
+                return (numbers, unreadable);
             }
-            numbers[row] = number;
         }
-        Ok(numbers)
+        if !durations.is_empty() {
+            unreadable.extend(self.place_durations(column, &durations, &mut numbers));
+            unreadable.sort_by_key(|cell| cell.row);
+        }
+        (numbers, unreadable)
+    }
+
+    /// Beside durations, a plain number could be hours or minutes, so only the commoner form is read.
+    fn place_durations(
+        &self,
+        column: usize,
+        durations: &[(usize, f64)],
+        numbers: &mut [f64],
+    ) -> Vec<Unreadable> {
+        let plain: Vec<usize> = (0..numbers.len()).filter(|&row| !numbers[row].is_nan()).collect();
+        if durations.len() < plain.len()
+            || durations.iter().all(|&(row, _)| is_titre(self.cell(row, column)))
+        {
+            let refuse = |&(row, _): &(usize, f64)| Unreadable {
+                row,
+                problem: Refusal::NotANumber(self.cell(row, column).into()).into(),
+            };
+            return durations.iter().map(refuse).collect();
+        }
+        numbers.fill(BLANK);
+        for &(row, minutes) in durations {
+            numbers[row] = minutes;
+        }
+        let refuse = |row: usize| Unreadable {
+            row,
+            problem: format!(
+                "“{}” is not hours and minutes, as other rows are",
+                self.cell(row, column)
+            )
+            .into(),
+        };
+        plain.into_iter().map(refuse).collect()
     }
 
     /// The unit that is written after a column's [`Self::numbers`], if one is.
     pub fn unit(&self, column: usize) -> Option<&str> {
+        if self.stored(column).numbers().is_some() {
+            return None;
+        }
+        if self.cells(column).find(|cell| !is_blank(cell)).and_then(minutes).is_some() {
+            return Some(MINUTES);
+        }
         let worded = self
             .cells(column)
             .filter(|cell| !cell.as_bytes().last().is_none_or(u8::is_ascii_digit));

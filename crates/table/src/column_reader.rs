@@ -7,6 +7,7 @@ use riskglass_core::text::unit_key;
 use riskglass_core::{Input, Level, MIN_PATIENTS};
 
 use crate::mapping::{Source, StatedUnit};
+use crate::notation::{is_minutes, minutes};
 use crate::numbers::NumberReader;
 use crate::{Table, TableError};
 
@@ -40,6 +41,16 @@ impl ColumnReader {
         source: &Source,
     ) -> Result<Option<Self>, TableError> {
         let Some(column) = source.column(table, input)? else { return Ok(None) };
+        if wants_codes(input, source, &table.info(column).codes) {
+            table.use_codes(column);
+        }
+        let mut source = source.clone();
+        let is_second_unit = input
+            .conversion()
+            .is_some_and(|other| unit_key(&other.unit) == unit_key(&table.info(column).unit));
+        if is_second_unit && source.unit.is_none() {
+            source.unit = Some(StatedUnit::Known(Unit::Other));
+        }
         table.set_missing(column, &input.missing);
         table.set_missing(column, &source.missing);
         let mut reader = Self {
@@ -80,6 +91,13 @@ impl ColumnReader {
     pub fn number(&self, input: &Input, cell: &str) -> Result<f64, Refusal> {
         if let Some(Ok(level)) = self.category.as_ref().map(|flag| self.level(flag, cell)) {
             return Ok(level as f64);
+        }
+        if let Some(minutes) = input
+            .as_number()
+            .filter(|number| cell.contains(':') && is_minutes(&number.unit))
+            .and_then(|_| minutes(cell))
+        {
+            return Ok(minutes);
         }
         let (value, written) = self.numbers.read_with_unit(cell)?;
         let value = match (self.source.unit, written) {
@@ -168,6 +186,15 @@ impl ColumnReader {
             other,
         })
     }
+}
+
+/// Whether an input knows a labelled column's values by their codes, and by none of their labels.
+fn wants_codes(input: &Input, source: &Source, codes: &[[String; 2]]) -> bool {
+    let Some(category) = input.levels() else { return true };
+    let known = |part: usize| {
+        codes.iter().filter(|pair| source.level(&category, &pair[part]).is_ok()).count()
+    };
+    known(1) == 0 && known(0) > 0
 }
 
 struct CountedLevel {

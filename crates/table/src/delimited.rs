@@ -9,9 +9,10 @@ use encoding_rs::{Encoding, UTF_8};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::grid::{self, GridRow, Header};
-use crate::limits::MAX_ROW_MB;
-use crate::{Table, TableError};
+use crate::numbers::readings;
+use crate::{SecondRow, Table, TableError};
 
+pub(crate) const MAX_ROW_MB: usize = 1;
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The detector is slow from the first byte that is not ASCII, so it gets two blocks from there.
 const DETECTED_BLOCK: u64 = 1 << 16;
@@ -39,10 +40,10 @@ pub(crate) fn encoding(mut source: impl Read) -> io::Result<&'static Encoding> {
     Ok(detector.guess(Some(b"fr"), Utf8Detection::Allow))
 }
 
-pub(crate) fn read(bytes: &[u8]) -> Result<Table, TableError> {
+pub(crate) fn read(bytes: &[u8], second_row: Option<SecondRow>) -> Result<Table, TableError> {
     let text = decoded(bytes);
     let dialect = Dialect::of(&text)?;
-    grid::table(|| dialect.lines(&text, 1, true), dialect.separator)
+    grid::table(|| dialect.lines(&text, 1, true), dialect.separator, second_row)
 }
 
 #[derive(Clone, Copy)]
@@ -67,7 +68,24 @@ impl Dialect {
         };
         // Of equals the last wins, so a file with one column is comma-separated.
         let all = SEPARATORS.map(|separator| Self { separator, newline });
-        Ok(all.into_iter().rev().max_by_key(regularity).unwrap_or(all[0]))
+        let best = all.into_iter().rev().max_by_key(regularity).unwrap_or(all[0]);
+        let spaces = Self { separator: b' ', newline };
+        Ok(if regularity(&best).is_none() && spaces.splits_evenly(text) { spaces } else { best })
+    }
+
+    /// Whether every row has the same number of cells, among them a number, as R's `write.table`
+    /// gives with spaces. The header may lack a name for the first.
+    fn splits_evenly(self, text: &str) -> bool {
+        /// Fewer could be one value and its unit.
+        const MIN_CELLS: usize = 3;
+        let preview: Vec<GridRow> = Header::preview(self.lines(text, 1, true)).collect();
+        let [header, rows @ ..] = &preview[..] else { return false };
+        let width = rows.first().map_or(0, |row| row.record.len());
+        let has_number = |row: &GridRow| row.record.iter().any(|cell| readings(cell).is_some());
+        width >= MIN_CELLS
+            && (width - 1..=width).contains(&header.record.len())
+            && rows.iter().all(|row| row.record.len() == width)
+            && rows.iter().any(has_number)
     }
 
     /// `text` starts on line `number`. Unless it ends the file, its last row may be cut short, and

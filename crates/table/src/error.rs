@@ -1,8 +1,9 @@
 use riskglass_core::input::Refusal;
 use riskglass_core::text::grouped;
+use riskglass_dataset::limits::{MAX_FILE_MB, TooMany};
 use thiserror::Error;
 
-use crate::limits::{MAX_FILE_MB, MAX_ROW_MB};
+use crate::delimited::MAX_ROW_MB;
 
 #[derive(Debug, Error, PartialEq)]
 pub enum TableError {
@@ -12,11 +13,8 @@ pub enum TableError {
     Unreadable(String),
     #[error("it is larger than the limit of {} MB, packed or unpacked", grouped(MAX_FILE_MB))]
     TooLarge,
-    #[error(
-        "it has more than the limit of {} {what}: it reaches row {} and column {}",
-        grouped(*limit), grouped(*rows), grouped(*columns)
-    )]
-    TooMany { limit: usize, what: &'static str, rows: usize, columns: usize },
+    #[error("it has more than the limit of {} {}: it reaches row {} and column {}", grouped(.0.limit), .0.what, grouped(.0.rows), grouped(.0.columns))]
+    TooMany(#[from] TooMany),
     #[error(
         "it has more than the limit of {} cells, counting empty ones; look for a stray cell far from the data",
         grouped(*.0)
@@ -34,7 +32,17 @@ pub enum TableError {
     NoSheet { name: String, present: String },
     #[error("this is not a text table or a workbook")]
     NotText,
-    #[error("the table has a header and no rows")]
+    #[error("this is {name}, which riskglass does not read; {remedy}")]
+    OtherFormat { name: &'static str, remedy: &'static str },
+    #[error("this gzip file is damaged or cut short ({0})")]
+    Gzip(String),
+    #[error(
+        "row {0} holds only words, so it may be a second header row; say whether it holds names, units, labels or data"
+    )]
+    UnclearSecondRow(u64),
+    #[error("it is not a REDCap data dictionary, since it has no column “{0}”")]
+    NotDictionary(&'static str),
+    #[error("the table has a header and no rows, so it holds no patients")]
     NoRows,
     #[error("row {0} should name the columns, and holds only numbers")]
     NoHeader(u64),
@@ -44,7 +52,7 @@ pub enum TableError {
     OpenQuote(u64),
     #[error("there is no column “{name}”; the columns are: {present}")]
     NoColumn { name: String, present: String },
-    #[error("more than one column is named “{0}”; rename all but one")]
+    #[error("more than one column is named “{0}”; say which is meant, as “{0} (1)” or “{0} (2)”")]
     RepeatedColumn(String),
     #[error("the model needs columns that the table lacks: {}", list(.0))]
     AbsentInputs(Vec<String>),
@@ -54,6 +62,14 @@ pub enum TableError {
     DoubtfulUnit { input: String, column: String, usual: String, other: String },
     #[error("“{input}” cannot be read so: {problem}")]
     Mapping { input: String, problem: String },
+    #[error(
+        "the recipe corrects “{column}” in row {line}, and that row has changed or moved since; remove the correction, and make it again"
+    )]
+    MovedCorrection { line: u64, column: String },
+    #[error(
+        "the recipe corrects “{column}” in row {line}, and a model’s copy of it leaves out a single patient’s value; use the settings that you saved, or write the value as `to`"
+    )]
+    WithheldCorrection { line: u64, column: String },
     #[error("the results cannot be written: {0}")]
     Unwritable(String),
     #[error("row {line}, column “{column}”: {problem}")]

@@ -4,36 +4,44 @@ mod column;
 mod column_reader;
 mod dates;
 mod delimited;
+mod edit;
 mod error;
+mod file;
 mod grid;
-mod limits;
+mod info;
 mod mapping;
+mod notation;
 mod numbers;
-mod ods;
 mod outcome;
 mod parts;
 mod records;
+mod redcap;
 mod rows;
 mod times;
 mod workbook;
 mod write;
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use riskglass_core::input::level_key;
 use riskglass_core::model::card::Flow;
 
-pub use column::{ColumnKind, Levels};
+pub use column::{ColumnKind, Levels, Unreadable};
+pub use dates::unambiguous_date;
 pub use delimited::decode;
 pub use error::{CellProblem, TableError};
-pub use limits::MAX_FILE_MB;
+pub use file::{Layout, SecondRow, TELLING_BYTES, is_plain_text};
+pub use info::ColumnInfo;
 pub use mapping::{Mapping, Place, Source, StatedUnit};
+pub use notation::PRESSURE_PARTS;
 pub use outcome::{Coding, Events, is_evident_non_event};
 pub use parts::TableParts;
-use records::Records;
+use records::{Cells, Records, Survey};
+pub use redcap::{checkbox_label, is_dictionary};
+pub use riskglass_dataset::limits::MAX_FILE_MB;
 pub use rows::{Note, Reading, Row, RowReader};
 pub use times::Hours;
-pub use workbook::is_workbook;
 pub use write::{BYTE_ORDER_MARK, Cell, Sheet, csv_file, csv_lines, workbook};
 
 const DASHES: [&str; 3] = ["-", "–", "−"];
@@ -45,12 +53,12 @@ pub struct Table {
     records: Arc<Records>,
     /// By column, the level keys of the codes that mean a blank.
     missing: Vec<Vec<String>>,
-    /// The columns in which a dash has been stated to be a level.
-    dash_levels: Vec<usize>,
+    infos: Arc<Vec<ColumnInfo>>,
     /// The records that count as rows.
     rows: Vec<usize>,
-    /// Where each column lies within a record.
-    fields: Vec<usize>,
+    columns: Vec<StoredColumn>,
+    /// Names that the header gave to more than one column. The later ones end in `(2)`, and so on.
+    repeated: Vec<String>,
     separator: u8,
     /// The workbook's sheets, and which of them this is.
     sheets: Option<(Vec<String>, String)>,
@@ -59,23 +67,22 @@ pub struct Table {
     set_aside: Vec<(String, usize)>,
 }
 
+/// Where a column's cells are: among the file's records, or in those of an edit.
+#[derive(Clone)]
+struct StoredColumn {
+    records: Arc<Records>,
+    field: usize,
+    /// Whether a dash has been stated to be a level.
+    has_dash_level: bool,
+}
+
+impl StoredColumn {
+    fn survey(&self) -> Survey {
+        self.records.survey(self.field)
+    }
+}
+
 impl Table {
-    /// Tells a workbook from text by its content.
-    pub fn read(bytes: &[u8]) -> Result<Self, TableError> {
-        Self::read_sheet(bytes, None)
-    }
-
-    /// A workbook's sheet need not be named where only one can be the data.
-    pub fn read_sheet(bytes: &[u8], sheet: Option<&str>) -> Result<Self, TableError> {
-        if bytes.len() > MAX_FILE_MB << 20 {
-            Err(TableError::TooLarge)
-        } else if is_workbook(bytes) {
-            workbook::read(bytes, sheet)
-        } else {
-            delimited::read(bytes)
-        }
-    }
-
     /// A table that was computed. Each row has a cell for each name.
     pub fn from_rows(
         names: Vec<String>,
@@ -90,14 +97,34 @@ impl Table {
     }
 
     fn of_records(names: Vec<String>, records: Records, warnings: Vec<String>) -> Self {
-        let (rows, fields) = ((0..records.lines.len()).collect(), (0..names.len()).collect());
+        let fields = (0..names.len()).collect();
+        Self::of_fields(names, fields, records, warnings)
+    }
+
+    /// `fields` says where each named column lies within a record.
+    fn of_fields(
+        mut names: Vec<String>,
+        fields: Vec<usize>,
+        records: Records,
+        mut warnings: Vec<String>,
+    ) -> Self {
+        let repeated = number_repeats(&mut names);
+        for name in &repeated {
+            warnings.push(format!(
+                "more than one column is named “{name}”, so the second is called “{name} (2)”"
+            ));
+        }
+        let records = Arc::new(records);
+        let stored =
+            |field| StoredColumn { records: records.clone(), field, has_dash_level: false };
         Self {
             missing: vec![Vec::new(); names.len()],
-            dash_levels: Vec::new(),
+            infos: vec![ColumnInfo::default(); names.len()].into(),
+            rows: (0..records.lines.len()).collect(),
+            columns: fields.into_iter().map(stored).collect(),
             names,
-            records: records.into(),
-            rows,
-            fields,
+            repeated,
+            records,
             separator: b',',
             sheets: None,
             warnings,
@@ -138,6 +165,11 @@ impl Table {
         Some(self.value(row, column)).filter(|cell| !self.is_blank_in(column, cell))
     }
 
+    /// Adds to the [`Self::warnings`].
+    pub fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
     /// Choices made in reading the file that the user should hear of.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -157,8 +189,7 @@ impl Table {
     fn is_blank_in(&self, column: usize, cell: &str) -> bool {
         let is_level = || {
             DASHES.contains(&cell)
-                && (self.dash_levels.contains(&column)
-                    || self.records.survey(self.fields[column]).has_plus)
+                && (self.columns[column].has_dash_level || self.columns[column].survey().has_plus)
         };
         is_blank(cell) && !is_level()
     }
@@ -166,7 +197,7 @@ impl Table {
     /// States some of a column's levels. A dash among them is then no blank.
     pub fn set_levels<'a>(&mut self, column: usize, mut levels: impl Iterator<Item = &'a String>) {
         if levels.any(|level| DASHES.contains(&level.as_str())) {
-            self.dash_levels.push(column);
+            self.columns[column].has_dash_level = true;
         }
     }
 
@@ -196,7 +227,13 @@ impl Table {
     /// As the file has it.
     #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        self.records.cell(self.rows[row], self.fields[column])
+        self.stored(column).get(self.rows[row])
+    }
+
+    #[inline(always)]
+    fn stored(&self, column: usize) -> &Cells {
+        let StoredColumn { records, field, .. } = &self.columns[column];
+        records.column(*field)
     }
 
     /// The row's number as an editor or a spreadsheet shows it.
@@ -204,12 +241,35 @@ impl Table {
         self.records.lines[self.rows[row]]
     }
 
+    /// Refuses a name that the header gave to several columns, where taking the first would be a guess.
+    pub fn find_only(&self, name: &str) -> Result<usize, TableError> {
+        let column = self.find(name)?;
+        match self
+            .repeated
+            .iter()
+            .find(|repeated| repeated.to_lowercase() == name.trim().to_lowercase())
+        {
+            Some(repeated) => Err(TableError::RepeatedColumn(repeated.clone())),
+            None => Ok(column),
+        }
+    }
+
+    /// The present names of the later columns to which the header gave this `name`.
+    pub fn repeats_of(&self, name: &str) -> Vec<String> {
+        let is_repeated = self.find_only(name).is_err();
+        let numbered = (2..)
+            .map(|number| self.find(&format!("{name} ({number})")).ok().filter(|_| is_repeated));
+        numbered.map_while(|column| Some(self.names[column?].clone())).collect()
+    }
+
     /// Finds a column by its exact name, or else in any letter case.
     pub fn find(&self, name: &str) -> Result<usize, TableError> {
         let matching = |is_match: &dyn Fn(&str) -> bool| -> Vec<usize> {
             (0..self.names.len()).filter(|&column| is_match(&self.names[column])).collect()
         };
-        let mut found = matching(&|other| other == name);
+        let first_repeat =
+            name.strip_suffix(" (1)").filter(|name| self.repeated.iter().any(|it| it == name));
+        let mut found = matching(&|other| other == first_repeat.unwrap_or(name));
         if found.is_empty() {
             found = matching(&|other| other.to_lowercase() == name.trim().to_lowercase());
         }
@@ -223,7 +283,7 @@ impl Table {
     }
 
     fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
-        let (cells, codes) = (self.records.column(self.fields[column]), &self.missing[column][..]);
+        let (cells, codes) = (self.stored(column).texts(), &self.missing[column][..]);
         self.rows.iter().map(
             #[inline(always)]
             move |&row| unless_code(cells.get(row), codes),
@@ -243,6 +303,24 @@ impl Table {
             problem: Box::new(problem.into()),
         }
     }
+}
+
+/// Makes each name different from those before it, and returns those that were not.
+fn number_repeats(names: &mut [String]) -> Vec<String> {
+    let mut taken: HashSet<String> = names.iter().cloned().collect();
+    let (mut counts, mut repeated) = (HashMap::new(), Vec::new());
+    for name in names {
+        let count = counts.entry(name.clone()).or_insert(0);
+        *count += 1;
+        if *count == 2 {
+            repeated.push(name.clone());
+        }
+        if *count > 1 {
+            let mut numbered = (*count..).map(|number| format!("{name} ({number})"));
+            *name = numbered.find(|numbered| taken.insert(numbered.clone())).unwrap_or_default();
+        }
+    }
+    repeated
 }
 
 /// The reason to give for rows that are set aside because this column is blank.

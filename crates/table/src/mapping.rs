@@ -74,7 +74,7 @@ impl Source {
     /// The input's column, if it is to have one.
     pub fn column(&self, table: &Table, input: &Input) -> Result<Option<usize>, TableError> {
         match &self.place {
-            Place::OwnName => table.find(&input.name).map(Some),
+            Place::OwnName => table.find_only(&input.name).map(Some),
             Place::Column(name) => table.find(name).map(Some),
             Place::Absent => Ok(None),
         }

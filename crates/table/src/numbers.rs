@@ -1,28 +1,32 @@
 //! Number cells. `1,250` has two readings, which the rest of its column or table may settle.
 
+use std::fmt::Write;
 use std::sync::{Arc, OnceLock};
 
 use riskglass_core::input::Refusal;
 use riskglass_core::text::{Readings, split_unit};
 
-use crate::Table;
 use crate::records::{Records, Survey};
+use crate::{StoredColumn, Table};
 
 /// Reads the number cells of one column.
 pub(crate) struct NumberReader {
     records: Arc<Records>,
-    field: usize,
+    column: StoredColumn,
     separator: u8,
     /// Whether a lone point before three digits is a decimal mark, and whether a lone comma is,
     /// where that is evident. It is worked out when a cell first has two readings.
     is_decimal: OnceLock<[Option<bool>; 2]>,
 }
 
-/// A laboratory's `<0.5` or `>1000` counts as the limit itself.
+/// A laboratory's `<0.5` or `>1000` counts as the limit itself, and so does an age of `90+`.
 #[inline(always)]
 pub(crate) fn readings(cell: &str) -> Option<Readings> {
-    Readings::of_plain(cell)
-        .or_else(|| Readings::of(cell.trim_start_matches(['<', '>', '≤', '≥', '='])))
+    Readings::of_plain(cell).or_else(|| {
+        Readings::of(
+            before_plus(cell).unwrap_or(cell.trim_start_matches(['<', '>', '≤', '≥', '='])),
+        )
+    })
 }
 
 /// As [`readings`], of a number that may be followed by its unit.
@@ -31,7 +35,13 @@ pub(crate) fn readings_with_unit(cell: &str) -> Option<Readings> {
 }
 
 pub(crate) fn is_limit(cell: &str) -> bool {
-    cell.starts_with(['<', '>', '≤', '≥'])
+    cell.starts_with(['<', '>', '≤', '≥']) || before_plus(cell).is_some()
+}
+
+/// With a single digit, as in `2+`, it is a grade and no number.
+fn before_plus(cell: &str) -> Option<&str> {
+    let number = cell.strip_suffix('+')?.trim_end();
+    (number.len() >= 2 && number.bytes().all(|byte| byte.is_ascii_digit())).then_some(number)
 }
 
 /// `(5)` or `5-`: a negative number in a ledger, and perhaps a level elsewhere. It is never read as one.
@@ -42,12 +52,12 @@ pub(crate) fn is_accountants(cell: &str) -> bool {
 
 impl NumberReader {
     pub fn new(table: &Table, column: usize) -> Self {
-        let (records, field) = (table.records.clone(), table.fields[column]);
-        Self { records, field, separator: table.separator, is_decimal: OnceLock::new() }
+        let (records, column) = (table.records.clone(), table.columns[column].clone());
+        Self { records, column, separator: table.separator, is_decimal: OnceLock::new() }
     }
 
     fn convention(&self) -> [Option<bool>; 2] {
-        match self.records.survey(self.field) {
+        match self.column.survey() {
             Survey { points: true, commas: true, .. } => [None, None],
             Survey { points: false, commas: false, .. } => self.by_other_columns(),
             Survey { points, commas, .. } => [Some(points), Some(commas)],
@@ -98,4 +108,19 @@ impl NumberReader {
         let takes_point = if cell.bytes().any(|byte| byte == b'.') { point? } else { !comma? };
         if takes_point { both.point } else { both.comma }
     }
+}
+
+/// Writes a stored number so that it is read back as the same.
+pub(crate) fn write_number(text: &mut String, value: f64) -> std::fmt::Result {
+    let start = text.len();
+    // Whole numbers are the commonest, and print much sooner as such.
+    if value.fract() == 0.0 && value.abs() < 1e15 {
+        return write!(text, "{}", value as i64);
+    }
+    write!(text, "{value}")?;
+    // A fourth decimal keeps 1.234 from ever being read as thousands.
+    if Readings::of(&text[start..]).and_then(Readings::unambiguous).is_none() {
+        text.push('0');
+    }
+    Ok(())
 }

@@ -7,8 +7,14 @@ use crate::error::list;
 use crate::{Table, TableError};
 
 /// Pairs of level keys, no event then event, that leave no doubt. `1` and `2` are not among them.
-const EVIDENT: [[&str; 2]; 5] =
-    [["0", "1"], ["no", "yes"], ["n", "y"], ["alive", "dead"], ["survived", "died"]];
+const EVIDENT: [[&str; 2]; 6] = [
+    ["0", "1"],
+    ["no", "yes"],
+    ["n", "y"],
+    ["alive", "dead"],
+    ["survived", "died"],
+    ["unchecked", "checked"],
+];
 
 /// What an outcome's levels mean.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,7 +64,8 @@ impl Table {
     /// The events in a table that must have the coding that a model was `trained` with. It may be
     /// spelt otherwise, as `Yes` for `1`, only where both spellings are evident.
     pub fn events_like(&self, name: &str, trained: &Coding) -> Result<Events, TableError> {
-        let levels = self.levels(self.find(name)?).names;
+        let column = self.find(name)?;
+        let (levels, trained) = (self.levels(column).names, &self.labelled_coding(column, trained));
         let is_spelt_alike =
             trained.positive.iter().chain(&trained.negative).all(|level| is_listed(level, &levels))
                 && !trained.negative.is_empty();
@@ -70,6 +77,7 @@ impl Table {
     pub fn events(&self, name: &str, stated: &Coding) -> Result<Events, TableError> {
         let index = self.find(name)?;
         let (column, levels) = (self.names[index].clone(), self.levels(index));
+        let stated = &self.labelled_coding(index, stated);
         let positive = self.event_levels(index, &levels.names, stated)?;
         let among = |listed: &[String]| -> Vec<String> {
             levels.names.iter().filter(|level| is_listed(level, listed)).cloned().collect()
@@ -107,6 +115,18 @@ impl Table {
             missing: self.missing[index].clone(),
             column,
         })
+    }
+
+    /// A level may be stated by its code, where the cells hold labels.
+    fn labelled_coding(&self, column: usize, stated: &Coding) -> Coding {
+        let labelled = |levels: &[String]| {
+            levels.iter().map(|level| self.as_labelled(column, level)).collect()
+        };
+        Coding {
+            positive: labelled(&stated.positive),
+            negative: labelled(&stated.negative),
+            competing: labelled(&stated.competing),
+        }
     }
 
     /// Those of a column's `levels` that are the event.

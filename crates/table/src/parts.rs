@@ -10,7 +10,7 @@ use encoding_rs::{Decoder, Encoding};
 use crate::delimited::{Dialect, encoding};
 use crate::grid::Header;
 use crate::records::{Records, Survey};
-use crate::{Table, TableError};
+use crate::{SecondRow, Table, TableError};
 
 /// Yields the parts in order.
 pub struct TableParts<R> {
@@ -18,6 +18,7 @@ pub struct TableParts<R> {
     encoding: &'static Encoding,
     /// In bytes. The parts are of one size, so that the last has rows to judge a summary by.
     size: u64,
+    second_row: Option<SecondRow>,
     layout: Option<(Dialect, Header)>,
     surveys: Vec<Survey>,
     /// Up to the last that has a value.
@@ -45,7 +46,11 @@ impl Place {
 
 impl<R: Read + Seek> TableParts<R> {
     /// A part is at most `size` bytes of the file. The first must hold the header.
-    pub fn new(mut source: R, size: u64) -> Result<Self, TableError> {
+    pub fn new(
+        mut source: R,
+        size: u64,
+        second_row: Option<SecondRow>,
+    ) -> Result<Self, TableError> {
         let length = source.seek(std::io::SeekFrom::End(0))? + 1;
         source.rewind()?;
         let encoding = encoding(&mut source)?;
@@ -54,6 +59,7 @@ impl<R: Read + Seek> TableParts<R> {
             source,
             encoding,
             size: length.div_ceil(length.div_ceil(size)),
+            second_row,
             layout: None,
             surveys: Vec::new(),
             count: 0,
@@ -95,12 +101,14 @@ impl<R: Read + Seek> TableParts<R> {
             Some(layout) => layout,
             unknown => {
                 let dialect = Dialect::of(&place.text)?;
-                unknown
-                    .insert((dialect, Header::find(dialect.lines(&place.text, 1, place.is_end))?))
+                unknown.insert((
+                    dialect,
+                    Header::find(dialect.lines(&place.text, 1, place.is_end), self.second_row)?,
+                ))
             }
         };
         let mut lines = layout.0.lines(&place.text, place.line, place.is_end);
-        let mut records = layout.1.records(&mut lines)?;
+        let mut records = layout.1.records(&mut lines, place.is_end)?;
         let offset = lines.offset;
         place.line = lines.number;
         place.text.drain(..offset);

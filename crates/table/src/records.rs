@@ -2,15 +2,19 @@
 
 use std::sync::OnceLock;
 
+use riskglass_core::BLANK;
+use riskglass_dataset::Texts;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::is_blank;
-use crate::numbers::readings_with_unit;
+use crate::numbers::{readings_with_unit, write_number};
 
 pub(crate) struct Records {
     columns: Vec<Cells>,
     /// The line of the file on which each row starts.
     pub lines: Vec<u64>,
+    /// The lines of the notes under the table, which are not among the rows.
+    pub notes: Vec<u64>,
     /// Both are true unless the file is read in parts.
     pub starts_file: bool,
     pub ends_file: bool,
@@ -18,9 +22,9 @@ pub(crate) struct Records {
 
 #[derive(Default)]
 pub(crate) struct Cells {
-    text: String,
-    /// Where each cell ends in `text`, which the limit on a file's size keeps under 4 GB.
-    ends: Vec<u32>,
+    texts: Texts,
+    /// For a file that stores numbers as such. They are written as text only if that is asked for.
+    stored_numbers: Option<(Vec<f64>, OnceLock<Texts>)>,
     survey: OnceLock<Survey>,
 }
 
@@ -47,17 +51,70 @@ impl Survey {
 }
 
 impl Cells {
+    pub fn of_texts(texts: Texts) -> Self {
+        Self { texts, ..Self::default() }
+    }
+
+    /// A number that is not finite is a blank.
+    pub fn of_numbers(mut numbers: Vec<f64>) -> Self {
+        for number in &mut numbers {
+            if !number.is_finite() {
+                *number = BLANK;
+            }
+        }
+        Self { stored_numbers: Some((numbers, OnceLock::new())), ..Self::default() }
+    }
+
+    pub fn numbers(&self) -> Option<&[f64]> {
+        self.stored_numbers.as_ref().map(|(numbers, _)| &numbers[..])
+    }
+
+    #[inline(always)]
+    pub fn texts(&self) -> &Texts {
+        match &self.stored_numbers {
+            None => &self.texts,
+            Some((numbers, texts)) => texts.get_or_init(|| written(numbers)),
+        }
+    }
+
     #[inline(always)]
     pub fn get(&self, row: usize) -> &str {
-        let start = row.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        self.text.get(start as usize..self.ends[row] as usize).unwrap_or_default()
+        self.texts().get(row)
     }
+}
+
+fn written(numbers: &[f64]) -> Texts {
+    let (mut texts, mut text) = (Texts::default(), String::new());
+    for &number in numbers {
+        text.clear();
+        if !number.is_nan() {
+            write_number(&mut text, number).ok();
+        }
+        texts.push(&text);
+    }
+    texts
 }
 
 impl Records {
     pub fn new(width: usize) -> Self {
         let columns = std::iter::repeat_with(Cells::default).take(width).collect();
-        Self { columns, lines: Vec::new(), starts_file: true, ends_file: true }
+        Self::of_columns(columns, Vec::new())
+    }
+
+    pub fn of_columns(columns: Vec<Cells>, lines: Vec<u64>) -> Self {
+        Self { columns, lines, notes: Vec::new(), starts_file: true, ends_file: true }
+    }
+
+    /// Removes the rows at these ascending places.
+    pub fn remove(&mut self, rows: &[usize]) {
+        let is_kept = |row: &usize| rows.binary_search(row).is_err();
+        let kept: Vec<usize> = (0..self.lines.len()).filter(is_kept).collect();
+        if rows.first().is_some_and(|&first| first < kept.len()) {
+            for cells in &mut self.columns {
+                *cells = Cells::of_texts(kept.iter().map(|&row| cells.get(row)).collect());
+            }
+        }
+        self.lines = kept.into_iter().map(|row| self.lines[row]).collect();
     }
 
     pub fn width(&self) -> usize {
@@ -71,13 +128,12 @@ impl Records {
         mut cells: impl Iterator<Item = &'a str>,
         is_ascii: bool,
     ) {
-        for Cells { text, ends, .. } in &mut self.columns {
+        for Cells { texts, .. } in &mut self.columns {
             match cells.next().unwrap_or_default() {
-                cell if is_ascii || cell.is_ascii() => text.push_str(cell),
+                cell if is_ascii || cell.is_ascii() => texts.push(cell),
                 // macOS can store “é” as two characters, which would make one level into two.
-                cell => text.extend(cell.nfc()),
+                cell => texts.push(&cell.nfc().collect::<String>()),
             }
-            ends.push(text.len() as u32);
         }
         self.lines.push(line);
     }

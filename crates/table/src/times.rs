@@ -15,7 +15,7 @@ pub struct Hours {
 }
 
 /// `26:30` or `02:15:09`, with any sign.
-fn clock(text: &str) -> Option<f64> {
+pub(crate) fn clock(text: &str) -> Option<f64> {
     let (sign, text) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
     let parts: Vec<f64> = text
         .split(':')
@@ -76,4 +76,22 @@ impl Table {
             None => Ok(hours),
         }
     }
+}
+
+/// The seconds in a duration such as `PT01H30M00S`, as ODS stores times.
+pub(crate) fn iso_duration(text: &str) -> Option<f64> {
+    let (sign, text) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
+    let parts = text.strip_prefix('P')?.replace('T', "");
+    let seconds = |part: &str| {
+        let (count, unit) = part.split_at_checked(part.len() - 1)?;
+        let length = match unit {
+            "D" => 86_400.0,
+            "H" => 3600.0,
+            "M" => 60.0,
+            "S" => 1.0,
+            _ => return None,
+        };
+        Some(sign * length * count.parse::<f64>().ok()?)
+    };
+    parts.split_inclusive(char::is_alphabetic).map(seconds).sum()
 }

@@ -169,7 +169,7 @@ fn scored(
 }
 
 fn in_parts(bytes: &[u8], size: u64) -> Result<Vec<String>, TableError> {
-    scored(TableParts::new(std::io::Cursor::new(bytes), size)?)
+    scored(TableParts::new(std::io::Cursor::new(bytes), size, None)?)
 }
 
 #[test]

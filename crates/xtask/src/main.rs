@@ -84,7 +84,7 @@ fn lint(shell: &mut Shell) -> Result<()> {
         "cargo clippy --workspace --all-targets --all-features --locked -- -D warnings",
         // The site's crates bring in the libraries that run in a browser, and clippy checks those too.
         "cargo clippy --package riskglass-web --package riskglass-worker --package riskglass-js \
-         --package riskglass-studio --package riskglass-studio-worker \
+         --package riskglass-studio --package riskglass-studio-worker --package riskglass-converter \
          --all-targets --locked --target wasm32-unknown-unknown -- -D warnings",
         "ruff check tests",
         "ruff format --check tests",

@@ -3,7 +3,10 @@
 mod cells;
 mod events;
 mod files;
+mod layouts;
+mod mending;
 mod patients;
+mod redcap;
 mod timed;
 
 use serde_json::Value;
@@ -31,6 +34,16 @@ fn figure(run: &Run, measure: &str) -> f64 {
     let lines = run.stdout.lines().filter(|line| line.contains("95% CI"));
     let line = lines.filter_map(|line| line.trim().strip_prefix(measure)).next_back().unwrap();
     line.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+/// One column of what `describe` printed.
+fn column<'a>(described: &'a Value, name: &str) -> &'a Value {
+    let columns = described["columns"].as_array().unwrap();
+    columns.iter().find(|column| column["name"] == name).unwrap_or_else(|| panic!("no {name}"))
+}
+
+fn names(described: &Value) -> Vec<&str> {
+    described["columns"].as_array().unwrap().iter().map(|column| column["name"].as_str().unwrap()).collect()
 }
 
 fn json(folder: &Folder, line: &str) -> Value {

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::decompress_to_vec_zlib;
 use riskglass_core::{BLANK, Calculator, Combine, Ensemble, Model, Scale};
+use riskglass_dataset::Format;
 use riskglass_import::{Context, Imported};
 use riskglass_study::{Cohort, ImportOptions, Recipe, import};
 use riskglass_table::{ColumnKind, Table, TableParts, decode};
@@ -20,7 +21,8 @@ pub struct Reader {
     pub samples: fn() -> Vec<Vec<u8>>,
 }
 
-pub const READERS: [Reader; 5] = [
+pub const READERS: [Reader; 6] = [
+Reader { name: "dataset", read: dataset, samples: || DATASETS.map(|name| fixture(&format!("datasets/{name}"))).into() },
     Reader { name: "table", read: table, samples: tables },
     Reader { name: "recipe", read: recipe, samples: recipes },
     Reader {
@@ -39,6 +41,7 @@ pub const READERS: [Reader; 5] = [
 ];
 
 const FORMULA: &str = "log-odds = -3 + 0.1 * ln(age - 2)^2 / 3 + (ward = medical) * (lactate >= 2)\ntypical age = 62 (20 to 90)";
+const DATASETS: [&str; 7] = ["cohort.sav", "cohort.zsav", "cohort.dta", "strings.dta", "cohort.sas7bdat", "cohort.xpt", "cohort.parquet"];
 const FOREIGN: [&str; 9] = [
     "interpret/model0.json",
     "imports/xgb_categories.json",
@@ -72,15 +75,24 @@ fn fixture(name: &str) -> Vec<u8> {
 fn tables() -> Vec<Vec<u8>> {
     let texts = [
         "Title\r\nâge;crea;day;note\r\n61;1,250;14/03/2024;\"a\r\nb\"\r\n;;;\r\n70;<0,5;1 Feb 2024 08:30;NA\r\nTotal;1;;\r\n",
-        "a,b\n1.5,x\n-2e3,\"y,z\"\n",
+        "record_id,redcap_event_name,bp,age\n,,mmHg,years\n1,a_arm_1,120/80,90+\n1,b_arm_1,1:07,61\n* a note here\n",
+"a,b\n1.5,x\n-2e3,\"y,z\"\n",
     ];
     let workbooks = ["workbooks/cohort.xlsx", "workbooks/cohort.ods"].map(fixture);
     texts.map(Vec::from).into_iter().chain(workbooks).collect()
 }
 
 fn table(bytes: &[u8]) -> bool {
-    TableParts::new(Cursor::new(bytes), 64).into_iter().flatten().for_each(drop);
-    let Ok(table) = Table::read(bytes) else { return false };
+    TableParts::new(Cursor::new(bytes), 64, None).into_iter().flatten().for_each(drop);
+    Table::read(bytes).map(|table| use_table(&table)).is_ok()
+}
+
+fn dataset(bytes: &[u8]) -> bool {
+    let dataset = Format::of(bytes).and_then(|format| riskglass_dataset::read(format, bytes).ok());
+    dataset.and_then(|dataset| Table::from_dataset(dataset).ok()).map(|table| use_table(&table)).is_some()
+}
+
+fn use_table(table: &Table) {
     for column in 0..table.names().len() {
         let rows = match table.kind(column) {
             ColumnKind::Number => table.numbers(column).map(|numbers| numbers.len()),
@@ -88,8 +100,7 @@ fn table(bytes: &[u8]) -> bool {
             ColumnKind::Category | ColumnKind::Text => Ok(table.levels(column).codes.len()),
         };
         assert!(rows.is_err() || rows == Ok(table.row_count()));
-    }
-    true
+}
 }
 
 fn recipes() -> Vec<Vec<u8>> {

@@ -1,9 +1,8 @@
 //! One input's label, control and message.
 
 use leptos::prelude::*;
-use riskglass_core::Kind;
 use riskglass_core::input::units::Unit;
-use riskglass_core::input::{Category, Number, Refusal};
+use riskglass_core::input::{Category, Level, Number, Refusal};
 use riskglass_core::text::sentence;
 
 use super::patient::Patient;
@@ -53,12 +52,16 @@ pub fn field(patient: Patient, input: usize) -> AnyView {
         focus("patient".into());
     };
     let is_refused = Signal::derive(move || refusal.read().is_some());
-    let control = match &about.kind {
-        Kind::Number(number) => number_box(patient, input, number, is_refused),
-        Kind::Category(category) => level_menu(patient, input, category, is_refused),
+    let levels = about.levels();
+    let is_menu = levels.is_some();
+    let control = match (levels, about.as_number()) {
+        (None, Some(number)) => number_box(patient, input, number, is_refused),
+        (levels, _) => {
+            level_menu(patient, input, levels.unwrap_or(Category::named([])), is_refused)
+        }
     };
     view! {
-        <div class="field" class:category=about.as_number().is_none() class:refused=is_refused>
+        <div class="field" class:category=is_menu class:refused=is_refused>
             <label for=id.clone()>{about.label.as_str()}</label>
             {control}
             <button class="remove" aria-label=format!("Remove {}", about.label) on:click=remove></button>
@@ -116,24 +119,24 @@ fn number_box(
 fn level_menu(
     patient: Patient,
     input: usize,
-    category: &'static Category,
+    category: Category,
     is_refused: Signal<bool>,
 ) -> AnyView {
     let id = field_id(input);
+    let option =
+        |level: &Level| view! { <option value=level.name.clone()>{level.label.clone()}</option> };
+    let options = category.levels.iter().map(option).collect_view();
+    let level = Memo::new(move |_| {
+        category.read(&patient.text(input)).ok().map(|level| category.levels[level].clone())
+    });
     // An unknown level, from a link, matches no option, so that choosing any of them is a change.
-    let chosen = move || {
-        let text = patient.text(input);
-        category.read(&text).map_or(text, |level| category.levels[level].name.clone())
-    };
+    let chosen = move || level.get().map_or_else(|| patient.text(input), |level| level.name);
     let long_label = move || {
-        let level = category.read(&patient.text(input)).ok()?;
-        Some(category.levels[level].label.as_str())
+        level
+            .get()
+            .map(|level| level.label)
             .filter(|label| label.chars().count() > MAX_MENU_LETTERS)
     };
-    let options = category
-        .levels
-        .iter()
-        .map(|level| view! { <option value=level.name.as_str()>{level.label.as_str()}</option> });
     view! {
         <select
             id=id.clone()
@@ -144,7 +147,7 @@ fn level_menu(
             on:change=move |event| patient.set_text(input, event_target_value(&event))
         >
             <option value="">"Not entered"</option>
-            {options.collect_view()}
+            {options}
         </select>
         <p class="help in-full" aria-hidden="true">{long_label}</p>
     }

@@ -6,13 +6,15 @@ use js_sys::Uint8Array;
 use leptos::prelude::*;
 use riskglass_core::model::file::is_model;
 use riskglass_core::text::counted;
+use riskglass_dataset::Format;
 use riskglass_studio_worker::publishing::OpenModel;
-use riskglass_studio_worker::tables::{OpenTable, Opening, Purpose};
+use riskglass_studio_worker::tables::{OpenTable, Purpose};
 use riskglass_ui::host;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::FileList;
 
 use crate::app::Step;
+use crate::converter::convert;
 use crate::state::{OpenedModel, Sheet, Studio};
 use crate::store::{Saved, Store};
 use crate::workers::Held;
@@ -33,6 +35,8 @@ pub struct File {
 enum Content {
     Model,
     Table,
+    /// REDCap's.
+    Dictionary,
     Recipe,
     /// Another library's model.
     Foreign,
@@ -58,6 +62,8 @@ impl File {
             _ if is_model(&head) => Content::Model,
             Some("rgm") => Content::Model,
             Some("toml") => Content::Recipe,
+            _ if Format::of(&head).is_some() => Content::Table,
+            _ if riskglass_table::is_dictionary(&head) => Content::Dictionary,
             _ if riskglass_study::looks_like_model(&head) => Content::Foreign,
             _ => Content::Table,
         }
@@ -97,7 +103,23 @@ impl Studio {
                             Step::Evaluate.go();
                         }
                     }
-                    Content::Table => self.open_table(file, None, purpose).await?,
+                    Content::Table => self.open_new_table(file, purpose).await?,
+                    Content::Dictionary => {
+                        let open = if purpose == Purpose::Learn {
+                            self.cohort
+                        } else {
+                            self.applying.table
+                        };
+                        let sheet = open.get_untracked().ok_or(
+                            "open the REDCap export first, or together with its dictionary",
+                        )?;
+                        let dictionary = Some(file.bytes.to_vec().into());
+                        self.open_table(
+                            sheet.file.clone(),
+                            OpenTable { dictionary, ..sheet.opening.clone() },
+                        )
+                        .await?;
+                    }
                     Content::Recipe => {
                         let recipe = self
                             .read_recipe(&file.bytes.to_vec())
@@ -117,21 +139,25 @@ impl Studio {
         });
     }
 
-    pub async fn open_table(
-        self,
-        file: File,
-        sheet: Option<String>,
-        purpose: Purpose,
-    ) -> Result<(), String> {
-        let task = OpenTable { purpose, sheet };
+    pub async fn open_new_table(self, mut file: File, purpose: Purpose) -> Result<(), String> {
+        let format = Format::of(&file.bytes.subarray(0, HEAD).to_vec());
+        if let Some(format) = format {
+            file.bytes =
+                convert(format, &file.bytes).await.map_err(|problem| file.blame(problem))?;
+        }
+        self.open_table(file, OpenTable { is_dataset: format.is_some(), ..OpenTable::new(purpose) })
+            .await
+    }
+
+    pub async fn open_table(self, file: File, opening: OpenTable) -> Result<(), String> {
+        let purpose = opening.purpose;
         let held = if purpose == Purpose::Learn { Held::Cohort } else { Held::OtherTable };
-        let is_open = |opening: &Opening| matches!(opening, Opening::Opened(_));
-        let opening = self.session_worker().give(held, task, file.bytes.clone(), is_open).await;
-        let outline = match opening.map_err(|problem| file.blame(problem))? {
-            Opening::Opened(outline) => Ok(outline),
-            Opening::WhichSheet(sheets) => Err(sheets),
-        };
-        let sheet = Arc::new(Sheet { file, outline });
+        let answer = self
+            .session_worker()
+            .give(held, opening.clone(), file.bytes.clone(), Result::is_ok)
+            .await;
+        let outline = answer.map_err(|problem| file.blame(problem))?;
+        let sheet = Arc::new(Sheet { file, opening, outline });
         if purpose == Purpose::Apply {
             if self.applying.open(sheet) {
                 self.work
@@ -142,8 +168,11 @@ impl Studio {
         self.importing.leave_if_done();
         let is_read = sheet.outline.is_ok();
         if let Ok(outline) = &sheet.outline {
-            self.set_recipe(self.stored_recipe(&sheet.file, outline).await.unwrap_or_default())
-                .await?;
+            let recipe = match self.stored_recipe(&sheet.file, outline).await {
+                Some(stored) => stored,
+                None => self.fresh_recipe().await?,
+            };
+            self.set_recipe(recipe).await?;
         } else {
             self.shaped.set(None);
         }

@@ -6,6 +6,7 @@ mod app;
 mod apply;
 mod cohort;
 mod compare;
+mod converter;
 mod evaluate;
 mod files;
 mod finding;

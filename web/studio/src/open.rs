@@ -8,7 +8,7 @@ use wasm_bindgen::JsValue;
 
 use crate::app::Step;
 use crate::import;
-use crate::parts::{action, afresh, card, drop_zone};
+use crate::parts::{TABLE_KINDS, action, afresh, card, drop_zone};
 use crate::publish::save;
 use crate::samples::{SAMPLES, Sample};
 use crate::settings::settings_file_name;
@@ -17,7 +17,7 @@ use crate::store::{Saved, Store};
 
 pub fn page() -> AnyView {
     let studio = studio();
-    let kinds = "CSV, TSV, XLSX, XLS or ODS, with a row per patient. Or a riskglass model (.rgm) or recipe (.toml).";
+    let kinds = &format!("{TABLE_KINDS} Or a riskglass model (.rgm) or recipe (.toml).");
     let sample = |sample: Sample| {
         entry(
             sample.name,

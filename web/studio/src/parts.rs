@@ -8,13 +8,17 @@ use riskglass_core::input::read_setting;
 use riskglass_core::model::card::{CALIBRATED_HERE, Performance};
 use riskglass_core::text::{counted, sentence};
 use riskglass_stats::Curve;
-use riskglass_studio_worker::tables::{Outline, Purpose};
+use riskglass_studio_worker::tables::{LayoutQuestion, OpenTable, Outline, Purpose};
+use riskglass_table::{Layout, SecondRow, TableError};
 use riskglass_ui::fields::{choice, has_refused_text};
 use riskglass_ui::figure::fixed;
 use riskglass_ui::{bullets, facts, group, page_title, paragraph};
 
 use crate::app::Step;
 use crate::state::{OpenedModel, Sheet, studio};
+
+pub const TABLE_KINDS: &str =
+    "CSV, Excel, ODS, SPSS, Stata, SAS or Parquet, or a REDCap export with its dictionary.";
 
 /// Like `dynamic`, but with new elements each time, so that no box keeps what was typed in another.
 pub fn afresh(content: impl Fn() -> Option<AnyView> + Send + Sync + 'static) -> AnyView {
@@ -97,24 +101,58 @@ pub fn describe(sheet: &Sheet) -> String {
     sheet.file.name.clone() + &size.unwrap_or_default()
 }
 
-/// A workbook's menu of sheets, and what was set aside in reading the table.
-pub fn reading(sheet: &Arc<Sheet>, purpose: Purpose) -> AnyView {
-    let (studio, file) = (studio(), sheet.file.clone());
+/// The menus for a file's layout, and what was set aside in reading it.
+pub fn reading(sheet: &Arc<Sheet>) -> AnyView {
+    let (studio, layout) = (studio(), sheet.opening.layout.clone());
     let (names, chosen, notes) = match sheet.outline.clone() {
         Ok(Outline { sheets, warnings, .. }) => {
             let (names, chosen) = sheets.unzip();
             (names.unwrap_or_default(), chosen, warnings)
         }
-        Err(names) => {
+        Err(LayoutQuestion::Sheet(names)) => {
             (names, None, vec!["more than one sheet could be the data; choose one".into()])
         }
+        Err(LayoutQuestion::SecondRow(row)) => {
+            (Vec::new(), None, vec![TableError::UnclearSecondRow(row).to_string()])
+        }
     };
-    let open = move |name: Option<String>| {
-        studio.work.run("Reading", studio.open_table(file.clone(), name, purpose))
+    let asks_second_row =
+        layout.second_row.is_some() || matches!(sheet.outline, Err(LayoutQuestion::SecondRow(_)));
+    let sheet = StoredValue::new_local(sheet.clone());
+    let open = move |layout: Layout| {
+        let Sheet { file, opening, .. } = &*sheet.get_value();
+        studio.work.run(
+            "Reading",
+            studio.open_table(file.clone(), OpenTable { layout, ..opening.clone() }),
+        );
     };
-    let menu = (names.len() > 1)
-        .then(|| choice("Sheet", named(&names, "Choose…"), move || chosen.clone(), open));
-    let parts: Vec<AnyView> = menu.into_iter().chain(notes_list(&notes)).collect();
+    let mut parts = Vec::new();
+    if names.len() > 1 {
+        parts.push(choice(
+            "Sheet",
+            named(&names, "Choose…"),
+            move || chosen.clone(),
+            move |sheet| open(Layout { sheet, second_row: None }),
+        ));
+    }
+    if asks_second_row {
+        let options = [
+            (None, "Choose…"),
+            (Some(SecondRow::Names), "The columns’ names"),
+            (Some(SecondRow::Units), "Their units"),
+            (Some(SecondRow::Labels), "Their labels"),
+            (Some(SecondRow::Data), "The first patient"),
+        ];
+        let Layout { sheet, second_row } = layout;
+        let choose = move |second_row| open(Layout { sheet: sheet.clone(), second_row });
+        parts.push(choice(
+            "The row under the header holds",
+            options.map(|(row, name)| (row, name.into())).into(),
+            move || second_row,
+            choose,
+        ));
+    }
+    parts.extend(notes_list(&notes));
     if parts.is_empty() { ().into_any() } else { group("card reading", parts) }
 }
 

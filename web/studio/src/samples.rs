@@ -61,7 +61,7 @@ impl Sample {
             .collect();
         studio.importing.leave();
         let file = File { name: self.name.into(), bytes: kept[..].into() };
-        studio.open_table(file, None, Purpose::Learn).await?;
+        studio.open_new_table(file, Purpose::Learn).await?;
 
         // Two samples have the same columns, and one's settings would misdescribe the other.
         let stored = Store::Reviews.all().await.unwrap_or_default();

@@ -68,6 +68,11 @@ impl Studio {
         recipe.ok()
     }
 
+    /// The default settings, with what the open table's file says of its columns.
+    pub async fn fresh_recipe(self) -> Result<Recipe, String> {
+        self.read_recipe(b"").await
+    }
+
     /// Refuses a recipe that names a column which the open table lacks.
     pub async fn read_recipe(self, toml: &[u8]) -> Result<Recipe, String> {
         Ok(self
@@ -79,15 +84,12 @@ impl Studio {
 
     /// Takes as much of a recipe as fits the open table, and says what did not.
     pub async fn fit_recipe(self, toml: &[u8]) -> Result<Recipe, String> {
-        let (recipe, dropped) = self
+        let (recipe, notes) = self
             .session_worker()
             .ask(ReadRecipe { file: toml.to_vec().into(), drops_absent: true })
             .await?;
-        if !dropped.is_empty() {
-            self.work.note(format!(
-                "these columns are no longer in the table, so their settings are dropped: {}",
-                dropped.join(", ")
-            ));
+        for note in notes {
+            self.work.note(note);
         }
         Ok(recipe)
     }

@@ -4,7 +4,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use riskglass_studio_worker::tables::{Outline, Review, Reviewed, Shape};
+use riskglass_studio_worker::tables::{
+    LayoutQuestion, OpenTable, Outline, Review, Reviewed, Shape,
+};
 use riskglass_study::Recipe;
 use riskglass_study::recipe::Outcome;
 use riskglass_worker::Summary;
@@ -31,7 +33,7 @@ pub struct Studio {
     pub work: Work,
     /// The table to learn from.
     pub cohort: RwSignal<Option<Arc<Sheet>>>,
-    /// What the recipe's timeline makes of it.
+    /// What the recipe makes of it, if that has other rows or columns.
     pub shaped: RwSignal<Option<Outline>>,
     pub recipe: RwSignal<Recipe>,
     pub review: Answered<Reviewed>,
@@ -52,8 +54,9 @@ pub struct Studio {
 /// A file, and what was read from it.
 pub struct Sheet {
     pub file: File,
-    /// `Err` has the sheets of a workbook in which the user must choose one.
-    pub outline: Result<Outline, Vec<String>>,
+    /// How it was read.
+    pub opening: OpenTable,
+    pub outline: Result<Outline, LayoutQuestion>,
 }
 
 pub struct OpenedModel {
@@ -107,11 +110,9 @@ impl Studio {
         self.shaped.get().or(self.cohort.get()?.outline.clone().ok())
     }
 
-    /// Takes a whole recipe, which fits the open table once its timeline has shaped that.
+    /// Takes a whole recipe, which fits the open table once it has shaped that.
     pub async fn set_recipe(self, recipe: Recipe) -> Result<(), String> {
-        let shape = Shape(recipe.timeline.clone());
-        let shaped =
-            self.session_worker().give(Held::Shape, shape, Attachment::default(), |_| true).await?;
+        let shaped = self.shape(&recipe).await?;
         self.review.forget();
         self.confirmed.set(None);
         self.trained.set_value(None);
@@ -119,6 +120,24 @@ impl Studio {
         self.comparing.start_over();
         self.shaped.set(shaped);
         self.recipe.set(recipe);
+        Ok(())
+    }
+
+    async fn shape(self, recipe: &Recipe) -> Result<Option<Outline>, String> {
+        let shape = Shape(recipe.clone());
+        self.session_worker().give(Held::Shape, shape, Attachment::default(), |_| true).await
+    }
+
+    /// As [`Self::edit`], for a change that may alter the table's derived columns.
+    pub async fn edit_and_reshape(self, change: impl FnOnce(&mut Recipe)) -> Result<(), String> {
+        let mut recipe = self.recipe.get_untracked();
+        change(&mut recipe);
+        if recipe.shaping() != self.recipe.read_untracked().shaping() {
+            let shaped = self.shape(&recipe).await?;
+            self.review.forget();
+            self.shaped.set(shaped);
+        }
+        self.edit(|own| *own = recipe);
         Ok(())
     }
 

@@ -70,8 +70,11 @@ impl TextField {
         on_cleanup(move || refuse(None));
         Effect::watch(move || value.track(), move |_, _, _| refuse(None), false);
         // A browser also reports a change as it removes the box.
-        let take =
-            move |event| set.try_run(event_target_value(&event)).into_iter().for_each(refuse);
+        let take = move |event| {
+            if let Some(reason) = set.try_run(event_target_value(&event)) {
+                refuse(reason);
+            }
+        };
         let is_refused = move || refusal.read().is_some().to_string();
         let control = match self.lines {
             1 => view! { <input type="text" autocomplete="off" spellcheck="false" placeholder=self.example aria-invalid=is_refused prop:value=value on:change=take /> }.into_any(),
@@ -101,7 +104,9 @@ pub fn choice<T: PartialEq + Clone + Send + Sync + 'static>(
         values.read_value().iter().position(|value| *value == current)
     });
     let choose = move |index: usize| {
-        values.with_value(|values| values.get(index).cloned()).into_iter().for_each(&set)
+        if let Some(value) = values.with_value(|values| values.get(index).cloned()) {
+            set(value);
+        }
     };
     indexed(label.into(), names, chosen, Callback::new(choose))
 }

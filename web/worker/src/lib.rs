@@ -5,7 +5,6 @@
 //! its name and its value. Every answer is a `Result<_, String>`, and they come in the order of the questions.
 
 pub mod lessons;
-mod messages;
 mod model;
 mod patient;
 
@@ -17,7 +16,6 @@ use serde_wasm_bindgen::{Error, from_value, to_value};
 use wasm_bindgen::prelude::*;
 
 use lessons::{Coalitions, ExplainPatient, Filling, Maximum, Rarer};
-pub use messages::answer_messages;
 pub use model::{AllEffects, ExplainSynthetic, Summary};
 pub use patient::{Assess, Members, MostUsefulNext, Opinions, Refine, Row, Vary};
 
@@ -41,7 +39,7 @@ fn answer<Q: Question>(question: JsValue, calculator: &Calculator) -> Result<JsV
 /// Runs the worker.
 pub fn start() {
     let mut calculator = None;
-    answer_messages(move |message| Ok(reply(&mut calculator, message)?));
+    riskglass_scope::answer_messages(move |message| Ok(reply(&mut calculator, message)?));
 }
 
 fn reply(calculator: &mut Option<Calculator>, message: JsValue) -> Result<JsValue, Error> {

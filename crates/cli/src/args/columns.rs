@@ -1,7 +1,9 @@
-//! The flags that name the patient's id, and each column's codes for a missing value.
+//! The flags that name the patient's id, mend a column's cells, and make new columns.
 
+use super::word;
 use anyhow::Result;
 use riskglass_study::Recipe;
+use riskglass_study::recipe::Interval;
 
 #[derive(clap::Args)]
 pub struct IdArgs {
@@ -30,13 +32,7 @@ pub struct MissingArgs {
 impl MissingArgs {
     pub fn apply(&self, recipe: &mut Recipe) {
         for (column, code) in &self.missing {
-            let known = recipe.inputs.keys().find(|name| name.eq_ignore_ascii_case(column));
-            recipe
-                .inputs
-                .entry(known.unwrap_or(column).clone())
-                .or_default()
-                .missing
-                .push(code.clone());
+            recipe.notes_mut(column).missing.push(code.clone());
         }
     }
 }
@@ -45,4 +41,53 @@ fn column_and_code(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=')
         .map(|(column, code)| (column.into(), code.into()))
         .ok_or("expected COL=CODE")
+}
+
+#[derive(clap::Args)]
+pub struct MendingArgs {
+    /// What a column's cell should be, such as sex=femal=female; may be repeated
+    #[arg(long, value_name = "COL=CELL=VALUE", value_parser = replacement)]
+    replace: Vec<[String; 3]>,
+    /// Columns in which every cell that cannot be read is a missing value
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    unreadable_as_missing: Vec<String>,
+    /// A new column from two dates, such as "age = age from born to admitted". The unit is age, days or years
+    #[arg(long, value_name = "NAME = UNIT from COL to COL", value_parser = interval)]
+    derive: Vec<(String, Interval)>,
+}
+
+impl MendingArgs {
+    pub fn apply(&self, recipe: &mut Recipe) {
+        for [column, cell, value] in &self.replace {
+            recipe.notes_mut(column).replace.insert(cell.clone(), value.clone());
+        }
+        for column in &self.unreadable_as_missing {
+            recipe.notes_mut(column).unreadable_as_missing = true;
+        }
+        recipe.derived.extend(self.derive.iter().cloned());
+    }
+}
+
+fn replacement(text: &str) -> Result<[String; 3], &'static str> {
+    let parts =
+        text.split_once('=').and_then(|(column, rest)| Some((column, rest.rsplit_once('=')?)));
+    let (column, (cell, value)) = parts.ok_or("expected COL=CELL=VALUE")?;
+    Ok([column, cell, value].map(String::from))
+}
+
+fn interval(text: &str) -> Result<(String, Interval), &'static str> {
+    let read = || {
+        let (name, rest) = text.split_once('=')?;
+        let (unit, dates) = rest.split_once(" from ")?;
+        let (from, to) = dates.split_once(" to ")?;
+        Some((
+            name.trim().into(),
+            Interval {
+                unit: word(unit.trim()).ok()?,
+                from: from.trim().into(),
+                to: to.trim().into(),
+            },
+        ))
+    };
+    read().ok_or("expected a name, then age, days or years, as in \"stay = days from admitted to discharged\"")
 }

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use riskglass_core::model::card::Unusable;
+use riskglass_study::cohort::shape;
 use riskglass_study::recipe::COMPARISONS;
 use riskglass_study::{Cohort, Recipe};
-use riskglass_table::Table;
+use riskglass_table::{Table, TableError};
 
-use super::columns::{IdArgs, MissingArgs};
+use super::columns::{IdArgs, MendingArgs, MissingArgs};
 use super::outcome::EventArgs;
-use crate::files::{self, SheetArgs, about};
+use crate::files::{self, FileArgs, about, warn_of_shaping};
 use crate::terminal::{tell, warn};
 
 #[derive(clap::Args)]
@@ -18,7 +19,7 @@ pub struct RecipeArgs {
     /// A table with a row per patient, unless the recipe has a timeline
     pub data: PathBuf,
     #[command(flatten)]
-    sheet: SheetArgs,
+    file: FileArgs,
     /// A built-in recipe or a TOML file
     #[arg(long, default_value = "calculator", value_name = "NAME|FILE")]
     pub recipe: String,
@@ -38,6 +39,8 @@ pub struct RecipeArgs {
     ids: IdArgs,
     #[command(flatten)]
     codes: MissingArgs,
+    #[command(flatten)]
+    mending: MendingArgs,
     /// Replaces the recipe's seed
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
@@ -94,6 +97,7 @@ impl RecipeArgs {
         recipe.columns.force.extend_from_slice(&self.force);
         self.ids.apply(&mut recipe);
         self.codes.apply(&mut recipe);
+        self.mending.apply(&mut recipe);
         recipe.seed = self.seed.unwrap_or(recipe.seed);
         Ok(recipe)
     }
@@ -110,14 +114,23 @@ impl RecipeArgs {
         Ok(recipe)
     }
 
-    /// The table that the recipe is about.
-    pub fn table(&self, recipe: &Recipe) -> Result<Table> {
-        let table = about(
-            &self.data,
-            riskglass_study::cohort::timeline::table_for(&self.sheet.of(&self.data)?, recipe),
-        )?;
-        if recipe.timeline.is_some() {
-            warn(table.warnings());
+    /// The table that the recipe is about. The recipe takes what the file says of its columns.
+    pub fn table(&self, recipe: &mut Recipe) -> Result<Table> {
+        let file = self.file.of(&self.data)?;
+        for name in &self.exclude {
+            recipe.columns.exclude.extend(file.repeats_of(name));
+        }
+        if let Err(error @ TableError::RepeatedColumn(_)) = file.find_only(&recipe.outcome.column) {
+            return about(&self.data, Err(error));
+        }
+        let excluded = recipe.columns.exclude.len();
+        let table = about(&self.data, shape::prepare(&file, recipe))?;
+        warn_of_shaping(&file, &table);
+        if let statuses @ [_, ..] = &recipe.columns.exclude[excluded..] {
+            warn(&[format!(
+                "these record only that a form was filled in, and are no candidates: {}",
+                statuses.join(", ")
+            )]);
         }
         Ok(table)
     }
@@ -144,8 +157,9 @@ impl ModelArgs {
 
 impl RecipeArgs {
     /// Says what was left out, and how large the cohort is.
-    pub fn cohort(&self, recipe: &Recipe) -> Result<Cohort> {
-        let cohort = about(&self.data, Cohort::new(&self.table(recipe)?, recipe))?;
+    pub fn cohort(&self, recipe: &mut Recipe) -> Result<Cohort> {
+        let table = self.table(recipe)?;
+        let cohort = about(&self.data, Cohort::new(&table, recipe))?;
         warn(&cohort.warnings());
         if cohort.left_out.iter().any(|column| column.reason == Unusable::Identifier) {
             tell("hint: --allow keeps a column that only looks like one");

@@ -7,13 +7,13 @@ use riskglass_core::input::read_setting;
 use riskglass_core::input::units::Unit;
 use riskglass_core::text::unit_key;
 use riskglass_core::{Calculator, Input};
-use riskglass_study::cohort::timeline;
+use riskglass_study::cohort::shape;
 use riskglass_study::{ExternalCohort, Recipe, StatedOutcome};
 use riskglass_table::{Coding, Mapping, Place, RowReader, StatedUnit, Table, TableError};
 
 use super::columns::{IdArgs, MissingArgs};
 use super::outcome::LevelArgs;
-use crate::files::{self, SheetArgs, Tables, about};
+use crate::files::{self, FileArgs, Tables, about, warn_of_shaping};
 use crate::terminal::warn;
 use crate::threads::rows::Rows;
 
@@ -24,7 +24,7 @@ pub struct ScoringArgs {
     /// A table with a column for each of the model's inputs
     pub data: PathBuf,
     #[command(flatten)]
-    sheet: SheetArgs,
+    file: FileArgs,
     /// Inputs that the table may lack; they are then blank for every row
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     absent: Vec<String>,
@@ -63,22 +63,26 @@ impl ScoringArgs {
     /// With `in_parts`, a large text table is never held whole.
     pub fn open(&self, in_parts: bool) -> Result<(Calculator, Tables<'_>)> {
         let read = || {
-            if in_parts { self.sheet.in_parts(&self.data) } else { self.sheet.whole(&self.data) }
+            if in_parts { self.file.in_parts(&self.data) } else { self.file.whole(&self.data) }
         };
         let (model, tables) = rayon::join(|| files::model(&self.model), read);
         let calculator = model?.0;
         if !calculator.model().gives_risk() {
             warn(&["this model is not calibrated: it gives a score, and not a risk"]);
         }
-        let tables = tables?;
-        if Recipe::of_model(calculator.model())?.timeline.is_some() {
-            // A pipe can be read only once, and is never read in parts.
-            let file = tables.whole.clone().map_or_else(|| self.sheet.of(&self.data), Ok)?;
-            if let Some(table) = about(&self.data, timeline::for_model(&file, calculator.model()))?
-            {
-                warn(&table.flow().remarks(table.warnings()));
-                return Ok((calculator, Tables::of(table)));
-            }
+        let (tables, model) = (tables?, calculator.model());
+        let recipe = Recipe::of_model(model)?;
+        // A pipe can be read only once, and is never read in parts.
+        let file = match &tables.whole {
+            None if recipe.timeline.is_some() => Some(self.file.of(&self.data)?),
+            whole => whole.clone(),
+        };
+        if let Some(file) = file
+            && let Some(table) = about(&self.data, shape::rows_for_model(&file, model))?
+        {
+            warn(&table.flow().remarks(&[]));
+            warn_of_shaping(&file, &table);
+            return Ok((calculator, Tables::of(table)));
         }
         Ok((calculator, tables))
     }
@@ -86,10 +90,15 @@ impl ScoringArgs {
     pub fn rows<'a>(
         &self,
         calculator: &'a Calculator,
-        Tables { count, mut parts, .. }: Tables<'a>,
+        Tables { count, parts, .. }: Tables<'a>,
     ) -> Result<Rows<'a>> {
-        let (inputs, mut first) =
-            (&calculator.model().inputs, parts.next().ok_or(TableError::NoRows)??);
+        let (model, path) = (calculator.model(), self.data.clone());
+        let recipe = Recipe::of_model(model)?;
+        let mut parts = parts.map(move |part| {
+            let mut part = part?;
+            about(&path, shape::add_model_columns(&mut part, model, &recipe)).map(|()| part)
+        });
+        let (inputs, mut first) = (&model.inputs, parts.next().ok_or(TableError::NoRows)??);
         for (column, code) in &self.codes.missing {
             first.set_missing(about(&self.data, first.find(column))?, std::slice::from_ref(code));
         }

@@ -8,7 +8,7 @@ use riskglass_study::recipe::{Summary, TimeUnit, Timeline};
 use riskglass_table::Table;
 
 use super::word;
-use crate::files::{self, SheetArgs, about};
+use crate::files::{self, FileArgs, about};
 use crate::output::findings::TableOutput;
 use crate::terminal::warn;
 
@@ -18,7 +18,7 @@ pub struct TimelineArgs {
     /// Timed measurements: a row for each, or a row for each time with a column for each
     data: PathBuf,
     #[command(flatten)]
-    sheet: SheetArgs,
+    file: FileArgs,
     /// A recipe with a [timeline], which these flags override
     #[arg(long, value_name = "FILE")]
     recipe: Option<PathBuf>,
@@ -88,7 +88,7 @@ impl TimelineArgs {
         timeline: &Timeline,
         make: fn(&Table, &Timeline) -> Result<Table, TimelineError>,
     ) -> Result<()> {
-        let table = about(&self.data, make(&self.sheet.of(&self.data)?, timeline))?;
+        let table = about(&self.data, make(&self.file.of(&self.data)?, timeline))?;
         warn(&table.flow().remarks(table.warnings()));
         self.output.write(
             &table,

@@ -57,7 +57,7 @@ pub fn run(args: Args) -> Result<()> {
         .map(|path| Destination::new(path, &plan.sources()))
         .transpose()?;
 
-    let cohort = plan.cohort(&recipe)?;
+    let cohort = plan.cohort(&mut recipe)?;
     let names = cohort.names();
     let threads = Threads::new("Comparing", effort(&recipe, names.len()), cohort, &recipe);
     let told = RefCell::new(Vec::new());

@@ -2,7 +2,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use riskglass_core::text::{grouped, significant};
+use riskglass_core::text::{counted, grouped, significant};
 use riskglass_report::cohort;
 use riskglass_study::cohort::filters;
 use riskglass_study::cohort::profile::{ColumnProfile, Contents};
@@ -13,7 +13,7 @@ use crate::args::outcome::EventArgs;
 use crate::args::recipe::RecipeArgs;
 use crate::files::about;
 use crate::output::findings::{self, SaveArgs};
-use crate::terminal::warn;
+use crate::terminal::{tell, warn};
 
 const MAX_LISTED_LEVELS: usize = 8;
 
@@ -37,15 +37,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let recipe = args.plan.recipe(args.by.as_ref(), &args.event)?;
-    let (path, whole) = (&args.plan.data, args.plan.table(&recipe)?);
+    let mut recipe = args.plan.recipe(args.by.as_ref(), &args.event)?;
+    let (path, whole) = (&args.plan.data, args.plan.table(&mut recipe)?);
     let table = about(path, filters::included(&whole, &recipe))?;
     let names = table.names();
-    let profile =
-        |column: usize| table.find(&names[column]).and_then(|_| ColumnProfile::of(&table, column));
-    // The first faulty column is the one reported, whichever thread finds it.
-    let profiles: Vec<_> = (0..names.len()).into_par_iter().map(profile).collect();
-    let profiles: Vec<ColumnProfile> = about(path, profiles.into_iter().collect())?;
+    let profile = |column: usize| {
+        ColumnProfile::of(
+            &table,
+            column,
+            &recipe.notes_on(&names[column]).cloned().unwrap_or_default(),
+        )
+    };
+    let profiles: Vec<ColumnProfile> = (0..names.len()).into_par_iter().map(profile).collect();
+    warn_of_unreadable(names, &profiles, &recipe.columns.exclude);
     let columns: Vec<Value> = names.iter().zip(&profiles).map(to_json).collect();
     if args.by.is_some() {
         let result = about(path, baseline(&whole, &recipe, &args.adjust))?;
@@ -89,7 +93,32 @@ fn to_json((name, profile): (&String, &ColumnProfile)) -> Value {
         Contents::Levels(levels) => json["levels"] = levels.iter().cloned().collect(),
         Contents::Unlisted => {}
     }
+    let listed = |is_unreadable: bool| -> Value {
+        let cells = profile.odd_cells.iter().filter(|odd| odd.is_unreadable() == is_unreadable);
+        cells.map(|odd| json!({ "cell": odd.cell, "count": odd.count, "rows": odd.rows, "problem": odd.problem() })).collect()
+    };
+    if !profile.odd_cells.is_empty() {
+json["unreadable"] = profile.unreadable.into();
+json["unreadable_cells"] = listed(true);
+json["doubtful_cells"] = listed(false);
+}
     json
+}
+
+fn warn_of_unreadable(names: &[String], profiles: &[ColumnProfile], excluded: &[String]) {
+    let faulty = names.iter().zip(profiles).filter(|(name, profile)| profile.unreadable > 0 && !excluded.contains(name));
+    let warnings: Vec<String> = faulty
+        .map(|(name, profile)| {
+            let (cells, first) = (counted(profile.unreadable, "cell"), &profile.odd_cells[0]);
+            format!("column “{name}” has {cells} that cannot be read, counted here as blank; in row {}, {}", first.rows[0], first.problem())
+        })
+        .collect();
+    warn(&warnings);
+    if !warnings.is_empty() {
+        tell(
+            "hint: before such a column is used, add --missing COL=CELL, --replace COL=CELL=VALUE, --unreadable-as-missing COL or --exclude COL",
+        );
+    }
 }
 
 fn line(name: &str, profile: &ColumnProfile, name_width: usize) -> String {
@@ -111,5 +140,19 @@ fn line(name: &str, profile: &ColumnProfile, name_width: usize) -> String {
         Contents::Unlisted => String::new(),
     };
     let (kind, blanks) = (profile.kind.word(), profile.blanks);
-    format!("{name:<name_width$}  {kind:<8} {blanks:>7} blank  {summary}").trim_end().into()
+    let mut lines = vec![
+        format!("{name:<name_width$}  {kind:<8} {blanks:>7} blank  {summary}")
+            .trim_end()
+            .to_owned(),
+    ];
+    for odd in &profile.odd_cells {
+        let mark = if odd.is_unreadable() { "unreadable" } else { "doubtful" };
+        lines.push(format!("  {mark}: {} ({})", odd.problem(), odd.place()));
+    }
+    let listed: usize =
+        profile.odd_cells.iter().filter(|odd| odd.is_unreadable()).map(|odd| odd.count).sum();
+    if listed < profile.unreadable {
+        lines.push(format!("  unreadable: {}", counted(profile.unreadable - listed, "more cell")));
+    }
+    lines.join("\n")
 }

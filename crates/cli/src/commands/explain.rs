@@ -11,7 +11,7 @@ use riskglass_table::{Row, RowReader};
 use serde_json::{Map, Value, json};
 
 use crate::args::scoring::ScoringArgs;
-use crate::files::{SheetArgs, about};
+use crate::files::{FileArgs, about};
 use crate::threads::rows::Block;
 
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<()> {
     let background = match &args.background {
         None => model.background.clone(),
         Some(path) => {
-            let mut table = SheetArgs::default().of(path)?;
+            let mut table = FileArgs::default().of(path)?;
             table.keep_blank_patients(&model.inputs, &Default::default());
             ensure!(
                 (1..=MAX_BACKGROUND_ROWS).contains(&table.row_count()),

@@ -4,11 +4,11 @@ use anyhow::Result;
 use clap::ValueEnum;
 use riskglass_core::Combine;
 use riskglass_core::text::counted;
-use riskglass_study::cohort::timeline;
+use riskglass_study::cohort::shape;
 use riskglass_study::{ImportOptions, ImportedModel, StudyError};
 
-use crate::args::columns::{IdArgs, MissingArgs};
-use crate::files::{self, Destination, SheetArgs, about};
+use crate::args::columns::{IdArgs, MendingArgs, MissingArgs};
+use crate::files::{self, Destination, FileArgs, about, warn_of_shaping};
 use crate::output::summary;
 use crate::terminal::{tell, warn};
 
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long)]
     data: Option<PathBuf>,
     #[command(flatten)]
-    sheet: SheetArgs,
+    file: FileArgs,
     /// The table's outcome column, to measure the model and to calibrate a maximum
     #[arg(long, value_name = "COL", requires = "data")]
     outcome: Option<String>,
@@ -36,6 +36,8 @@ pub struct Args {
     ids: IdArgs,
     #[command(flatten)]
     missing_codes: MissingArgs,
+    #[command(flatten)]
+    mending: MendingArgs,
     /// The model was fitted without the table's patients, so its performance is not just apparent
     #[arg(long, requires = "outcome")]
     held_out: bool,
@@ -91,6 +93,12 @@ pub fn run(args: Args) -> Result<()> {
     let mut recipe = args.recipe.as_deref().map(files::recipe).transpose()?.unwrap_or_default();
     args.ids.apply(&mut recipe);
     args.missing_codes.apply(&mut recipe);
+    args.mending.apply(&mut recipe);
+    let mut table = None;
+    if let Some(path) = &args.data {
+        let file = args.file.of(path)?;
+        warn_of_shaping(&file, table.insert(about(path, shape::prepare(&file, &mut recipe))?));
+    }
     let options = ImportOptions {
         combine: args.combine.map(|name| match name {
             CombineName::Max => Combine::Max,
@@ -111,8 +119,6 @@ pub fn run(args: Args) -> Result<()> {
     let contents: Vec<(String, Vec<u8>)> = args.files.iter().map(read).collect::<Result<_>>()?;
     let files: Vec<(&str, &[u8])> =
         contents.iter().map(|(name, bytes)| (&**name, &**bytes)).collect();
-    let table = |path| about(path, timeline::table_for(&args.sheet.of(path)?, &options.recipe));
-    let table = args.data.as_deref().map(table).transpose()?;
 
     let ImportedModel { model, warnings, agreement } =
         match (riskglass_study::import(&files, table.as_ref(), &options), &args.data) {

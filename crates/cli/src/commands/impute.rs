@@ -42,7 +42,8 @@ pub fn run(
         .unwrap_or(Filling::Matching);
     missing.max_column_share = max_column_share.unwrap_or(missing.max_column_share);
     missing.max_row_share = max_row_share.unwrap_or(missing.max_row_share);
-    let (blanks, completed) = about(&plan.data, impute(&plan.table(&recipe)?, &recipe))?;
+    let table = plan.table(&mut recipe)?;
+    let (blanks, completed) = about(&plan.data, impute(&table, &recipe))?;
     warn(&blanks.flow.remarks(&blanks.warnings));
     let findings = [vec![cohort::flow(&blanks.flow)], cohort::blanks(&blanks)].concat();
     saving.save(&findings, &plan.sources())?;

@@ -35,7 +35,7 @@ pub fn run(Args { target, methods, inputs, json, saving }: Args) -> Result<()> {
     } else if selection.methods == Selection::default().methods {
         selection.methods = Selector::ALL.into();
     }
-    let cohort = plan.cohort(&recipe)?;
+    let cohort = plan.cohort(&mut recipe)?;
     let (names, flow) = (cohort.names(), cohort::flow(&cohort.flow));
     let threads = Threads::new("Selecting", effort(&recipe, names.len()), cohort, &recipe);
     let result = futures::executor::block_on(votes(&recipe, &names, &threads))?;

@@ -21,8 +21,8 @@ pub struct Args {
 }
 
 pub fn run(Args { chosen, bootstraps, json, saving }: Args) -> Result<()> {
-    let (plan, recipe) = (&chosen.target.plan, chosen.recipe()?);
-    let cohort = plan.cohort(&recipe)?;
+    let (plan, mut recipe) = (&chosen.target.plan, chosen.recipe()?);
+    let cohort = plan.cohort(&mut recipe)?;
     let candidates = cohort.inputs.len();
     let threads =
         Threads::new("Refitting", effort(&recipe, candidates, bootstraps), cohort, &recipe);

@@ -42,13 +42,11 @@ pub struct Args {
 }
 
 pub fn run(Args { plan, column, event, by, cut, at, json, saving }: Args) -> Result<()> {
-    let recipe = plan.recipe_with("--event", column.as_ref(), &event)?;
+    let mut recipe = plan.recipe_with("--event", column.as_ref(), &event)?;
     ensure!(!recipe.outcome.time.is_empty(), "name the follow-up time's column with --time");
     ensure!(cut.iter().chain(&at).all(|number| number.is_finite()), "--cut and --at take numbers");
-    let result = about(
-        &plan.data,
-        survival(&plan.table(&recipe)?, &recipe, &Grouping { column: by, cuts: cut }),
-    )?;
+    let table = plan.table(&mut recipe)?;
+    let result = about(&plan.data, survival(&table, &recipe, &Grouping { column: by, cuts: cut }))?;
     warn(&result.flow.remarks(&result.warnings));
     let findings = [vec![cohort::flow(&result.flow)], cohort::survival(&result, &at)].concat();
     saving.save(&findings, &plan.sources())?;

@@ -24,18 +24,19 @@ pub struct Args {
 
 pub fn run(Args { chosen, keep_patients, output }: Args) -> Result<()> {
     let plan = &chosen.target.plan;
-    let (destination, recipe) = (Destination::new(&output, &plan.sources())?, chosen.recipe()?);
+    let (destination, mut recipe) = (Destination::new(&output, &plan.sources())?, chosen.recipe()?);
+    let model_name = recipe.model.clone().unwrap_or_default();
     let check_consent = |holds_patients: bool| {
         ensure!(
             keep_patients || !holds_patients,
             "“{}” keeps the values of the patients that it learns from, and its file would hold them; choose another --model, or agree with --keep-patients",
-            recipe.model.as_deref().unwrap_or_default()
+            model_name
         );
         Ok(())
     };
     // The recipe's answer saves the wait, and the model's own is the one that counts.
     check_consent(recipe.keeps_patients())?;
-    let cohort = plan.cohort(&recipe)?;
+    let cohort = plan.cohort(&mut recipe)?;
 
     let candidates = cohort.inputs.len();
     let threads = Threads::new("Training", effort(&recipe, candidates), cohort, &recipe);

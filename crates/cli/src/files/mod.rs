@@ -15,7 +15,7 @@ use riskglass_study::Recipe;
 use riskglass_table::{MAX_FILE_MB, TableError};
 
 pub use destination::Destination;
-pub use tables::{SheetArgs, Tables};
+pub use tables::{FileArgs, Tables, warn_of_shaping};
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     let limit = (MAX_FILE_MB << 20) as u64;

@@ -29,7 +29,7 @@ fn for_study(error: &StudyError) -> Option<String> {
         StudyError::SparseIdentifier(name) => {
             format!("add --patient {name} once it is filled down, or --exclude {name}")
         }
-        StudyError::RepeatingId(name) => format!("add --patient {name}, or --not-patient {name}"),
+        StudyError::RepeatingId(name) => format!("add --patient {name}, or --not-patient {name}, with --exclude {name} if it is no input either"),
         StudyError::RanksBackwards { .. } | StudyError::UnclearClass(_) => NAME_THE_EVENT.into(),
         StudyError::NoCombiner => "add --combine max or --combine mean".into(),
         StudyError::DoubtfulOrder(_) => "add --columns A,B,…".into(),
@@ -75,11 +75,20 @@ fn for_table(error: &TableError) -> Option<String> {
             format!("for each, add --level {input}=CELL=LEVEL; the rare ones are “(other)”")
         }
         TableError::OtherCodes { input, .. } => format!("for each, add --level {input}=CELL=LEVEL"),
-        TableError::Cell { column, problem, .. }
-            if matches!(**problem, CellProblem::Refused(Refusal::NotANumber(_))) =>
-        {
-            format!("if that means a missing value, add --missing {column}=CODE")
-        }
+        TableError::Cell { column, problem, .. } => match &**problem {
+            CellProblem::Refused(Refusal::NotANumber(_)) => format!(
+                "if that means a missing value, add --missing {column}=CODE; `riskglass describe` lists every such cell, and the ways to mend them"
+            ),
+            CellProblem::Refused(Refusal::UnknownLevel { text, .. })
+                if ["None", "null"].contains(&text.as_str()) =>
+            {
+                format!(
+                    "pandas reads “{text}” as a missing value; add --missing {column}={text}, or missing = [\"{text}\"] in the recipe"
+                )
+            }
+            _ => return None,
+        },
+        TableError::UnclearSecondRow(_) => "add --second-row names, units, labels or data".into(),
         TableError::UnclearSheet(_) => "name one with --sheet".into(),
         _ => return None,
     })

@@ -119,6 +119,8 @@ impl Input {
     pub fn show(&self, value: f64) -> String {
         match &self.kind {
             _ if !self.holds(value) => "not entered".into(),
+            Kind::Number(number) if number.is_flag && value == 0.0 => "No".into(),
+            Kind::Number(number) if number.is_flag && value == 1.0 => "Yes".into(),
             Kind::Number(number) => number.with_unit(significant(value, 4)),
             Kind::Category(category) => category.levels[value as usize].label.clone(),
         }

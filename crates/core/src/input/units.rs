@@ -81,6 +81,11 @@ impl Input {
     /// The row's value for an entry. One that is unusual in its unit and usual in the other is
     /// refused until it has been confirmed.
     pub fn read_entry(&self, entry: &Entry) -> Result<f64, Refusal> {
+        if let Some(flag) =
+            self.as_number().and(self.levels()).filter(|_| !entry.text.trim().is_empty())
+        {
+            return flag.read(entry.text.trim()).map(|level| level as f64);
+        }
         if self.conversion().is_none() {
             return self.read(&entry.text);
         }

@@ -5,7 +5,7 @@ mod unit;
 
 use crate::math::Range;
 pub use readings::Readings;
-pub use unit::{split_unit, unit_key};
+pub use unit::{is_unit, split_unit, unit_key};
 
 /// `value` to `digits` significant digits (whole digits are all kept), without trailing zeros.
 pub fn significant(value: f64, digits: i32) -> String {

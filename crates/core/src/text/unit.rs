@@ -13,9 +13,11 @@ const PARTS: [&str; 56] = [
 pub fn split_unit(text: &str) -> Option<(&str, &str)> {
     let start = text.find(|letter: char| letter.is_alphabetic() || "%°/".contains(letter))?;
     let (number, unit) = (text[..start].trim_end(), text[start..].trim_end());
-    let key = unit_key(unit);
-    let is_unit = key.trim_prefix('/').split('/').all(|part| PARTS.contains(&part));
-    (is_unit && !number.is_empty()).then_some((number, unit))
+    (is_unit(unit) && !number.is_empty()).then_some((number, unit))
+}
+
+pub fn is_unit(text: &str) -> bool {
+    unit_key(text).trim_prefix('/').split('/').all(|part| PARTS.contains(&part))
 }
 
 /// What all spellings of a unit share: `µmol/L` and `umol/l`, `Days` and `day`.

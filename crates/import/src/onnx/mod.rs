@@ -35,6 +35,11 @@ enum Obstacle {
     Here,
     At(String),
     Malformed(String),
+    /// A step was fitted on more columns than the file gives it.
+    LostColumns {
+        expected: usize,
+        found: usize,
+    },
     Regression,
 }
 
@@ -163,6 +168,7 @@ fn trace(node: &Node, tensors: &HashMap<&str, Traced>, variables: &mut [Variable
 impl From<Obstacle> for ImportError {
     fn from(obstacle: Obstacle) -> Self {
         match obstacle {
+            Obstacle::LostColumns { expected, found } => Self::LostColumns { expected, found },
             Obstacle::Here => Self::Unsupported("one of its tensors".into(), ADVICE),
             Obstacle::At(operator) => Self::Unsupported(
                 format!("the ONNX operator {operator}, as it is used here,"),

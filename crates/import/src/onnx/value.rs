@@ -61,7 +61,11 @@ pub(super) fn broadcast(numbers: &[f64], width: usize) -> Traced<Vec<f64>> {
 }
 
 fn misfit(numbers: usize, width: usize) -> Obstacle {
-    Obstacle::Malformed(format!("a step has {numbers} values for {width} columns"))
+    if numbers > width {
+        Obstacle::LostColumns { expected: numbers, found: width }
+    } else {
+        Obstacle::Malformed(format!("a step has {numbers} values for {width} columns"))
+    }
 }
 
 impl Value {

@@ -2,7 +2,8 @@
 //!
 //! To add one, implement [`Learn`] for its settings, give it an entry in `learners!` below, and call
 //! `conformance::check` on it in this crate's tests. It must yield one of `core`'s predictors, and is
-//! then compared, tuned, stacked, explained and exported with no more code.
+//! then compared, tuned, stacked, explained and exported. Check too whether it belongs in any of the
+//! short lists at the end of this file.
 
 pub mod bayes;
 pub mod ebm;
@@ -154,6 +155,7 @@ learners! {
 }
 
 impl Learner {
+    /// Whether it is a logistic regression, whose risks are then given their sampling error.
     pub fn is_regression(&self) -> bool {
         matches!(
             self,
@@ -161,7 +163,8 @@ impl Learner {
         )
     }
 
-    /// Whether its log-odds is a straight line in every number.
+    /// Whether its log-odds is a straight line in every number. It then learns from the expected
+    /// value of each blank, where other learners get a random draw.
     pub fn is_linear(&self) -> bool {
         self.is_regression() || matches!(self, Self::LinearSvm(_))
     }

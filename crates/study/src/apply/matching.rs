@@ -191,7 +191,7 @@ impl Matched {
             return;
         }
         if let Some((code, rows)) =
-            likely_code(input, present).filter(|(code, _)| !number.seen.contains(*code))
+            likely_code(present).filter(|(code, _)| !number.seen.contains(*code))
         {
             self.suspects.push(code.to_string());
             self.obstacle = Some(format!(

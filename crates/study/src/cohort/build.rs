@@ -3,11 +3,12 @@
 use ndarray::{Array2, Axis, ShapeBuilder};
 use riskglass_core::math::{distinct, mean, sorted};
 use riskglass_core::model::card::LeftOut;
+use riskglass_core::text::counted;
 use riskglass_core::{Input, MIN_PATIENTS};
 use riskglass_table::Table;
 
-use super::candidates::read_input;
-use super::guards::duplicates::first_copies;
+use super::candidates::{name_levels_by_code, read_input};
+use super::guards::duplicate_rows::first_copies;
 use super::guards::leaks::{self, Leak};
 use super::guards::{odd_values, privacy, unusable};
 use super::outcomes::Outcomes;
@@ -19,12 +20,12 @@ use crate::recipe::{MIN_EVENTS, Recipe};
 
 impl Cohort {
     pub fn new(table: &Table, recipe: &Recipe) -> Result<Self, StudyError> {
-        let (cohort, leaks) = Self::with_leaks(table, recipe)?;
+        let (cohort, leaks) = Self::new_with_leaks_listed(table, recipe)?;
         if leaks.is_empty() { Ok(cohort) } else { Err(leaks::error(&leaks)) }
     }
 
     /// The cohort, and the columns that must be excluded or allowed before it is trained on.
-    pub(crate) fn with_leaks(
+    pub(crate) fn new_with_leaks_listed(
         file: &Table,
         recipe: &Recipe,
     ) -> Result<(Self, Vec<Leak>), StudyError> {
@@ -42,6 +43,15 @@ impl Cohort {
             let (kind, notes) = (table.kind(column), roles.notes_on(column));
             let (mut input, kept) = read_input(table, column, kind, &notes, &mut warnings)?;
             input.label = recipe.label_of(&input.name);
+            name_levels_by_code(&mut input, &table.info(column).codes);
+            if notes.unreadable_as_missing {
+                let is_blanked = |row: &usize| table.cell(*row, column).is_empty();
+                warnings.push(format!(
+                    "took the unreadable cells of “{}” as blank, which leaves {} empty",
+                    input.name,
+                    counted((0..table.row_count()).filter(is_blanked).count(), "cell")
+                ));
+            }
             let own: Vec<f64> = own_rows.iter().map(|&row| kept[row]).collect();
             let present = sorted(own.iter().copied());
             match unusable(&input, kind, &own, &present, vouched_for.contains(&column))? {
@@ -52,7 +62,7 @@ impl Cohort {
                     left_out.push(LeftOut { column: input.name, reason });
                 }
                 None => {
-                    warnings.extend(odd_values::describe(&input, &present));
+                    warnings.extend(odd_values::describe(&input, &own));
                     constraints.push(notes.constraint(&input)?);
                     inputs.push(input);
                     values.extend(kept);
@@ -97,6 +107,7 @@ impl Cohort {
             expected_auc: recipe.expected_auc,
             further,
             rare_outcomes,
+            rare_corrections: privacy::rare_corrections(table, recipe),
             rare_columns,
             left_out,
             warnings,

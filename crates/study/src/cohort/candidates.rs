@@ -1,6 +1,6 @@
 //! A table's column as a candidate input.
 
-use riskglass_core::input::Category;
+use riskglass_core::input::{Category, is_listed};
 use riskglass_core::text::{counted, unit_key};
 use riskglass_core::{BLANK, Input, Kind, Level, Range};
 use riskglass_table::{ColumnKind, Levels, Table};
@@ -114,4 +114,23 @@ fn read_category(
     };
     let values = found.codes.iter().enumerate().map(read).collect::<Result<_, _>>()?;
     Ok((stated, values))
+}
+
+/// Gives levels that a file labelled their codes as names, so that a table with either can be scored.
+pub(crate) fn name_levels_by_code(input: &mut Input, codes: &[[String; 2]]) {
+    let Kind::Category(category) = &mut input.kind else { return };
+    // A label such as `1` could be taken for another level's code.
+    let all_codes: Vec<String> = codes.iter().map(|[code, _]| code.clone()).collect();
+    if category
+        .levels
+        .iter()
+        .any(|level| is_listed(&level.name, &all_codes) || level.label != level.name)
+    {
+        return;
+    }
+    for level in &mut category.levels {
+        if let Some([code, _]) = codes.iter().find(|[_, label]| *label == level.name) {
+            level.name.clone_from(code);
+        }
+    }
 }

@@ -3,14 +3,13 @@
 use riskglass_core::math::{quantile, sorted};
 use riskglass_core::model::card::Unusable;
 use riskglass_core::text::{counted, significant};
-use riskglass_core::{Input, Kind};
 use riskglass_table::{Coding, ColumnKind, Table};
 use serde::{Deserialize, Serialize};
 
 use super::candidates::read_input;
-use super::guards::odd_values::likely_code;
 use super::guards::unusable;
-use super::profile::ColumnProfile;
+use super::odd_cells::OddCell;
+use super::profile::{ColumnProfile, Contents};
 use super::roles::Roles;
 use crate::error::StudyError;
 use crate::recipe::{InputNotes, Recipe};
@@ -34,9 +33,10 @@ pub struct ColumnReview {
     pub evident_event: Vec<String>,
     /// Why the guards would leave it out.
     pub unusable: Option<Unusable>,
-    /// A value that looks like a code for a blank.
-    pub likely_code: Option<f64>,
-    /// What stops it being read.
+    /// How many cells cannot be read. The commonest are among `odd_cells`.
+    pub unreadable: usize,
+    pub odd_cells: Vec<OddCell>,
+    /// What else stops it being read.
     pub problem: Option<String>,
 }
 
@@ -52,6 +52,85 @@ pub fn notes_by_column(table: &Table, recipe: &Recipe) -> Vec<(InputNotes, bool)
         all[column].1 = true;
     }
     all
+}
+
+pub fn review_column(
+    table: &Table,
+    column: usize,
+    notes: &InputNotes,
+    is_vouched_for: bool,
+) -> ColumnReview {
+    let mut table = table.clone();
+    let applied = notes.apply(&mut table, column);
+    let profile = ColumnProfile::of(&table, column, notes);
+    let mut review = ColumnReview {
+        kind: profile.kind,
+        blanks: profile.blanks - profile.unreadable,
+        bars: Vec::new(),
+        summary: String::new(),
+        levels: Vec::new(),
+        evident_event: Vec::new(),
+        unusable: None,
+        unreadable: profile.unreadable,
+        odd_cells: profile.odd_cells.clone(),
+        problem: applied.err().map(|error| error.to_string()),
+    };
+    let present = match profile.kind {
+        ColumnKind::Number => sorted(table.readable_numbers(column).0),
+        _ => Vec::new(),
+    };
+    // Levels are slow to work out for thousands of different numbers, and would not be listed.
+    if profile.kind == ColumnKind::Category {
+        review.list_levels(&table, column, profile.levels());
+    } else if present.chunk_by(|a, b| a == b).count() <= MAX_LISTED_LEVELS {
+        review.list_levels(&table, column, ColumnProfile::of_levels(&table, column).levels());
+    }
+    if let Contents::Dates { first, last } = &profile.contents {
+        review.summary = format!("{first} to {last}");
+    }
+    if !present.is_empty() {
+        let [low, median, high] =
+            [0.0, 0.5, 1.0].map(|share| significant(quantile(&present, share), 3));
+        review.summary = format!("{low} to {high}, median {median}");
+        review.bars = histogram(&present);
+    }
+    if profile.kind != ColumnKind::Number || profile.unreadable == 0 {
+        match guard_finding(&table, column, notes, is_vouched_for) {
+            Ok(unusable) => review.unusable = unusable,
+            Err(error) => review.problem = Some(error.to_string()),
+        }
+    }
+    review
+}
+
+/// What the guards make of the column as an input.
+fn guard_finding(
+    table: &Table,
+    column: usize,
+    notes: &InputNotes,
+    is_vouched_for: bool,
+) -> Result<Option<Unusable>, StudyError> {
+    let kind = table.kind(column);
+    let (input, values) = read_input(table, column, kind, notes, &mut Vec::new())?;
+    unusable(&input, kind, &values, &sorted(values.iter().copied()), is_vouched_for)
+}
+
+impl ColumnReview {
+    fn list_levels(&mut self, table: &Table, column: usize, levels: &[(String, usize)]) {
+        self.bars = levels.iter().map(|&(_, rows)| rows).collect();
+        self.bars.sort_unstable_by(|a, b| b.cmp(a));
+        self.bars.truncate(BARS);
+        let noun = if self.kind == ColumnKind::Category { "level" } else { "different value" };
+        self.summary = counted(levels.len(), noun);
+        if levels.len() <= MAX_LISTED_LEVELS {
+            self.levels = levels.into();
+        }
+        if levels.len() <= 2
+            && let Ok(events) = table.events(&table.names()[column], &Coding::default())
+        {
+            self.evident_event = events.coding.positive;
+        }
+    }
 }
 
 /// Over the middle 99% of sorted values, with the rest in the end bars. Whole numbers get bars of a
@@ -71,97 +150,4 @@ fn histogram(present: &[f64]) -> Vec<usize> {
         counts[(((value - low) / width) as usize).min(bars - 1)] += 1;
     }
     counts
-}
-
-pub fn review_column(
-    table: &Table,
-    column: usize,
-    notes: &InputNotes,
-    is_vouched_for: bool,
-) -> ColumnReview {
-    let mut table = table.clone();
-    notes.apply(&mut table, column);
-    let kind = table.kind(column);
-    let (input, values) = match read_input(&table, column, kind, notes, &mut Vec::new()) {
-        Ok(read) => read,
-        Err(error) => {
-            return ColumnReview::of_levels(&table, column, kind).with_finding(Err(error));
-        }
-    };
-    let present = sorted(values.iter().copied());
-    let review = match &input.kind {
-        Kind::Category(category) if kind == ColumnKind::Number => ColumnReview {
-            summary: counted(category.levels.len(), "level"),
-            ..ColumnReview::of_levels(&table, column, ColumnKind::Category)
-        },
-        Kind::Category(_) => ColumnReview::of_levels(&table, column, kind),
-        // Levels are slow to work out for thousands of different numbers, and would not be listed.
-        Kind::Number(_) if present.chunk_by(|a, b| a == b).count() > MAX_LISTED_LEVELS => {
-            ColumnReview::new(&ColumnProfile::of_numbers(&values)).with_numbers(&input, &present)
-        }
-        Kind::Number(_) => ColumnReview {
-            kind: ColumnKind::Number,
-            blanks: values.len() - present.len(),
-            ..ColumnReview::of_levels(&table, column, kind)
-        }
-        .with_numbers(&input, &present),
-    };
-    review.with_finding(unusable(&input, kind, &values, &present, is_vouched_for))
-}
-
-impl ColumnReview {
-    fn new(profile: &ColumnProfile) -> Self {
-        let levels = profile.levels();
-        let mut bars: Vec<usize> = levels.iter().map(|&(_, rows)| rows).collect();
-        bars.sort_unstable_by(|a, b| b.cmp(a));
-        bars.truncate(BARS);
-        let noun = if profile.kind == ColumnKind::Category { "level" } else { "different value" };
-        Self {
-            kind: profile.kind,
-            blanks: profile.blanks,
-            bars,
-            summary: counted(levels.len(), noun),
-            levels: if levels.len() <= MAX_LISTED_LEVELS { levels.to_vec() } else { Vec::new() },
-            evident_event: Vec::new(),
-            unusable: None,
-            likely_code: None,
-            problem: None,
-        }
-    }
-
-    fn of_levels(table: &Table, column: usize, kind: ColumnKind) -> Self {
-        let profile = ColumnProfile::of_levels(table, column, kind);
-        let mut review = Self::new(&profile);
-        if profile.levels().len() <= 2
-            && let Ok(events) = table.events(&table.names()[column], &Coding::default())
-        {
-            review.evident_event = events.coding.positive;
-        }
-        review
-    }
-
-    /// `present` is the values that are not blank, sorted.
-    fn with_numbers(mut self, input: &Input, present: &[f64]) -> Self {
-        self.likely_code = likely_code(input, present).map(|(code, _)| code);
-        if !present.is_empty() {
-            let [low, median, high] =
-                [0.0, 0.5, 1.0].map(|share| significant(quantile(present, share), 3));
-            self.summary = format!("{low} to {high}, median {median}");
-            self.bars = histogram(present);
-        }
-        self
-    }
-
-    fn with_finding(mut self, finding: Result<Option<Unusable>, StudyError>) -> Self {
-        match finding {
-            Ok(unusable) => self.unusable = unusable,
-            Err(StudyError::Table(error)) => {
-                self.problem = Some(format!(
-                    "{error}. Mend the file, list it among the codes for missing, or untick the column"
-                ));
-            }
-            Err(error) => self.problem = Some(error.to_string()),
-        }
-        self
-    }
 }

@@ -1,8 +1,10 @@
 //! Which of a table's rows a recipe takes. The table counts each that is left out, and why.
 
+use std::cmp::Ordering;
+
 use riskglass_core::input::{level_key, read_setting};
 use riskglass_core::text::precise;
-use riskglass_table::{Table, TableError};
+use riskglass_table::{ColumnKind, Table, TableError, unambiguous_date};
 
 use super::outcomes;
 use super::roles::Roles;
@@ -15,7 +17,10 @@ const OPERATORS: [&str; 11] = [">=", "<=", "!=", "==", "≥", "≤", "≠", ">",
 /// The rows that pass the filters and are not too blank, with the codes for a blank applied.
 pub fn included(table: &Table, recipe: &Recipe) -> Result<Table, StudyError> {
     recipe.check()?;
-    let mut table = Roles::without_codes(table, recipe)?;
+    let mut table = Roles::mended(table, recipe)?;
+    if table.row_count() == 0 {
+        return Err(TableError::NoRows.into());
+    }
     for filter in &recipe.filters {
         for condition in conditions(&table, filter) {
             apply(&mut table, condition, recipe)?;
@@ -95,7 +100,7 @@ fn parts<'a>(
 pub(crate) fn named_levels(table: &Table, filter: &str) -> Vec<(usize, Vec<String>)> {
     let named = |condition| match parts(table, condition)? {
         (Ok(column), "=" | "==" | "!=" | "≠", value) => {
-            Some((column, value.split('|').map(String::from).collect()))
+            Some((column, value.split('|').map(|level| table.as_labelled(column, level)).collect()))
         }
         _ => None,
     };
@@ -110,12 +115,23 @@ fn apply(table: &mut Table, filter: &str, recipe: &Recipe) -> Result<(), StudyEr
     let column = column?;
     table.set_aside_blanks(&table.names()[column].clone())?;
 
+    let is_date = table.kind(column) == ColumnKind::Date;
     let passes: Vec<bool> = match operator {
         "is present" => return Ok(()),
+        _ if is_date => {
+            let limit =
+                unambiguous_date(value).ok_or_else(|| StudyError::FilterDate(filter.into()))?;
+            table
+                .dates(column)?
+                .into_iter()
+                .map(|date| meets(operator, date.partial_cmp(&Some(limit))))
+                .collect()
+        }
         "=" | "==" | "!=" | "≠" => {
             let (levels, notes) = (table.levels(column), recipe.notes_on(&table.names()[column]));
             let find = |level: &str| {
-                let is_named = |name: &String| level_key(name) == level_key(level);
+                let key = level_key(&table.as_labelled(column, level));
+                let is_named = |name: &String| level_key(name) == key;
                 let is_labelled = |name: &String| {
                     notes.and_then(|notes| notes.label_of(name)).is_some_and(is_named)
                 };
@@ -141,16 +157,25 @@ fn apply(table: &mut Table, filter: &str, recipe: &Recipe) -> Result<(), StudyEr
                 filter: filter.into(),
                 problem: refusal.into(),
             })?;
-            let passes = |number: f64| {
-                if number == limit {
-                    !matches!(operator, "<" | ">")
-                } else {
-                    (number < limit) == operator.starts_with(['<', '≤'])
-                }
-            };
-            table.numbers(column)?.into_iter().map(passes).collect()
+            table
+                .numbers(column)?
+                .into_iter()
+                .map(|number| meets(operator, number.partial_cmp(&limit)))
+                .collect()
         }
     };
     table.set_aside(&format!("not meeting “{filter}”"), |row| !passes[row]);
     Ok(())
+}
+
+/// `order` is that of a row's value against the filter's.
+fn meets(operator: &str, order: Option<Ordering>) -> bool {
+    order.is_some_and(|order| match operator {
+        "<" => order.is_lt(),
+        "<=" | "≤" => order.is_le(),
+        ">" => order.is_gt(),
+        ">=" | "≥" => order.is_ge(),
+        "!=" | "≠" => order.is_ne(),
+        _ => order.is_eq(),
+    })
 }

@@ -1,7 +1,7 @@
 //! From a table to the patients and candidate inputs that a recipe takes from it. Nothing is fitted here.
 //!
 //! `build` runs the steps in order: `filters`, `patients`, `outcomes`, `candidates` and the `guards`.
-//! `timeline` comes before them for timed measurements. `profile` and `review` describe a table to its user.
+//! `shape` and `mending` come before them. `profile` and `review` describe a table to its user.
 
 mod build;
 pub(crate) mod candidates;
@@ -9,12 +9,15 @@ pub mod column_review;
 pub(crate) mod examples;
 pub mod filters;
 pub(crate) mod guards;
+pub mod mending;
+pub mod odd_cells;
 pub(crate) mod outcomes;
 pub(crate) mod patients;
 pub(crate) mod prepared_input;
 pub mod profile;
 pub mod review;
 pub(crate) mod roles;
+pub mod shape;
 pub mod timeline;
 
 use ndarray::{Array2, ArrayView1};
@@ -55,6 +58,8 @@ pub struct Cohort {
     pub(crate) further: FurtherRows,
     /// Levels of the outcome that too few patients have for a model to name them.
     pub(crate) rare_outcomes: Vec<String>,
+    /// Columns, and the values that they were corrected to, of which that is true.
+    pub(crate) rare_corrections: Vec<(String, String)>,
     /// Columns of which that is true, as it can be of timed measures.
     rare_columns: Vec<String>,
     pub left_out: Vec<LeftOut>,

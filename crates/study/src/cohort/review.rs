@@ -26,7 +26,7 @@ pub struct Checked {
 }
 
 pub fn check(table: &Table, recipe: &Recipe) -> Result<Checked, StudyError> {
-    let (cohort, leaks) = Cohort::with_leaks(table, recipe)?;
+    let (cohort, leaks) = Cohort::new_with_leaks_listed(table, recipe)?;
 
     Ok(Checked {
         candidates: cohort.inputs.len(),
@@ -83,6 +83,12 @@ pub fn drop_absent(recipe: &mut Recipe, table: &Table) -> Vec<String> {
         recipe.outcome = Outcome::default();
     }
     dropped
+}
+
+/// Takes from a recipe the corrections whose rows have changed, and returns how many there were.
+pub fn drop_moved_corrections(recipe: &mut Recipe, table: &Table) -> usize {
+    let all = recipe.inputs.values_mut().map(|notes| &mut notes.corrections);
+    all.map(|own| own.extract_if(.., |correction| correction.find(table).is_none()).count()).sum()
 }
 
 /// The columns that seem to name patients who have several rows, in the order to ask about them.

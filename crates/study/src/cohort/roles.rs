@@ -57,12 +57,12 @@ impl<'a> Roles<'a> {
         self.notes.get(&column).copied().cloned().unwrap_or_default()
     }
 
-    /// The table with each column's codes for a blank applied.
-    pub fn without_codes(table: &Table, recipe: &Recipe) -> Result<Table, TableError> {
+    /// The table with what the recipe says of each column's cells applied.
+    pub fn mended(table: &Table, recipe: &Recipe) -> Result<Table, TableError> {
         let mut table = table.clone();
         for (name, notes) in &recipe.inputs {
             let column = table.find(name)?;
-            notes.apply(&mut table, column);
+            notes.apply(&mut table, column)?;
         }
         Ok(table)
     }
@@ -80,14 +80,5 @@ impl<'a> Roles<'a> {
             .chain(&recipe.columns.allow)
             .chain(&recipe.columns.force);
         names.filter_map(|name| table.find(name).ok()).collect()
-    }
-}
-
-impl InputNotes {
-    /// Tells a table which of its column's cells are blanks, and which are levels.
-    pub(crate) fn apply(&self, table: &mut Table, column: usize) {
-        table.set_missing(column, &self.missing);
-        let levels = self.levels.iter().map(|[name, _]| name).chain(self.labels.keys());
-        table.set_levels(column, levels.chain(&self.order));
     }
 }

@@ -12,7 +12,7 @@ use riskglass_core::model::card::{Flow, Unusable};
 use riskglass_table::Table;
 
 use crate::cohort::candidates::read_input;
-use crate::cohort::guards::identifiers::is_identifier;
+use crate::cohort::guards::identifiers::names_patients;
 use crate::cohort::roles::Roles;
 use crate::cohort::{filters, patients};
 use crate::error::StudyError;
@@ -44,7 +44,7 @@ fn variables(
     for &column in &roles.candidates {
         let kind = table.kind(column);
         let (input, values) = read_input(table, column, kind, &roles.notes_on(column), warnings)?;
-        if is_identifier(&input, kind, &values) && !vouched_for.contains(&column) {
+        if names_patients(&input, kind, &values) && !vouched_for.contains(&column) {
             warnings.push(format!("left out “{}”: {}", input.name, Unusable::Identifier))
         } else {
             variables.push(Variable { column, input, values })

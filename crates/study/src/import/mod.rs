@@ -163,7 +163,9 @@ fn complete(
     blank_impossible(input, values, table, warnings);
     let present = sorted(values.iter().copied());
     // XGBoost's `missing` is not saved with the model.
-    if let Some((code, _)) = likely_code(input, &present).filter(|_| options.check.is_none()) {
+    if let Some((code, _)) =
+        likely_code(&present).filter(|_| input.as_number().is_some() && options.check.is_none())
+    {
         warnings.push(format!("“{}” holds {code}, which is scored as a number; if the model took it for a blank, state it as that input's code for a missing value", input.name));
     }
     if present.len() < MIN_PATIENTS {

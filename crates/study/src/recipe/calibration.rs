@@ -21,8 +21,8 @@ impl CalibrationRule {
         Self { calibration: Calibration::Platt, shrinks_slope: true, threshold: recipe.threshold }
     }
 
-    /// Another cohort may need any slope. But censoring leaves few patients' worth of evidence, and
-    /// a mean is a log-odds by its nature.
+    /// Another cohort may need any slope. The slope is drawn towards 1 only for a mean of members with
+    /// a horizon: censoring leaves little evidence, and a mean is close to calibrated already.
     pub fn of_recalibration(recipe: &Recipe) -> Self {
         let shrinks_slope = recipe.outcome.horizon.is_some() && recipe.combine() == Combine::Mean;
         Self {

@@ -25,6 +25,14 @@ pub struct InputNotes {
     /// Codes that mean a blank, such as `-99`.
     #[serde(deserialize_with = "texts", skip_serializing_if = "is_default")]
     pub missing: Vec<String>,
+    /// Whether every cell that is not a number, or not a date, is a blank.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unreadable_as_missing: bool,
+    /// From a cell to what it should be.
+    #[serde(skip_serializing_if = "is_default")]
+    pub replace: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub corrections: Vec<Correction>,
     #[serde(skip_serializing_if = "is_default")]
     pub unit: String,
     pub possible: Option<[f64; 2]>,
@@ -46,6 +54,18 @@ pub struct InputNotes {
     /// Labels for some of the levels, by name. Makes the input a category.
     #[serde(skip_serializing_if = "is_default")]
     pub labels: BTreeMap<String, String>,
+}
+
+/// A change to one cell. It does not quote the cell, which could identify the patient.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Correction {
+    /// As a spreadsheet numbers it.
+    pub row: u64,
+    /// Shows that the row is still the one that was corrected.
+    pub check: String,
+    /// Empty for a blank. A model's copy of its recipe has none for a value that few patients have.
+    pub to: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,6 +120,11 @@ impl InputNotes {
             return Err(RecipeError::NumberAndCategory(name.into()));
         }
         Ok(())
+    }
+
+    /// Whether it changes any cell, beyond reading a code as a blank.
+    pub fn mends_cells(&self) -> bool {
+        self.unreadable_as_missing || !self.replace.is_empty() || !self.corrections.is_empty()
     }
 
     pub fn is_constrained(&self) -> bool {

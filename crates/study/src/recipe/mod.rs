@@ -6,6 +6,7 @@
 mod calibration;
 mod choice;
 mod compared_model;
+mod derived;
 mod error;
 mod grid;
 mod inputs;
@@ -31,10 +32,12 @@ pub use calibration::Calibration;
 pub(crate) use calibration::CalibrationRule;
 pub use choice::Choice;
 pub use compared_model::{Compare, ComparedModel, Imbalance, Inputs, NO_MODEL, Search};
+pub(crate) use derived::DAYS_IN_A_YEAR;
+pub use derived::{Interval, IntervalUnit};
 pub use error::{LearnerError, RecipeError};
 pub(crate) use grid::Grid;
 pub use grid::{in_a_line, read_line};
-pub use inputs::{InputKind, InputNotes, Monotone, SecondUnit};
+pub use inputs::{Correction, InputKind, InputNotes, Monotone, SecondUnit};
 pub use named::{BuiltInRecipe, COMPARISONS};
 pub(crate) use steps::smooth_effort;
 pub use steps::{Filling, Missing, Selection, Selector};
@@ -59,6 +62,9 @@ pub struct Recipe {
     pub about: About,
     /// For a table of timed measurements. Everything else is about the table that it makes.
     pub timeline: Option<Timeline>,
+    /// New columns, by name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub derived: BTreeMap<String, Interval>,
     pub outcome: Outcome,
     pub columns: Columns,
     #[serde(skip_serializing_if = "is_default")]
@@ -181,6 +187,20 @@ impl Recipe {
         }
         recipe.check()?;
         Ok(recipe)
+    }
+
+    /// Two recipes for which this is the same make the same columns from a file.
+    pub fn shaping(&self) -> Self {
+        let sources: Vec<&String> =
+            self.derived.values().flat_map(|it| [&it.from, &it.to]).collect();
+        let mut inputs = self.without_wording().inputs;
+        inputs.retain(|name, _| sources.contains(&name));
+        Self {
+            timeline: self.timeline.clone(),
+            derived: self.derived.clone(),
+            inputs,
+            ..Self::default()
+        }
     }
 
     /// An imported model has the default one.

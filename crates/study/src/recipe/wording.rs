@@ -7,14 +7,14 @@ use riskglass_core::text::counted;
 use super::error::RecipeError;
 use super::inputs::InputNotes;
 use super::timeline::{Aki, Summary};
-use super::{Outcome, Recipe};
+use super::{DAYS_IN_A_YEAR, Outcome, Recipe};
 
 impl Recipe {
     /// What the model's card says, with what a timeline adds to its limits.
     pub(crate) fn about_model(&self, outcome_column: &str) -> About {
         let mut about = self.about.clone();
         if about.title.is_empty() {
-            about.title = outcome_column.into();
+            about.title = self.label_of(outcome_column).trim_end_matches('?').into();
         }
         if let Some(timeline) = &self.timeline {
             let [start, end] = timeline.window;
@@ -40,7 +40,7 @@ impl Recipe {
             .unwrap_or_else(|| column.into())
     }
 
-    pub(crate) fn notes_on(&self, column: &str) -> Option<&InputNotes> {
+    pub fn notes_on(&self, column: &str) -> Option<&InputNotes> {
         let in_any_case = || {
             self.inputs
                 .iter()
@@ -48,6 +48,17 @@ impl Recipe {
                 .map(|(_, notes)| notes)
         };
         self.inputs.get(column).or_else(in_any_case)
+    }
+
+    /// The notes on a column in any letter case, which are added if there are none.
+    pub fn notes_mut(&mut self, column: &str) -> &mut InputNotes {
+        let known =
+            self.inputs.keys().find(|name| name.trim().to_lowercase() == column.to_lowercase());
+        let name = known
+            .filter(|_| !self.inputs.contains_key(column))
+            .map_or(column, String::as_str)
+            .to_owned();
+        self.inputs.entry(name).or_default()
     }
 
     /// Two recipes for which this is the same give the same risks.
@@ -89,7 +100,6 @@ impl Recipe {
 
     /// Completes "the risk …", for an outcome in time.
     pub(crate) fn horizon_in_words(&self) -> Option<String> {
-        const DAYS_IN_A_YEAR: f64 = 365.25;
         let Outcome { time, horizon, time_unit, column, .. } = &self.outcome;
         let Some(horizon) = *horizon else {
             let end = self.aki().filter(|_| column.eq_ignore_ascii_case(Aki::COLUMN))?.horizon?;

@@ -60,6 +60,13 @@ fn finished_model(
         levels.retain(|level| !is_rare(level));
     }
 
+    for (name, notes) in &mut recorded.inputs {
+        for correction in &mut notes.corrections {
+            correction
+                .to
+                .take_if(|to| cohort.rare_corrections.contains(&(name.clone(), to.clone())));
+        }
+    }
     let holds_patients =
         members.iter().any(Predictor::holds_patients).then(Caution::holds_patients);
     let inputs = chosen.inputs.clone();

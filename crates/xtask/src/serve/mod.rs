@@ -12,13 +12,15 @@ use walkdir::{DirEntry, WalkDir};
 use crate::shell::Shell;
 use crate::tools;
 
+/// The page is served as soon as the first is built. Only a statistical package's file needs the second.
+const PACKAGES: [&str; 2] = ["riskglass-web", "riskglass-converter"];
 const WATCHED: [&str; 4] = ["assets", "crates", "web", "index.html"];
 const WATCH_INTERVAL: Duration = Duration::from_millis(300);
 
 pub fn run(shell: &mut Shell, port: &str) -> Result<()> {
     tools::wasm_bindgen(shell)?;
-    let mut last_edit = latest_edit(&shell.root);
-    let mut files = site::build(shell)?;
+    site::compile(shell, PACKAGES[0])?;
+    let mut files = site::assemble(shell)?;
     let server = Server::http(format!("127.0.0.1:{port}")).map_err(|error| {
         anyhow!("cannot listen on port {port} ({error}); choose another with --port")
     })?;
@@ -33,6 +35,7 @@ pub fn run(shell: &mut Shell, port: &str) -> Result<()> {
             respond(&files, request);
         }
     });
+    let mut last_edit = None;
     loop {
         std::thread::sleep(WATCH_INTERVAL);
         let edit = latest_edit(&shell.root);
@@ -40,10 +43,11 @@ pub fn run(shell: &mut Shell, port: &str) -> Result<()> {
             continue;
         }
         last_edit = edit;
-        match site::build(shell) {
+        let compiled = PACKAGES.iter().try_for_each(|package| site::compile(shell, package));
+        match compiled.and_then(|()| site::assemble(shell)) {
             Ok(files) => {
                 sender.send(files)?;
-                eprintln!("Built again. Reload the page.");
+                eprintln!("The site is up to date. Reload the page after an edit.");
             }
             Err(error) => eprintln!("{error:#}. The last good build is still served."),
         }

@@ -1,6 +1,6 @@
 //! A quick build of the site, from the same `data-trunk` links in `index.html` that Trunk follows.
 //!
-//! Trunk itself takes longer to compile than the site does, and runs wasm-bindgen on all four
+//! Trunk itself takes longer to compile than the site does, and runs wasm-bindgen on all of its
 //! programs after every edit. This runs it only on those that changed, and optimises nothing.
 
 use std::collections::BTreeMap;
@@ -18,11 +18,13 @@ const LINK_START: &str = "<link data-trunk ";
 /// By address.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
-pub fn build(shell: &Shell) -> Result<Files> {
-    shell.run(
-        "cargo build --package riskglass-web --locked --profile serve --target",
-        &[WASM_TARGET],
-    )?;
+/// Compiles one of the packages that hold the site's programs.
+pub fn compile(shell: &Shell, package: &str) -> Result<()> {
+    shell.run("cargo build --locked --profile serve --package", &[package, "--target", WASM_TARGET])
+}
+
+/// Leaves out any program that has not been compiled yet.
+pub fn assemble(shell: &Shell) -> Result<Files> {
     let source = std::fs::read_to_string(shell.root.join(PAGE))?;
     let (mut page, mut files) = (source.clone(), Files::new());
     for (start, _) in source.match_indices(LINK_START) {
@@ -81,17 +83,20 @@ fn add(files: &mut Files, path: &Path, folder: &str) -> Result<()> {
 }
 
 /// A program's script and wasm, from wasm-bindgen.
-fn bind(shell: &Shell, name: &str, target: &str) -> Result<[PathBuf; 2]> {
+fn bind(shell: &Shell, name: &str, target: &str) -> Result<Vec<PathBuf>> {
     let target_folder = std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
     let built = shell.root.join(target_folder).join(WASM_TARGET).join("serve");
     let (program, folder) = (built.join(format!("{name}.wasm")), built.join("bound"));
     let outputs = [format!("{name}.js"), format!("{name}_bg.wasm")].map(|file| folder.join(file));
     let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+    if !program.exists() {
+        return Ok(Vec::new());
+    }
     if outputs.iter().any(|output| modified(output) < modified(&program)) {
         shell.run(
             &format!("wasm-bindgen --no-typescript --no-demangle --target {target} --out-dir"),
             &[&folder.to_string_lossy(), &program.to_string_lossy()],
         )?;
     }
-    Ok(outputs)
+    Ok(outputs.into())
 }

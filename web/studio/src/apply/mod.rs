@@ -18,12 +18,12 @@ use riskglass_ui::{group, page_title, paragraph};
 
 use crate::answered::Answered;
 use crate::app::Step;
-use crate::parts::{afresh, describe, drop_zone, notes_list, reading, with_model};
+use crate::parts::{TABLE_KINDS, afresh, describe, drop_zone, notes_list, reading, with_model};
 use crate::state::{OpenedModel, Sheet, Studio, studio};
 
 #[derive(Clone, Copy)]
 pub struct Applying {
-    table: RwSignal<Option<Arc<Sheet>>>,
+    pub table: RwSignal<Option<Arc<Sheet>>>,
     /// Of the table as the model reads it.
     outline: Answered<Outline>,
     mapping: RwSignal<Mapping>,
@@ -151,14 +151,10 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
     let content = afresh(move || {
         let table = applying.table.get();
         let prompt = table.as_deref().map_or("Drop a spreadsheet here".into(), describe);
-        let kinds = if table.is_some() {
-            "Drop another to replace it."
-        } else {
-            "CSV, TSV, XLSX, XLS or ODS, with a row per patient."
-        };
+        let kinds = if table.is_some() { "Drop another to replace it." } else { TABLE_KINDS };
         let mut parts = vec![drop_zone(&prompt, kinds, Purpose::Apply)];
         if let Some(sheet) = table {
-            parts.push(untrack(|| reading(&sheet, Purpose::Apply)));
+            parts.push(untrack(|| reading(&sheet)));
         }
         Some(parts.into_any())
     });
@@ -179,7 +175,7 @@ fn uses(model: &Arc<OpenedModel>, sheet: &Sheet, outline: &Outline) -> AnyView {
     let is_summarised = sheet.outline.as_ref().is_ok_and(|file| file.columns != outline.columns);
     let summary = is_summarised.then(|| {
         let words = format!(
-            "Its timed measurements are summarised as in training, for {}.",
+            "It is read as the model’s own table was, for {}.",
             counted(outline.rows, "patient")
         );
         group(

@@ -2,11 +2,10 @@
 
 use leptos::prelude::*;
 use riskglass_core::model::card::Unusable;
-use riskglass_core::text::{capitalised, sentence};
+use riskglass_core::text::{capitalised, counted, sentence};
 use riskglass_study::cohort::column_review::ColumnReview;
 use riskglass_study::recipe::{InputKind, InputNotes};
 use riskglass_table::ColumnKind;
-use riskglass_ui::controls::button;
 use riskglass_ui::while_true;
 
 use super::{editor, set_listed};
@@ -38,7 +37,7 @@ enum Role {
 }
 
 impl Column {
-    fn new(studio: Studio, index: usize, name: &str) -> Self {
+    pub fn new(studio: Studio, index: usize, name: &str) -> Self {
         let name = StoredValue::new(name.to_owned());
         let notes = Memo::new(move |_| {
             studio.recipe.read().inputs.get(&*name.read_value()).cloned().unwrap_or_default()
@@ -77,10 +76,19 @@ impl Column {
             return;
         }
         self.edit(|notes| {
-            let InputNotes { label, help, other_names, missing, .. } = notes.clone();
-            let earlier =
-                std::mem::replace(&mut *self.set_aside.write_value(), std::mem::take(notes));
-            *notes = InputNotes { label, help, other_names, missing, kind: Some(kind), ..earlier };
+            let own = std::mem::take(notes);
+            let earlier = std::mem::replace(&mut *self.set_aside.write_value(), own.clone());
+            let InputNotes { label, help, other_names, missing, replace, corrections, .. } = own;
+            *notes = InputNotes {
+                label,
+                help,
+                other_names,
+                missing,
+                replace,
+                corrections,
+                kind: Some(kind),
+                ..earlier
+            };
         });
     }
 
@@ -134,7 +142,15 @@ impl Column {
         matches!(self.role(), Role::Leaking | Role::Allowed | Role::Candidate)
     }
 
-    fn set_used(self, is_used: bool) {
+    /// Whether anything reads its cells: as an input, as the outcome, or as a date to count from.
+    pub fn is_read(self) -> bool {
+        let name = self.name.get_value();
+        self.is_used()
+            || matches!(self.role(), Role::Outcome | Role::Time)
+            || self.studio.recipe.read().derived.values().any(|it| it.from == name || it.to == name)
+    }
+
+    pub fn set_used(self, is_used: bool) {
         let name = self.name.get_value();
         // Stating its kind vouches for the column, and leaves the guard against leaks in force.
         if is_used && self.role() == Role::LeftOut(Unusable::Identifier) {
@@ -228,31 +244,23 @@ fn bars(counts: &[usize]) -> String {
 }
 
 fn status(column: Column, role: Role) -> Option<AnyView> {
-    let ColumnReview { problem, likely_code, .. } = column.profile.get()?;
-    let (class, text, remedy) = match (role, problem, likely_code) {
-        (Role::Outcome, ..) => ("role", "the outcome".into(), None),
-        (Role::Time, ..) => ("role", "the follow-up time, which is never an input".into(), None),
-        (Role::Patient, ..) => ("role", "names the patient".into(), None),
-        (Role::Excluded, ..) => return None,
-        (_, Some(problem), _) => ("message refused", problem, None),
-        (Role::LeftOut(reason), ..) => ("quiet", format!("left out: {reason}"), None),
-        (Role::Leaking, ..) => (
+    let ColumnReview { problem, unreadable, .. } = column.profile.get()?;
+    let (class, text) = match (role, problem) {
+        (Role::Outcome, _) => ("role", "the outcome".into()),
+        (Role::Time, _) => ("role", "the follow-up time, which is never an input".into()),
+        (Role::Patient, _) => ("role", "names the patient".into()),
+        (Role::Excluded, _) => return None,
+        (_, Some(problem)) => ("message refused", problem),
+        (Role::LeftOut(reason), _) => ("quiet", format!("left out: {reason}")),
+        _ if unreadable > 0 => (
             "message refused",
-            "it would mislead the model; see “Checks before training”".into(),
-            None,
+            format!("{} cannot be read; see “Cells to check”", counted(unreadable, "cell")),
         ),
-        (Role::Allowed, ..) => ("message", "you allowed it past the guards".into(), None),
-        (Role::Candidate, _, code) => {
-            let code = code?.to_string();
-            let text = format!("{code} may be a code for a missing value");
-            (
-                "message",
-                text,
-                Some(button("link", "It means missing", move || {
-                    column.edit(|notes| notes.missing.push(code.clone()))
-                })),
-            )
+        (Role::Leaking, _) => {
+            ("message refused", "it would mislead the model; see “Checks before training”".into())
         }
+        (Role::Allowed, _) => ("message", "you allowed it past the guards".into()),
+        (Role::Candidate, _) => return None,
     };
-    Some(view! { <p class=format!("status {class}")>{sentence(&text)}" "{remedy}</p> }.into_any())
+    Some(view! { <p class=format!("status {class}")>{sentence(&text)}</p> }.into_any())
 }

@@ -2,21 +2,21 @@
 
 mod column;
 mod constraints;
+mod derived;
 mod editor;
 mod guards;
+mod odd_cells;
 mod outcome;
 mod timeline;
 
 use leptos::prelude::*;
-use riskglass_studio_worker::tables::Purpose;
-use riskglass_study::Recipe;
 use riskglass_study::cohort::column_review::ColumnReview;
 use riskglass_study::cohort::review::Checked;
 use riskglass_ui::controls::button;
 use riskglass_ui::{group, page_title, paragraph, while_true};
 
 use crate::app::Step;
-use crate::parts::{afresh, card, describe, not_yet, reading};
+use crate::parts::{afresh, card, describe, not_yet, notes_list, reading};
 use crate::state::{Studio, studio};
 pub use outcome::{event, patient};
 
@@ -39,7 +39,17 @@ pub fn page() -> AnyView {
                 );
                 group(
                     "review",
-                    vec![side, card("Columns", vec![advice, column::list(&outline.columns)])],
+                    vec![
+                        side,
+                        group(
+                            "stack",
+                            vec![
+                                odd_cells::list(&outline.columns),
+                                card("Columns", vec![advice, column::list(&outline.columns)]),
+                                derived::panel(&outline.columns),
+                            ],
+                        ),
+                    ],
                 )
             };
             let is_read = move || studio.review.with(|_| ()).is_some();
@@ -56,7 +66,10 @@ pub fn page() -> AnyView {
         let reset = move || {
             if window().confirm_with_message("Clear every setting for this table?") == Ok(true) {
                 studio.work.run("Clearing", async move {
-                    studio.set_recipe(Recipe::default()).await.map(|()| studio.remember())
+                    studio
+                        .set_recipe(studio.fresh_recipe().await?)
+                        .await
+                        .map(|()| studio.remember())
                 });
             }
         };
@@ -71,13 +84,21 @@ pub fn page() -> AnyView {
         Some(
             (
                 title,
-                untrack(|| reading(&sheet, Purpose::Learn)),
+                untrack(|| reading(&sheet)),
+                shaping_notes(studio),
                 sheet.outline.clone().ok().map(|file| untrack(|| timeline::panel(&file.columns))),
                 body,
             )
                 .into_any(),
         )
     })
+}
+
+/// A timeline's own panel says what it did.
+fn shaping_notes(studio: Studio) -> Option<AnyView> {
+    let shaped =
+        studio.shaped.get().filter(|_| studio.recipe.read_untracked().timeline.is_none())?;
+    Some(group("card reading", vec![notes_list(&shaped.warnings)?]))
 }
 
 impl Studio {

@@ -3,8 +3,8 @@
 use riskglass_study::apply::matching::{Matched, match_inputs};
 use riskglass_study::apply::scoring::{ScoreColumns, scorable};
 use riskglass_study::cohort::column_review::MAX_LISTED_LEVELS;
-use riskglass_study::cohort::timeline;
-use riskglass_study::{ExternalCohort, ExternalValidation, StatedOutcome, outcomes_for};
+use riskglass_study::cohort::shape;
+use riskglass_study::{ExternalCohort, ExternalValidation, Recipe, StatedOutcome, outcomes_for};
 use riskglass_table::{Cell, Coding, Mapping, Row, RowReader, Table};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -18,8 +18,9 @@ impl WorkerState {
             return Ok(table);
         }
         let file = self.other.as_ref().ok_or("no table is open")?;
-        let table =
-            timeline::for_model(file, self.calculator()?.model())?.unwrap_or_else(|| file.clone());
+        let model = self.calculator()?.model();
+        let mut table = shape::rows_for_model(file, model)?.unwrap_or_else(|| file.clone());
+        shape::add_model_columns(&mut table, model, &Recipe::of_model(model)?)?;
         Ok(self.other_for_model.get_or_init(|| table))
     }
 

@@ -29,7 +29,7 @@ use applying::{
 use exploring::{Explore, WriteTable};
 use importing::Import;
 use publishing::{OpenModel, Publish, Reword};
-use tables::{FindLayout, OpenTable, ReadRecipe, Review, Shape};
+use tables::{FindLayout, Mend, OpenTable, ReadRecipe, Review, Shape};
 use training::{Prepare, RunJob, SetContext};
 
 /// Why a request failed, in words for the user.
@@ -40,7 +40,7 @@ pub type Problem = Box<dyn std::error::Error>;
 pub struct WorkerState {
     /// The table to learn from, as it was read.
     file: Option<Table>,
-    /// The same with a row per patient, if it is one of timed measurements.
+    /// The same as its recipe shapes it.
     cohort: Option<Table>,
     /// Its columns as last reviewed, each beside what its profile came from.
     profiles: Vec<((InputNotes, bool), ColumnReview)>,
@@ -81,7 +81,7 @@ pub trait Task: Message {
 type Handler = fn(&[u8], &mut WorkerState) -> Result<Vec<u8>, Problem>;
 
 riskglass_core::messages!(fn handler -> Handler = run_encoded for [
-    OpenTable, FindLayout, Shape, Explore, WriteTable, Import, ReadRecipe, Review,
+    OpenTable, FindLayout, Shape, Explore, WriteTable, Import, ReadRecipe, Review, Mend,
     Prepare, SetContext, RunJob, OpenModel, Publish, Reword, OutlineOther, MatchInputs,
     OutcomeLevels, ReadRows, AnswerRows, WriteScores, Validate, Recalibrate,
 ]);
@@ -94,7 +94,7 @@ fn run_encoded<T: Task>(task: &[u8], state: &mut WorkerState) -> Result<Vec<u8>,
 /// Runs the worker.
 pub fn start() {
     let mut state = WorkerState::default();
-    riskglass_worker::answer_messages(move |message| {
+    riskglass_scope::answer_messages(move |message| {
         let message = Array::from(&message);
         let handler = handler(&message.get(0).as_string().unwrap_or_default())
             .ok_or("there is no such task")?;

@@ -2,11 +2,15 @@
 
 use std::cell::OnceCell;
 
+use riskglass_core::text::counted;
+use riskglass_dataset::Dataset;
 use riskglass_study::Recipe;
 use riskglass_study::cohort::column_review::{self, ColumnReview};
+use riskglass_study::cohort::mending::mend;
 use riskglass_study::cohort::review::{self, Checked};
+use riskglass_study::cohort::shape;
 use riskglass_study::cohort::timeline::{self, Layout};
-use riskglass_study::recipe::Timeline;
+use riskglass_study::recipe::{InputNotes, Timeline};
 use riskglass_table::{Table, TableError};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -23,14 +27,26 @@ pub enum Purpose {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct OpenTable {
     pub purpose: Purpose,
-    pub sheet: Option<String>,
+    pub layout: riskglass_table::Layout,
+    /// Whether the attachment is a `Dataset` from the converter, in place of the file.
+    pub is_dataset: bool,
+    /// A REDCap data dictionary's file.
+    pub dictionary: Option<ByteBuf>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub enum Opening {
-    Opened(Outline),
-    /// Any of these sheets could be the data.
-    WhichSheet(Vec<String>),
+/// What the user must say before a file can be read.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum LayoutQuestion {
+    /// Any of these could be the data.
+    Sheet(Vec<String>),
+    /// With its row's number.
+    SecondRow(u64),
+}
+
+impl OpenTable {
+    pub fn new(purpose: Purpose) -> Self {
+        Self { purpose, layout: Default::default(), is_dataset: false, dictionary: None }
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -58,13 +74,28 @@ impl Outline {
 }
 
 impl Task for OpenTable {
-    type Answer = Opening;
+    type Answer = Result<Outline, LayoutQuestion>;
 
-    fn run(self, state: &mut WorkerState) -> Result<Opening, Problem> {
-        let table = match Table::read_sheet(&state.take_attachment(), self.sheet.as_deref()) {
-            Err(TableError::UnclearSheet(sheets)) => return Ok(Opening::WhichSheet(sheets)),
+    fn run(self, state: &mut WorkerState) -> Result<Self::Answer, Problem> {
+        let bytes = state.take_attachment();
+        let read = if self.is_dataset {
+            Table::from_dataset(rmp_serde::from_slice::<Dataset>(&bytes)?)
+        } else {
+            Table::read_with(&bytes, &self.layout)
+        };
+        let mut table = match read {
+            Err(TableError::UnclearSheet(sheets)) => return Ok(Err(LayoutQuestion::Sheet(sheets))),
+            Err(TableError::UnclearSecondRow(row)) => {
+                return Ok(Err(LayoutQuestion::SecondRow(row)));
+            }
             table => table?,
         };
+        if table.row_count() == 0 && self.purpose == Purpose::Learn {
+            return Err(TableError::NoRows.into());
+        }
+        if let Some(dictionary) = &self.dictionary {
+            table.apply_dictionary(&Table::read(dictionary)?)?;
+        }
         let outline = Outline::of(&table);
         match self.purpose {
             Purpose::Learn => {
@@ -72,7 +103,7 @@ impl Task for OpenTable {
             }
             Purpose::Apply => (state.other, state.other_for_model) = (Some(table), OnceCell::new()),
         }
-        Ok(Opening::Opened(outline))
+        Ok(Ok(outline))
     }
 }
 
@@ -85,16 +116,36 @@ pub struct ReadRecipe {
 }
 
 impl Task for ReadRecipe {
-    /// With the columns that were dropped.
+    /// With a note on each kind of thing that was dropped.
     type Answer = (Recipe, Vec<String>);
 
     fn run(self, state: &mut WorkerState) -> Result<Self::Answer, Problem> {
         let mut recipe = Recipe::from_toml(&riskglass_table::decode(&self.file))?;
         recipe.timeline = timeline::of_recipe(state.file()?, &recipe);
-        let table = timeline::table_for(state.file()?, &recipe)?;
-        let dropped =
-            if self.drops_absent { review::drop_absent(&mut recipe, &table) } else { Vec::new() };
-        Ok((review::respelled(recipe, &table)?, dropped))
+        let (file, mut notes) = (state.file()?, Vec::new());
+        if self.drops_absent {
+            let plain =
+                shape::table_for(file, &Recipe { derived: Default::default(), ..recipe.clone() })?;
+            recipe.derived.retain(|name, it| {
+                plain.find(name).is_err() && plain.find(&it.from).and(plain.find(&it.to)).is_ok()
+            });
+            let moved = review::drop_moved_corrections(&mut recipe, &plain);
+            if moved > 0 {
+                notes.push(format!(
+                    "{} could not be kept, since those rows have changed",
+                    counted(moved, "correction")
+                ));
+            }
+            let table = shape::table_for(file, &recipe)?;
+            if let absent @ [_, ..] = &review::drop_absent(&mut recipe, &table)[..] {
+                notes.push(format!(
+                    "these columns are no longer in the table, so their settings are dropped: {}",
+                    absent.join(", ")
+                ));
+            }
+        }
+        let table = shape::prepare(file, &mut recipe)?;
+        Ok((review::respelled(recipe, &table)?, notes))
     }
 }
 
@@ -109,18 +160,43 @@ impl Task for FindLayout {
     }
 }
 
-/// Makes a row per patient from timed measurements, or goes back to the table as it was read.
+/// Makes the table that a recipe is about.
 #[derive(Serialize, Deserialize)]
-pub struct Shape(pub Option<Timeline>);
+pub struct Shape(pub Recipe);
 
 impl Task for Shape {
+    /// `None` if it has the file's own rows and columns.
     type Answer = Option<Outline>;
 
     fn run(self, state: &mut WorkerState) -> Result<Option<Outline>, Problem> {
         let file = state.file()?;
-        (state.cohort, state.profiles) =
-            (self.0.map(|timeline| timeline::widen(file, &timeline)).transpose()?, Vec::new());
-        Ok(state.cohort.as_ref().map(Outline::of))
+        let table = shape::table_for(file, &self.0)?;
+        let mut outline = (self.0.timeline.is_some() || table.names() != file.names())
+            .then(|| Outline::of(&table));
+        if let Some(outline) = &mut outline {
+            outline.warnings.retain(|warning| !file.warnings().contains(warning));
+        }
+        (state.cohort, state.profiles) = (Some(table), Vec::new());
+        Ok(outline)
+    }
+}
+
+/// Has the recipe change a column's `cell` to `to`, or to a blank if that is empty.
+#[derive(Serialize, Deserialize)]
+pub struct Mend {
+    pub recipe: Recipe,
+    pub column: String,
+    pub cell: String,
+    pub to: String,
+}
+
+impl Task for Mend {
+    /// The column's new notes.
+    type Answer = InputNotes;
+
+    fn run(mut self, state: &mut WorkerState) -> Result<InputNotes, Problem> {
+        mend(state.cohort()?, &mut self.recipe, &self.column, &self.cell, &self.to)?;
+        Ok(self.recipe.notes_mut(&self.column).clone())
     }
 }
 

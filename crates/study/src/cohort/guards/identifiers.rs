@@ -151,7 +151,7 @@ fn is_below(a: &str, b: &str) -> bool {
 }
 
 /// Whether a column, which has one of `values` for each patient, holds dates, free text or ids.
-pub(crate) fn is_identifier(input: &Input, kind: ColumnKind, values: &[f64]) -> bool {
+pub(crate) fn names_patients(input: &Input, kind: ColumnKind, values: &[f64]) -> bool {
     match input.kind {
         Kind::Category(_) => matches!(kind, ColumnKind::Date | ColumnKind::Text),
         Kind::Number(_) => is_serial_number(&input.name, values),

@@ -1,4 +1,5 @@
-//! Finds columns that nearly give the outcome away, and so were probably recorded after it.
+//! Finds columns that nearly give the outcome away, and so were probably recorded after it, or that
+//! predict its censoring.
 //!
 //! A column, or a pair, is binned with blanks as a bin of their own. Each half of the rows is
 //! ranked by its bins' event rates in the other half, so chance alone gives an AUC near 0.5.

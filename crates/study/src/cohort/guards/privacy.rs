@@ -10,7 +10,9 @@ use crate::recipe::{Columns, Recipe};
 
 /// Refuses a filter or an event that names such a level. `file` has every row, unfiltered.
 pub(crate) fn check(file: &Table, recipe: &Recipe) -> Result<(), StudyError> {
-    let mut named = vec![(file.find(&recipe.outcome.column)?, recipe.outcome.positive.clone())];
+    let outcome = file.find(&recipe.outcome.column)?;
+    let events = recipe.outcome.positive.iter().map(|level| file.as_labelled(outcome, level));
+    let mut named = vec![(outcome, events.collect::<Vec<_>>())];
     for filter in &recipe.filters {
         named.extend(filters::named_levels(file, filter));
     }
@@ -50,4 +52,20 @@ pub(crate) fn rare_levels(table: &Table, columns: &Columns, column: usize) -> Ve
         .filter(|(_, holders)| holders.len() < MIN_PATIENTS)
         .map(|(name, _)| name)
         .collect()
+}
+
+/// The values that cells were corrected to and that few patients have, each with its column.
+pub(crate) fn rare_corrections(mended: &Table, recipe: &Recipe) -> Vec<(String, String)> {
+    let mut found = Vec::new();
+    for (name, notes) in recipe.inputs.iter().filter(|(_, notes)| !notes.corrections.is_empty()) {
+        let Ok(column) = mended.find(name) else { continue };
+        let (all, rare) =
+            (mended.levels(column).names, rare_levels(mended, &recipe.columns, column));
+        let values = notes.corrections.iter().filter_map(|correction| correction.to.clone());
+        let is_rare = |value: &String| {
+            !value.is_empty() && (is_listed(value, &rare) || !is_listed(value, &all))
+        };
+        found.extend(values.filter(is_rare).map(|value| (name.clone(), value)));
+    }
+    found
 }

@@ -1,4 +1,4 @@
-//! Why timed measurements cannot be summarised or staged.
+//! Why timed measurements cannot be summarised or staged, or dates cannot give an interval.
 
 use riskglass_core::text::significant;
 use riskglass_table::TableError;
@@ -12,6 +12,10 @@ pub enum TimelineError {
     Table(#[from] TableError),
     #[error(transparent)]
     Recipe(#[from] RecipeError),
+    #[error("“{0}” cannot be made from dates, since the table already has a column of that name")]
+    NameTaken(String),
+    #[error("“{0}” does not hold dates")]
+    NotDates(String),
     #[error("name the column that holds the {0}")]
     UnnamedColumn(&'static str),
     #[error("there are {count} measures, and the limit is {limit}")]

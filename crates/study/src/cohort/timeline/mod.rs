@@ -18,11 +18,6 @@ pub use error::TimelineError;
 pub use layout::{Layout, layout};
 use records::{Measurement, Patient, Records};
 
-/// The table that the rest of a recipe is about.
-pub fn table_for(table: &Table, recipe: &Recipe) -> Result<Table, TimelineError> {
-    of_recipe(table, recipe).map_or_else(|| Ok(table.clone()), |timeline| widen(table, &timeline))
-}
-
 /// A recipe's timeline. A measure that the recipe names as a column, with no ending, is a fixed one.
 pub fn of_recipe(table: &Table, recipe: &Recipe) -> Option<Timeline> {
     let mut timeline = recipe.timeline.clone()?;
@@ -67,7 +62,7 @@ pub fn widen(table: &Table, timeline: &Timeline) -> Result<Table, TimelineError>
 }
 
 /// `table` summarised as the model's own was, if it is one of timed measurements like that one.
-pub fn for_model(table: &Table, model: &Model) -> Result<Option<Table>, TimelineError> {
+pub(super) fn for_model(table: &Table, model: &Model) -> Result<Option<Table>, TimelineError> {
     let Some(timeline) = of_recipe(table, &Recipe::of_model(model)?) else { return Ok(None) };
     let found = layout(table, &timeline).timeline;
     let is_timed = [&found.patient, &found.time].iter().all(|name| table.find(name).is_ok())
