@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import time
+import venv
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -67,6 +68,15 @@ def peak_megabytes(*args: object) -> float:
 def native(job: str, *args: object, folder: Path = FOLDER) -> Any:
     bench = ("cargo", "bench", "--quiet", "--package", "riskglass", "--bench", "native")
     return json.loads(run(*bench, "--", job, folder, *args))
+
+
+def survival_python(*args: object) -> Any:
+    """Runs a script that prints JSON, on one thread, with requirements-survival.txt installed."""
+    folder = FOLDER / "survival-python"
+    if not folder.exists():
+        venv.create(folder, with_pip=True)
+    run(folder / "bin/pip", "install", "--quiet", "-r", "tests/requirements-survival.txt")
+    return json.loads(run("env", "OMP_NUM_THREADS=1", folder / "bin/python", *args))
 
 
 def in_studio(job: str, *args: object) -> Any:

@@ -2,6 +2,7 @@
 //! reads one JSON object from it.
 
 mod cohort;
+mod hazards;
 mod learners;
 
 use std::path::Path;
@@ -33,6 +34,7 @@ fn main() -> Result<()> {
         ["learner", folder, learner] => {
             learners::time(Path::new(folder), &serde_json::from_str(learner)?)?
         }
+        ["cox", folder] => hazards::time(&table(Path::new(folder), "followed.csv")?)?,
         ["train", folder, settings, seed] => {
             train(Path::new(folder), &serde_json::from_str(settings)?, seed.parse()?)?
         }

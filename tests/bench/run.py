@@ -14,6 +14,7 @@ from cohort import bench_cohort
 from common import FOLDER, INPUTS, SUPPORT2, run
 from datasets import bench_datasets
 from ensembles import bench_explaining, bench_scoring, reference_ensemble
+from hazards import bench_cox
 from imported import bench_interfaces, bench_sampling, bench_trees
 from learners import bench_learners
 from scale import bench_growth, bench_reading, bench_shapes
@@ -73,6 +74,7 @@ def main() -> None:
         "cohort": lambda: on_cohorts(bench_cohort),
         "interfaces": lambda: bench_interfaces(train, test),
         "learners": lambda: on_cohorts(bench_learners),
+        "cox": bench_cox,
         "type": bench_typing,
         "simulations": run_simulations,
     }

@@ -39,7 +39,7 @@ async function agreesWith(cli, page) {
   const { risk } = firstRecord(cli(["predict", "m.rgm", "p.csv"], { "p.csv": PATIENT_TABLE }));
   await goTo(page, "Calculator");
   const calculator = new Calculator(page);
-  await calculator.enter(PATIENT);
+  await calculator.enter({ ...PATIENT, smoker: "Yes" });
   await press(page.getByRole("group", { name: "View" }), "Table");
   await expect(page.getByText(/^Exact Shapley values/)).toBeVisible();
   const total = (await rowsOf(page.getByRole("table").first())).at(-1);

@@ -63,7 +63,9 @@ test("a sheet with five faults becomes a model without leaving the page", async 
   await press(studio.item("Cells of score"), "Leave the column out");
   await studio.train();
 
-  const [recipe, model] = [(await studio.publish("Recipe")).toString(), await studio.publish("Model file")];
+  const model = await studio.publish("Model file");
+  expect((await studio.publish("Recipe")).toString()).not.toMatch(/7250|72\.5|pending|femal"/);
+  const recipe = (await studio.download(page.getByRole("button", { name: "Download the settings" }))).toString();
   expect(recipe).not.toMatch(/7250|pending|femal"/);
   cli(["train", "ward.csv", "--recipe", "r.toml", "-o", "m.rgm"], { "ward.csv": faultySheet(), "r.toml": recipe });
   expect(cli.read("m.rgm").equals(model)).toBe(true);

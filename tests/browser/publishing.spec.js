@@ -49,7 +49,7 @@ test("an XLSX becomes one HTML file that gives the command line's risk with no n
 
   const disk = await fromDisk(browser, info.outputPath("calculator.html"));
   const calculator = new Calculator(disk.page);
-  await calculator.enter({ age: "71", lactate: "3.4", smoker: "1", ward: "surgical" });
+  await calculator.enter({ age: "71", lactate: "3.4", smoker: "Yes", ward: "surgical" });
   cli(["train", "cohort.xlsx", "--outcome", "died", "-o", "m.rgm"], { "cohort.xlsx": workbook });
   const { risk } = firstRecord(cli(["predict", "m.rgm", "p.csv"], { "p.csv": "age,lactate,smoker,ward\n71,3.4,1,surgical\n" }));
   expect(Math.abs((await disk.page.evaluate(() => window.risks.at(-1))) - risk)).toBeLessThan(1e-6);

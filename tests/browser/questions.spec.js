@@ -193,7 +193,7 @@ test.describe("Train", () => {
     await expect(make).toBeDisabled();
   });
 
-  test("a column that predicts censoring gets no odds ratio", async ({ studio, page }) => {
+  test("a column that predicts censoring gets a hazard ratio near 1", async ({ studio, page }) => {
     // Follow-up ends on one date, so those who entered late are censored early.
     const registry = lines("year,age,years,died", 900, (row) => {
       const [year, lifetime] = [1995 + (row % 20), 0.1 + ((row * 37) % 293) / 12];
@@ -202,8 +202,9 @@ test.describe("Train", () => {
     await studio.give({ "registry.csv": registry, "r.toml": "outcome = { column = 'died', positive = ['1'], time = 'years', horizon = 10 }" });
     await studio.step("Cohort");
     await press(page, "Baseline table");
-    await expect(page.getByText("“year” has no odds ratio")).toBeVisible();
-    expect((await rowsOf(page.getByRole("table", { name: "Odds ratios" }))).map(([term]) => term)).toEqual(["age"]);
+    const [[term, ratio]] = await rowsOf(page.getByRole("table", { name: "Hazard ratios" }));
+    expect(term).toBe("year");
+    expect(Math.abs(parseFloat(ratio) - 1)).toBeLessThan(0.05);
   });
 });
 

@@ -26,7 +26,7 @@ test("what is set in review reaches the model, which is the command line's", asy
   await expect(studio.confirmButton).toHaveText(`Confirm ${deaths} of ${ROWS.length}, and go on`);
   await studio.choose("Patient id, if a patient can have several rows", "who");
 
-  await press(studio.item("age"), "It means missing");
+  await press(page.getByRole("group", { name: "-99", exact: true }), "Treat as missing");
   const age = await studio.edit("age");
   await studio.fill({ Label: "Age", Unit: "years", "Possible range": "old" }, age);
   await expect(age).toContainText("Write two numbers");
@@ -83,7 +83,7 @@ test("a bad file says why, and what was open stays open", async ({ studio, page 
   await expect(studio.guards).toContainText("at least 10 of each");
   await studio.step("Open");
   await studio.give({ "typo.csv": table(HEADER, (cells, index) => (index === 5 ? ["7o", ...cells.slice(1)] : cells)) });
-  await expect(studio.item("age")).toContainText("Row 7, column “age”: “7o” is not a number");
+  await expect(studio.item("Cells of age")).toContainText(/7o.*row 7/i);
   await studio.step("Open");
   for (const [name, content, message] of [
     ["ragged.csv", "a,b\n1,2\n1,2,3", "row 3 has 3 cells"],

@@ -95,7 +95,7 @@ fn every_learner_makes_a_model_that_predicts_and_explains() {
         "few.csv",
         folder.text("indo_rct.csv").lines().take(3).collect::<Vec<_>>().join("\n"),
     );
-    for learner in Learner::all() {
+    for learner in Learner::all().into_iter().filter(|learner| learner.info().id != "cox") {
         let line = format!("train {TRIAL} -o m.rgm --model {}", learner.info().id);
         if learner.keeps_patients() {
             folder.refuse(&line, "agree with --keep-patients");

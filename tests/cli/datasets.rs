@@ -11,7 +11,9 @@ fn folder() -> Folder {
 }
 
 fn train(folder: &Folder, format: &str) {
-    folder.succeed(&format!("train cohort.{format} --outcome died --exclude ward --recipe small.toml -o m.rgm"));
+    folder.succeed(&format!(
+        "train cohort.{format} --outcome died --exclude ward --recipe small.toml -o m.rgm"
+    ));
 }
 
 fn risks(folder: &Folder, format: &str) -> Vec<String> {
@@ -53,9 +55,12 @@ fn a_labelled_file_gives_a_labelled_model_that_reads_labels_and_codes() {
 #[test]
 fn a_cut_file_is_named_as_such() {
     let folder = folder();
-    for (format, name) in [("sav", "SPSS"), ("dta", "Stata"), ("parquet", "Parquet"), ("sas7bdat", "SAS")] {
+    for (format, name) in
+        [("sav", "SPSS"), ("dta", "Stata"), ("parquet", "Parquet"), ("sas7bdat", "SAS")]
+    {
         folder.write("cut", &folder.bytes(&format!("cohort.{format}"))[..3001]);
-        let run = folder.refuse("describe cut", &format!("this {name} file is damaged or cut short"));
+        let run =
+            folder.refuse("describe cut", &format!("this {name} file is damaged or cut short"));
         assert!(!run.stderr.contains("panicked"), "{}", run.stderr);
     }
 }

@@ -4,37 +4,12 @@ use calamine::Reader;
 use riskglass_core::math::sorted;
 use serde_json::Value;
 
-use crate::support::{Folder, Run, assert_close, records};
+use crate::support::{Folder, Run, assert_close, assert_matches, records};
 
 fn cohort() -> (Folder, Value) {
     let folder = Folder::with(&["tests/fixtures/statistics"]);
     let expected = serde_json::from_str(&folder.text("expected.json")).unwrap();
     (folder, expected)
-}
-
-/// `got` may hold more keys than `want`.
-#[track_caller]
-fn assert_matches(got: &Value, want: &Value, place: &str) {
-    match want {
-        Value::Object(parts) => parts
-            .iter()
-            .for_each(|(key, want)| assert_matches(&got[key], want, &format!("{place}.{key}"))),
-        Value::Array(items) => {
-            assert_eq!(got.as_array().map(Vec::len), Some(items.len()), "{place}");
-            for index in 0..items.len() {
-                assert_matches(&got[index], &items[index], &format!("{place}[{index}]"));
-            }
-        }
-        Value::Number(number) => assert!(
-            got.as_f64().is_some_and(|got| (got - number.as_f64().unwrap()).abs() < 1e-8),
-            "{place}: {got} against {want}"
-        ),
-        _ => assert_eq!(got, want, "{place}"),
-    }
-}
-
-fn json(folder: &Folder, line: &str) -> Value {
-    folder.succeed(&format!("{line} --json")).json().remove(0)
 }
 
 fn assert_says(run: &Run, remarks: &[&str]) {
@@ -59,7 +34,7 @@ fn the_baseline_table_picks_each_test_and_matches_it() {
             "Welch’s ANOVA, Kruskal-Wallis, Kruskal-Wallis, Kruskal-Wallis, Chi-square, Fisher",
         ),
     ] {
-        let got = &json(&folder, &format!("describe cohort.csv --by {by} --exclude {others}"))["baseline"]
+        let got = &folder.json(&format!("describe cohort.csv --by {by} --exclude {others}"))["baseline"]
             ["variables"];
         assert_eq!(
             got.as_array()
@@ -73,7 +48,7 @@ fn the_baseline_table_picks_each_test_and_matches_it() {
         assert_matches(got, &expected[format!("by_{by}")], by);
     }
     // Too many tables to list: 10,000 shuffles give p within 0.02 of R's exact one.
-    let blood = &json(&folder, "describe cohort.csv --by ward")["baseline"]["variables"][6];
+    let blood = &folder.json("describe cohort.csv --by ward")["baseline"]["variables"][6];
     assert_eq!(blood["test"], "Fisher, simulated");
     assert_close(&blood["p"], &expected["blood_by_ward"], 0.02);
     for (name, want) in expected["normality"].as_object().unwrap() {
@@ -87,14 +62,13 @@ fn the_baseline_table_picks_each_test_and_matches_it() {
 }
 
 #[test]
-fn odds_ratios_match_with_and_without_censoring() {
+fn odds_ratios_and_hazard_ratios_match() {
     let (folder, expected) = cohort();
-    let ratios = |more: &str, kind: &str| -> Value {
-        let got = json(
-            &folder,
-            &format!("describe cohort.csv --by died --exclude rare_test,allergy,blood{more}"),
-        );
-        got["baseline"]["odds_ratios"]["terms"]
+    let ratios = |more: &str, table: &str, kind: &str| -> Value {
+        let got = folder.json(&format!(
+            "describe cohort.csv --by died --exclude rare_test,allergy,blood{more}"
+        ));
+        got["baseline"][table]["terms"]
             .as_array()
             .unwrap()
             .iter()
@@ -102,12 +76,12 @@ fn odds_ratios_match_with_and_without_censoring() {
             .collect()
     };
     for kind in ["univariable", "multivariable"] {
-        assert_matches(&ratios(",months", kind), &expected[kind], kind);
+        assert_matches(&ratios(",months", "odds_ratios", kind), &expected[kind], kind);
     }
     assert_matches(
-        &ratios(" --time months --horizon 12", "multivariable"),
-        &expected["weighted"],
-        "weighted",
+        &ratios(" --time months --horizon 12", "hazard_ratios", "multivariable"),
+        &expected["hazard_ratios"],
+        "hazard ratios",
     );
 }
 
@@ -115,10 +89,8 @@ fn odds_ratios_match_with_and_without_censoring() {
 fn kaplan_meier_and_the_log_rank_test_match() {
     let (folder, expected) = cohort();
     for (by, more) in [("ward", ""), ("score", "--cut 3")] {
-        let got = json(
-            &folder,
-            &format!("survival cohort.csv --time months --event died --by {by} {more}"),
-        );
+        let got = folder
+            .json(&format!("survival cohort.csv --time months --event died --by {by} {more}"));
         assert_matches(&got, &expected[format!("survival_by_{by}")], by);
     }
 }
@@ -143,7 +115,7 @@ fn awkward_survival_data_get_an_answer_or_a_message() {
         "{}",
         run.stdout
     );
-    assert_eq!(json(&folder, "survival t.csv --time t --event e")["log_rank"], Value::Null);
+    assert_eq!(folder.json("survival t.csv --time t --event e")["log_rank"], Value::Null);
     folder.write("t.csv", rows.replace("2,1,a", "-2,1,a"));
     folder.refuse("survival t.csv --time t --event e", "row 3, column “t”: -2 is not possible");
 }
@@ -157,7 +129,7 @@ fn constant_blank_and_separating_columns_are_named_and_give_no_nan() {
     folder.write("t.csv", format!("same,empty,splits,fine,y\n{rows}"));
     assert_says(&folder.succeed("describe t.csv --by y"), &["have no test: same, empty"]);
     let terms =
-        &json(&folder, "describe t.csv --by y --adjust fine")["baseline"]["odds_ratios"]["terms"];
+        &folder.json("describe t.csv --by y --adjust fine")["baseline"]["odds_ratios"]["terms"];
     assert!(terms[0]["name"] == "splits" && terms[0]["univariable"].is_null());
     assert_eq!(terms[1]["univariable"], terms[1]["multivariable"]);
     assert_says(&folder.succeed("impute t.csv"), &["dropped “empty”, which is 100.0% blank"]);

@@ -82,7 +82,6 @@ fn a_faulty_formula_is_refused_at_its_line() {
         ("2 * age²", "powers are written x^2"),
         ("2 * (age", "expected “)”"),
         ("1.2.3 * age", "“1.2.3” is not a number"),
-        ("ln(age + lactate)", "only one input"),
         ("age / 0", "no finite value"),
         ("1 / 2 age", "write *"),
         ("2 * (ward = day case)", "quotation marks"),

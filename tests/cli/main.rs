@@ -6,6 +6,7 @@ mod comparing;
 mod datasets;
 mod describing;
 mod exploring;
+mod hazards;
 mod importing;
 mod importing_formulas;
 mod importing_libraries;

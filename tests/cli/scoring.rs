@@ -146,14 +146,16 @@ fn files_of_format_2_open_whole_and_give_the_same_risks() {
 }
 
 #[test]
-fn a_file_of_format_4_gives_the_same_ranges() {
-    let folder = Folder::with(&["tests/fixtures/format4"]);
-    let now = folder.succeed("predict trained.rgm trained.csv").records();
-    let then = records(&folder.text("trained.csv"));
-    assert_eq!(now.len(), then.len());
-    for (now, then) in now.iter().zip(&then) {
-        for column in ["risk", "risk_low", "risk_high", "estimate_low", "estimate_high"] {
-            assert_close(&number(now, column).into(), &number(then, column).into(), 1e-9);
+fn files_of_formats_4_and_5_give_the_same_ranges() {
+    for (format, name) in [(4, "trained"), (5, "competing"), (5, "formula")] {
+        let folder = Folder::with(&[&format!("tests/fixtures/format{format}")]);
+        let now = folder.succeed(&format!("predict {name}.rgm {name}.csv")).records();
+        let then = records(&folder.text(&format!("{name}.csv")));
+        assert_eq!(now.len(), then.len());
+        for (now, then) in now.iter().zip(&then) {
+            for column in ["risk", "risk_low", "risk_high", "estimate_low", "estimate_high"] {
+                assert_close(&number(now, column).into(), &number(then, column).into(), 1e-9);
+            }
         }
     }
 }

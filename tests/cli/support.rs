@@ -75,6 +75,10 @@ impl Folder {
         run
     }
 
+    pub fn json(&self, line: &str) -> Value {
+        self.succeed(&format!("{line} --json")).json().remove(0)
+    }
+
     /// Checks that the command fails cleanly, says `message` and leaves no file behind.
     pub fn refuse(&self, line: &str, message: &str) -> Run {
         let files = || self.0.path().read_dir().unwrap().count();
@@ -110,4 +114,27 @@ pub fn assert_close(got: &Value, want: &Value, tolerance: f64) {
         (got.as_f64().unwrap() - want.as_f64().unwrap()).abs() <= tolerance,
         "{got} against {want}"
     );
+}
+
+/// `got` may hold more keys than `want`.
+#[track_caller]
+pub fn assert_matches(got: &Value, want: &Value, place: &str) {
+    match want {
+        Value::Object(parts) => {
+            for (key, want) in parts {
+                assert_matches(&got[key], want, &format!("{place}.{key}"));
+            }
+        }
+        Value::Array(items) => {
+            assert_eq!(got.as_array().map(Vec::len), Some(items.len()), "{place}");
+            for index in 0..items.len() {
+                assert_matches(&got[index], &items[index], &format!("{place}[{index}]"));
+            }
+        }
+        Value::Number(number) => assert!(
+            got.as_f64().is_some_and(|got| (got - number.as_f64().unwrap()).abs() < 1e-8),
+            "{place}: {got} against {want}"
+        ),
+        _ => assert_eq!(got, want, "{place}"),
+    }
 }

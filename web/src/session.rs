@@ -34,6 +34,7 @@ pub struct Typed {
     units: Vec<Unit>,
     pinned: Option<Vec<Entry>>,
     threshold: f64,
+    horizon: Option<f64>,
     before_link: Option<(Vec<Unit>, f64)>,
 }
 
@@ -49,13 +50,26 @@ impl Session {
             engine,
             model,
             curve: curve.map(|curve| &*Box::leak(Box::new(curve))),
-            patient: Patient::new(&model.inputs),
+            patient: Patient::new(model),
             pinned: RwSignal::new(None),
             threshold: RwSignal::new(model.threshold),
             replaced: RwSignal::new(None),
             before_link: RwSignal::new(None),
             link_notes: RwSignal::default(),
         }
+    }
+
+    /// Completes "the risk …", at the horizon that the reader has chosen.
+    pub fn horizon_in_words(self) -> Option<String> {
+        let moved = self.model.card.time.as_ref().zip(self.patient.horizon.get());
+        moved.map(|(time, horizon)| time.within(horizon)).or(self.model.card.horizon.clone())
+    }
+
+    /// What is predicted, with that horizon.
+    pub fn heading(self) -> String {
+        format!("{} {}", self.model.card.about.title, self.horizon_in_words().unwrap_or_default())
+            .trim_end()
+            .into()
     }
 
     /// Puts another patient in the form, and keeps the reader's own to go back to.
@@ -72,6 +86,7 @@ impl Session {
     /// Leaves nothing of this patient, or of their link, for the next.
     pub fn clear(self) {
         self.patient.clear();
+        self.patient.horizon.set(None);
         self.pinned.set(None);
         self.replaced.set(None);
         self.link_notes.set(Vec::new());
@@ -89,6 +104,7 @@ impl Session {
             patient.units.set(earlier.units);
             pinned.set(earlier.pinned);
             threshold.set(earlier.threshold);
+            patient.horizon.set(earlier.horizon);
             before_link.set(earlier.before_link);
         }
         Effect::new(move || {
@@ -98,6 +114,7 @@ impl Session {
                 units: patient.units.get(),
                 pinned: pinned.get(),
                 threshold: threshold.get(),
+                horizon: patient.horizon.get(),
                 before_link: before_link.get(),
             }));
         });

@@ -1,6 +1,7 @@
 //! Maps values to positions, and finds round values to label.
 
 use riskglass_core::Range;
+use riskglass_core::math::round_step;
 use riskglass_core::text::significant;
 
 use crate::scene::Align;
@@ -162,12 +163,6 @@ impl Axis {
 
     fn step(self, spacing: f64) -> f64 {
         let length = (self.positions[1] - self.positions[0]).abs().max(spacing);
-        let least = (self.values[1] - self.values[0]) * spacing / length;
-        let power = libm::exp10(libm::log10(least).floor());
-        [1.0, 2.0, 5.0]
-            .map(|digit| digit * power)
-            .into_iter()
-            .find(|&step| step >= least)
-            .unwrap_or(10.0 * power)
+        round_step((self.values[1] - self.values[0]) * spacing / length)
     }
 }

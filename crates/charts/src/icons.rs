@@ -1,5 +1,5 @@
 //! One hundred people: filled for the event, outlined for none, half filled where the blanks
-//! leave it open.
+//! leave it open, and grey for a competing event.
 
 use riskglass_core::Range;
 
@@ -19,8 +19,13 @@ pub fn counts(range: Range) -> [usize; 2] {
     [range.low, range.high].map(|risk| (100.0 * risk).round() as usize)
 }
 
-/// With no range, the people are all alike and faint.
-pub fn scene(frame: Frame, range: Option<Range>) -> Scene {
+/// Those in 100 who have a competing event first. With the most who have the event, they are at most 100.
+pub fn competing_count(range: Range, competing: f64) -> usize {
+    ((100.0 * competing).round() as usize).min(100 - counts(range)[1])
+}
+
+/// With no range, the people are all alike and faint. `competing` counts people.
+pub fn scene(frame: Frame, range: Option<Range>, competing: usize) -> Scene {
     let pitch = (frame.width / COLUMNS as f64).min(MAX_PITCH);
     let left = (frame.width - pitch * COLUMNS as f64) / 2.0;
     let mut scene = Scene::new(frame.width, (ROWS as f64 * HEIGHT * pitch).ceil());
@@ -35,6 +40,7 @@ pub fn scene(frame: Frame, range: Option<Range>) -> Scene {
             None => (Ink::Grid, 0),
             Some([low, _]) if person < low => (Ink::Accent, BODY.len()),
             Some([_, high]) if person < high => (Ink::Accent, 3),
+            Some(_) if person + competing >= COLUMNS * ROWS => (Ink::Faint, BODY.len()),
             Some(_) => (Ink::Faint, 0),
         };
         scene.dot(place((0.0, 0.22)), 0.22 * pitch, filled_corners == BODY.len(), ink);

@@ -11,6 +11,7 @@ pub mod heat_map;
 pub mod icons;
 mod lanes;
 mod legend;
+pub mod nomogram;
 pub mod overlay;
 mod palette;
 pub mod patterns;

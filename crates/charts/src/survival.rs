@@ -1,8 +1,9 @@
-//! Kaplan-Meier curves with their bands, a mark for each censoring, and the numbers at risk.
+//! Kaplan-Meier or Aalen-Johansen curves with their bands, a mark for each censoring, and the numbers at risk.
 
 use riskglass_core::Range;
+use riskglass_core::model::card::Estimate;
 use riskglass_core::text::grouped;
-use riskglass_stats::survival::KaplanMeier;
+use riskglass_stats::survival::{KaplanMeier, Moment};
 
 use crate::plot::{Datum, Plot, Series, Style, X_SPACING};
 use crate::scene::Align;
@@ -16,15 +17,21 @@ const LINE_HEIGHT: f64 = 17.0;
 pub struct Curves {
     pub time: String,
     pub groups: Vec<(String, KaplanMeier)>,
+    /// Whether the curves rise with the event's cumulative incidence, and do not fall with survival.
+    pub shows_incidence: bool,
 }
 
 impl Curves {
+    fn share(&self, moment: &Moment) -> Estimate {
+        if self.shows_incidence { moment.incidence } else { moment.survival }
+    }
     fn plot(&self) -> Plot {
         let series = |((name, curve), ink): (&(String, KaplanMeier), Ink)| {
-            let mut steps = vec![Datum { x: 0.0, y: 1.0, interval: None }];
+            let mut steps =
+                vec![Datum { x: 0.0, y: f64::from(!self.shows_incidence), interval: None }];
             for (index, moment) in curve.0.iter().enumerate() {
                 if moment.events > 0 || index + 1 == curve.0.len() {
-                    let (before, after) = (steps[steps.len() - 1], moment.survival);
+                    let (before, after) = (steps[steps.len() - 1], self.share(moment));
                     let interval = Some(Range { low: after.low, high: after.high });
                     steps.extend([
                         Datum { x: moment.time, ..before },
@@ -42,7 +49,11 @@ impl Curves {
             .fold(0.0, f64::max);
         Plot {
             x: Dimension::plain(&self.time).between(0.0, end),
-            y: Dimension::percent("Free of the event").between(0.0, 1.0),
+            y: if self.shows_incidence {
+                Dimension::percent("Have had the event")
+            } else {
+                Dimension::percent("Free of the event").between(0.0, 1.0)
+            },
             series: self.groups.iter().zip(INKS).map(series).collect(),
             interval_name: "95% interval".into(),
             height: 280.0,
@@ -61,7 +72,7 @@ impl Drawing for Curves {
         for ((name, curve), ink) in self.groups.iter().zip(INKS) {
             let censored = curve.0.iter().filter(|moment| moment.censored > 0);
             let mut marks: Vec<(f64, f64)> = censored
-                .map(|moment| (x.within(moment.time), y.within(moment.survival.estimate)))
+                .map(|moment| (x.within(moment.time), y.within(self.share(moment).estimate)))
                 .collect();
             marks.dedup_by(|a, b| a.0 - b.0 < 3.0);
             for (x, y) in marks {
@@ -96,14 +107,23 @@ impl Drawing for Curves {
 
     fn table(&self) -> Table {
         let mut table = Table::new(
-            &["Group", "Time", "At risk", "Events", "Censored", "Survival", "Low", "High"],
+            &[
+                "Group",
+                "Time",
+                "At risk",
+                "Events",
+                "Censored",
+                if self.shows_incidence { "Incidence" } else { "Survival" },
+                "Low",
+                "High",
+            ],
             Vec::new(),
         );
         for (name, curve) in &self.groups {
             table.rows.extend(curve.0.iter().map(|it| {
                 let counts = [it.at_risk, it.events, it.censored].map(|count| count.to_string());
-                let shares = [it.survival.estimate, it.survival.low, it.survival.high]
-                    .map(|share| format!("{share:.6}"));
+                let Estimate { estimate, low, high } = self.share(it);
+                let shares = [estimate, low, high].map(|share| format!("{share:.6}"));
                 [name.clone(), it.time.to_string()]
                     .into_iter()
                     .chain(counts)

@@ -1,8 +1,10 @@
 //! A model's figures as tables. A line break in a cell comes before an interval.
 
-use riskglass_core::model::card::{Estimate, Group, Measures};
-use riskglass_core::text::{grouped, precise, three_places};
+use riskglass_core::model::card::{Estimate, Group, Measures, Ratio};
+use riskglass_core::printed::Printed;
+use riskglass_core::text::{grouped, precise, significant, three_places};
 use riskglass_core::{Input, Kind};
+use riskglass_stats::normal;
 
 use crate::Table;
 
@@ -100,3 +102,45 @@ pub fn inputs(inputs: &[Input], are_imputed: bool) -> Table {
         inputs.iter().map(row).collect(),
     )
 }
+
+/// Each of a regression's ratios, with its 95% interval where that is known.
+pub fn ratios(printed: &Printed, inputs: &[Input]) -> Table {
+    let contrast = |ratio: &Ratio| {
+        let input = &inputs[ratio.input];
+        match (ratio.is_per_step, input.as_number().filter(|number| !number.is_flag)) {
+            (true, _) => format!("{}, per {}", input.label, input.show(ratio.to - ratio.from)),
+            (_, Some(_)) => format!(
+                "{}: {} against {}",
+                input.label,
+                significant(ratio.to, 4),
+                input.show(ratio.from)
+            ),
+            (_, None) => format!(
+                "{}: {} against {}",
+                input.label,
+                input.show(ratio.to),
+                input.show(ratio.from)
+            ),
+        }
+    };
+    let size = |ratio: &Ratio| {
+        let Estimate { estimate, low, high } =
+            normal(ratio.log, ratio.error.map_or(f64::NAN, |error| error * error));
+        let [estimate, low, high] = [estimate, low, high].map(libm::exp);
+        with_interval(Estimate { estimate, low, high }, |ratio| format!("{ratio:.2}"))
+    };
+    let has_competing = printed.ratios.iter().any(|ratio| ratio.is_competing);
+    let row = |ratio: &Ratio| {
+        let cause = has_competing
+            .then(|| if ratio.is_competing { "Competing event" } else { "Event" }.into());
+        [contrast(ratio)].into_iter().chain(cause).chain([size(ratio)]).collect()
+    };
+    let name = if printed.are_hazard_ratios { "Hazard ratio" } else { "Odds ratio" };
+    let headings = if has_competing { &["Input", "Hazard of", name][..] } else { &["Input", name] };
+    Table::new(headings, printed.ratios.iter().map(row).collect())
+}
+
+pub const RATIOS_NOTE: &str = "With the other inputs at their typical values. Any intervals are 95%, and a penalty draws both the ratios and their intervals towards 1.";
+pub const NOMOGRAM_NOTE: &str =
+    "Read each input’s points from the top ruler, add them up, and read the risk under that total.";
+pub const NO_NOMOGRAM: &str = "It has no nomogram, which needs one total of points: no interactions, no competing event, and at most 20 inputs.";

@@ -4,7 +4,7 @@
 //! A patient is a row: one `f64` per input, holding a number, a level's index, or [`BLANK`].
 //!
 //! Each folder imports only those before it: `math`, `text`, `input`, `predictor`, `model`, `engine`,
-//! `explain`, `calculator`, `effects`.
+//! `explain`, `calculator`, `effects`, `printed`.
 
 pub mod calculator;
 pub mod effects;
@@ -15,6 +15,7 @@ pub mod math;
 mod message;
 pub mod model;
 pub mod predictor;
+pub mod printed;
 pub mod text;
 
 pub use calculator::Calculator;

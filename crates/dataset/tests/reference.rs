@@ -24,7 +24,9 @@ fn open(bytes: &[u8]) -> Result<Dataset, DatasetError> {
 fn cells(column: &Column) -> Vec<Value> {
     match &column.values {
         Values::Numbers(numbers) => numbers.iter().map(|number| json!(number)).collect(),
-        Values::Texts(texts) => (0..texts.count()).map(|row| json!(Some(texts.get(row)).filter(|text| !text.is_empty()))).collect(),
+        Values::Texts(texts) => (0..texts.count())
+            .map(|row| json!(Some(texts.get(row)).filter(|text| !text.is_empty())))
+            .collect(),
     }
 }
 

@@ -40,6 +40,14 @@ pub(crate) fn restate(source: &Source, inputs: &[Input]) -> Result<Predictor, Im
         Predictor::Linear(linear) => {
             linear.terms.iter_mut().flat_map(|term| &mut term.factors).for_each(restate_feature);
         }
+        Predictor::Formula(formula) => {
+            formula
+                .sums
+                .iter_mut()
+                .flat_map(|sum| &mut sum.terms)
+                .flat_map(|term| &mut term.factors)
+                .for_each(restate_feature);
+        }
         Predictor::Network(network) => network.features.iter_mut().for_each(restate_feature),
         Predictor::Trees(trees) => {
             for node in trees.trees.iter_mut().flatten() {
@@ -49,7 +57,9 @@ pub(crate) fn restate(source: &Source, inputs: &[Input]) -> Result<Predictor, Im
                 *node = places[column.input].node(node, &column.transforms);
             }
         }
-        Predictor::Instances(_) | Predictor::Stack(_) => unreachable!("no reader yields one"),
+        Predictor::Instances(_) | Predictor::Stack(_) | Predictor::Hazards(_) => {
+            unreachable!("no reader yields one")
+        }
     }
     Ok(predictor)
 }

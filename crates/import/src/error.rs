@@ -3,7 +3,7 @@ use riskglass_table::TableError;
 use thiserror::Error;
 
 const HOW_TO_SAVE: &str = "save the model with XGBoost's or LightGBM's save_model, interpret's \
-    to_json or, from scikit-learn, skl2onnx's to_onnx; or type a formula that starts “log-odds =”";
+    to_json or, from scikit-learn, skl2onnx's to_onnx; or type a formula with a line that starts “log-odds =” or “risk =”";
 
 #[derive(Debug, Error, PartialEq)]
 pub enum ImportError {
@@ -36,6 +36,8 @@ pub enum ImportError {
     Malformed(String),
     #[error("it does not match the other files: {0}")]
     Mismatch(String),
+    #[error("the formula has no line that starts “risk =” or “log-odds =”")]
+    NoResult,
     #[error("line {line}: {problem}")]
     Formula { line: usize, problem: String },
     #[error(

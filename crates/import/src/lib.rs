@@ -26,7 +26,9 @@ use riskglass_core::{Input, Predictor};
 pub use context::Context;
 pub use error::{FileError, ImportError};
 pub use format::{formulas, looks_like_model};
-pub use formula::typical_table;
+pub use formula::{
+    FormulaNotes, InputNote, WorkedExample, check_formula, formula_notes, typical_table,
+};
 pub use reverse::reverse;
 use source::Source;
 

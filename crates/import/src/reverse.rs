@@ -1,5 +1,7 @@
 //! Turns a model of one class into a model of the other.
 
+use riskglass_core::predictor::feature::Transform;
+use riskglass_core::predictor::formula::Step;
 use riskglass_core::predictor::trees::Node;
 use riskglass_core::{Predictor, Scale};
 
@@ -32,6 +34,16 @@ pub fn reverse(predictor: &mut Predictor) {
                 last.weights.iter_mut().flatten().chain(&mut last.biases).for_each(negate);
             }
         }
-        Predictor::Instances(_) | Predictor::Stack(_) => unreachable!("no reader yields one"),
+        Predictor::Formula(formula) => {
+            let last = formula.steps.len() - 1;
+            formula.steps.push(Step::Function(Transform::Multiply(-1.0), last));
+            formula.steps.push(Step::Function(
+                Transform::Add(f64::from(formula.scale == Scale::Probability)),
+                last + 1,
+            ));
+        }
+        Predictor::Instances(_) | Predictor::Stack(_) | Predictor::Hazards(_) => {
+            unreachable!("no reader yields one")
+        }
     }
 }

@@ -3,6 +3,7 @@
 use riskglass_core::input::Refusal;
 use riskglass_core::model::MAX_BACKGROUND_ROWS;
 use riskglass_core::model::file::fingerprint;
+use riskglass_core::predictor::formula::{Formula, check_defined};
 use riskglass_core::{BLANK, Calculator, Input, Kind, Level, Range, Reason, Scale};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -13,6 +14,7 @@ use crate::{sample_count, to_js};
 pub struct Engine {
     calculator: Calculator,
     fingerprint: String,
+    formulas: Vec<Formula>,
 }
 
 #[derive(Serialize)]
@@ -24,6 +26,8 @@ struct Facts<'a> {
     threshold: f64,
     gives_risk: bool,
     cautions: Vec<String>,
+    horizon: Option<f64>,
+    horizons: Vec<f64>,
     inputs: Vec<InputFacts<'a>>,
 }
 
@@ -43,6 +47,10 @@ struct Prediction<'a> {
     estimate_high: f64,
     verdict: &'static str,
     undecided_because: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    competing_risk: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    points: Option<f64>,
     filled: Vec<&'a str>,
     notes: Vec<String>,
 }
@@ -51,7 +59,12 @@ struct Prediction<'a> {
 impl Engine {
     #[wasm_bindgen(constructor)]
     pub fn new(bytes: &[u8]) -> Result<Self, JsError> {
-        Ok(Self { calculator: Calculator::from_bytes(bytes)?, fingerprint: fingerprint(bytes) })
+        let calculator = Calculator::from_bytes(bytes)?;
+        Ok(Self {
+            formulas: calculator.model().formulas(),
+            calculator,
+            fingerprint: fingerprint(bytes),
+        })
     }
 
     pub fn facts(&self) -> Result<JsValue, JsError> {
@@ -63,6 +76,8 @@ impl Engine {
             threshold: model.threshold,
             gives_risk: model.gives_risk(),
             cautions: model.cautions(),
+            horizon: model.card.horizon_time(),
+            horizons: model.horizons(),
             inputs: model.inputs.iter().map(input_facts).collect(),
         })
     }
@@ -73,7 +88,19 @@ impl Engine {
             read(input, value)
                 .map_err(|problem| JsError::new(&format!("{}: {problem}", input.name)))
         };
-        self.inputs().iter().zip(&values).map(read).collect()
+        let row: Vec<f64> =
+            self.inputs().iter().zip(&values).map(read).collect::<Result<_, _>>()?;
+        check_defined(&self.formulas, self.inputs(), &row)?;
+        Ok(row)
+    }
+
+    /// The same model, for the risk by another time.
+    pub fn at(&self, time: f64) -> Result<Self, JsError> {
+        Ok(Self {
+            calculator: self.calculator.at(time)?,
+            fingerprint: self.fingerprint.clone(),
+            formulas: self.formulas.clone(),
+        })
     }
 
     pub fn risk(&self, row: &[f64]) -> f64 {
@@ -82,7 +109,8 @@ impl Engine {
 
     pub fn predict(&self, row: &[f64]) -> Result<JsValue, JsError> {
         let assessment = self.calculator.assess(row);
-        let verdict = assessment.verdict(self.calculator.model().threshold);
+        let model = self.calculator.model();
+        let verdict = assessment.verdict(model.threshold);
         let cells = || self.inputs().iter().zip(row);
         let note = |(input, &value): (&Input, &f64)| {
             input.caution(value).map(|caution| format!("{}: {value} is {caution}", input.name))
@@ -95,6 +123,11 @@ impl Engine {
             estimate_high: assessment.estimate.high,
             verdict: verdict.word(),
             undecided_because: verdict.reason().map(Reason::words),
+            competing_risk: assessment.competing,
+            points: model
+                .points_score()
+                .and_then(|score| score.points(&model.filled(row)))
+                .map(|points| points.total),
             filled: cells()
                 .filter(|(_, value)| value.is_nan())
                 .map(|(input, _)| &*input.name)

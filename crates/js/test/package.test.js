@@ -203,3 +203,16 @@ test("its types accept what is right and refuse what is wrong", () => {
   const tsc = join(ROOT, "crates/js/node_modules/.bin/tsc");
   assert.equal(execFileSync(tsc, [...flags, "usage.ts"], { cwd: folder, encoding: "utf8" }), "");
 });
+
+test("a model in time gives its risk and explanation at another horizon", () => {
+  cli("import", "../hazards/kfre.txt", "-o", join(folder, "kfre.rgm"));
+  const model = new Model(readFileSync(join(folder, "kfre.rgm")));
+  const line = readFileSync(join(FIXTURES, "../hazards/kfre.csv"), "utf8").split("\n")[1];
+  const [age, sex, egfr, acr, region, byTwo, byFive] = line.split(",");
+  const patient = { age: Number(age), sex, egfr: Number(egfr), acr: Number(acr), region };
+  assert.deepEqual([model.about.horizon, model.about.horizons], [5, [2, 5]]);
+  near(model.risk(patient), Number(byFive), 1e-9);
+  near(model.predict(patient, { at: 2 }).risk, Number(byTwo), 1e-9);
+  near(model.explain(patient, { at: 2 }).output, Number(byTwo), 1e-6);
+  assert.throws(() => model.risk(patient, { at: 3 }), /only by 2 or 5/);
+});

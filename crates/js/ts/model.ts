@@ -39,6 +39,10 @@ export interface About {
   givesRisk: boolean;
   /** What must be said beside every result. */
   cautions: string[];
+  /** The time by which it gives the risk, if its outcome is in time. */
+  horizon: number | null;
+  /** Round times to offer for `at`, in the same unit. Empty if there is no choice. */
+  horizons: number[];
   inputs: Input[];
 }
 
@@ -54,13 +58,22 @@ export interface Prediction {
   /** Where that whole range lies, against the model's threshold. */
   verdict: "above" | "below" | "undecided";
   undecided_because: "too few inputs" | "too close to call" | "no better than guessing" | null;
+  /** For a model with a competing event: the risk that it comes first. */
+  competing_risk?: number;
+  /** For a points score: its total. */
+  points?: number;
   /** The inputs that were blank. */
   filled: string[];
   /** Remarks on values outside the training range. */
   notes: string[];
 }
 
-export interface ExplainOptions {
+export interface TimeOptions {
+  /** Gives the risk by this time, and not by the model's own horizon. */
+  at?: number;
+}
+
+export interface ExplainOptions extends TimeOptions {
   /** By default, "probability". */
   scale?: "probability" | "log-odds";
   /** Patients to compare with. By default, the model's 25 synthetic ones. */
@@ -94,13 +107,13 @@ export class Model {
     this.#names = this.about.inputs.map((input) => input.name);
   }
 
-  predict(patient: Patient): Prediction {
-    return this.#open.predict(this.#read(patient)) as Prediction;
+  predict(patient: Patient, options?: TimeOptions): Prediction {
+    return this.#at(options, (engine) => engine.predict(this.#read(patient)) as Prediction);
   }
 
   /** Only the risk with typical values for the blanks. It is much faster where there are some. */
-  risk(patient: Patient): number {
-    return this.#open.risk(this.#read(patient));
+  risk(patient: Patient, options?: TimeOptions): number {
+    return this.#at(options, (engine) => engine.risk(this.#read(patient)));
   }
 
   explain(patient: Patient, options?: ExplainOptions): Contributions {
@@ -116,7 +129,9 @@ export class Model {
     const cells = (rows: readonly Patient[]) =>
       Float64Array.from(rows.flatMap((row) => [...this.#read(row)]));
     const given = background && cells(background);
-    const all = this.#open.explain(cells(patients), given, scale === "log-odds", samples);
+    const all: unknown = this.#at(options, (engine) =>
+      engine.explain(cells(patients), given, scale === "log-odds", samples),
+    );
     return (all as RawExplanation[]).map((raw) =>
       shaped(raw, (values) => byName(this.#names, values)),
     );
@@ -131,6 +146,17 @@ export class Model {
   get #open(): Engine {
     if (!this.#engine) throw new Error("this model has been freed");
     return this.#engine;
+  }
+
+  /** `Array.map` passes an index where the options go, and that has no `at`. */
+  #at<T>(options: TimeOptions | undefined, work: (engine: Engine) => T): T {
+    if (options?.at === undefined) return work(this.#open);
+    const engine = this.#open.at(options.at);
+    try {
+      return work(engine);
+    } finally {
+      engine.free();
+    }
   }
 
   #read(patient: Patient): Float64Array {

@@ -12,6 +12,18 @@ pub enum Failure {
     OneClass,
     #[error("it takes at most {} {what}, and there are {}", grouped(*.limit), grouped(*.count))]
     TooMany { what: &'static str, count: usize, limit: usize },
+    #[error("it needs a follow-up time and a horizon, and cannot be tuned, rebalanced or stacked")]
+    NeedsFollowUp,
+    #[error(
+        "separation: “{0}”, alone or with other inputs, makes some outcomes certain, so its effect has no estimate; use a penalty"
+    )]
+    Separation(String),
+    #[error(
+        "some of its terms repeat each other, or make some outcomes certain; use a penalty, or fewer terms"
+    )]
+    NoMaximum,
+    #[error("in the term “{term}”, {problem}")]
+    Term { term: String, problem: String },
     #[error("its fit diverged")]
     Diverged,
 }

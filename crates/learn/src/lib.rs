@@ -1,11 +1,12 @@
 //! Fitting: every learner, and the steps around one. Each takes rows, and yields plain data from `core`.
 //!
 //! Each folder imports only those before it: `linalg`, `data`, `calibration`, `missing`, `smooth`,
-//! `learners`, and then `resample` and `select`.
+//! `hazards`, `learners`, and then `resample` and `select`.
 
 pub mod calibration;
 pub mod data;
 mod error;
+pub mod hazards;
 pub mod learners;
 pub mod linalg;
 pub mod missing;

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use riskglass_charts::{Drawing, Palette, Table};
+use riskglass_charts::{Drawing, Palette, Table, tables};
+use riskglass_core::Input;
+use riskglass_core::printed::Printed;
 
 const SVG_WIDTH: f64 = 680.0;
 
@@ -35,7 +37,7 @@ impl Finding {
     }
 
     pub fn file_stem(&self) -> String {
-        self.title.to_lowercase().replace(' ', "-")
+        self.title.to_lowercase().replace(' ', "-").replace('’', "")
     }
 
     /// The chart as a picture that stands alone.
@@ -57,4 +59,16 @@ pub(crate) fn p_value(p: Option<f64>) -> String {
 
 pub(crate) fn headings<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     names.into_iter().map(String::from).collect()
+}
+
+/// A regression's ratios and its nomogram, as far as it has them.
+pub fn regression(printed: &Printed, inputs: &[Input]) -> Vec<Finding> {
+    let title = if printed.are_hazard_ratios { "Hazard ratios" } else { "Odds ratios" };
+    let ratios = (!printed.ratios.is_empty())
+        .then(|| Finding::table(title, tables::RATIOS_NOTE, tables::ratios(printed, inputs)));
+    let nomogram = printed
+        .nomogram
+        .clone()
+        .map(|nomogram| Finding::chart("Nomogram", tables::NOMOGRAM_NOTE, nomogram));
+    ratios.into_iter().chain(nomogram).collect()
 }

@@ -4,8 +4,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 use riskglass_charts::{Drawing, Font, Frame, Palette, Table};
 
+use crate::Finding;
+
 /// Two fit across A4.
 const CHART_WIDTH: f64 = 330.0;
+const PAGE_WIDTH: f64 = 680.0;
 
 /// For a chart whose fonts cannot be measured.
 pub(crate) fn frame(width: f64) -> Frame<'static> {
@@ -52,7 +55,20 @@ pub(crate) fn table(Table { headings, rows }: Table) -> Markup {
     }
 }
 
+/// Across the page, with its note.
+pub(crate) fn finding(finding: &Finding) -> Markup {
+    html! {
+        @if let Some(chart) = &finding.chart { (picture(finding.title, &**chart, PAGE_WIDTH)) }
+        @if finding.is_for_reading { (table(finding.table.clone())) }
+        @if !finding.note.is_empty() { p.small { (finding.note) } }
+    }
+}
+
 pub(crate) fn figure(title: &str, drawing: &dyn Drawing) -> Markup {
-    let svg = BASE64_STANDARD.encode(drawing.scene(frame(CHART_WIDTH)).to_svg(Palette::default()));
+    picture(title, drawing, CHART_WIDTH)
+}
+
+fn picture(title: &str, drawing: &dyn Drawing, width: f64) -> Markup {
+    let svg = BASE64_STANDARD.encode(drawing.scene(frame(width)).to_svg(Palette::default()));
     html! { figure { figcaption { (title) } img src={ "data:image/svg+xml;base64," (svg) } alt=(title); } }
 }

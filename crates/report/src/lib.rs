@@ -18,7 +18,7 @@ use riskglass_core::model::file::fingerprint;
 use riskglass_core::text::{counted, three_places};
 use riskglass_study::{Recipe, StudyError};
 
-pub use finding::Finding;
+pub use finding::{Finding, regression};
 use html::{item, or_todo, todo};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
@@ -59,7 +59,7 @@ pub fn development(model: &Model, file: &[u8]) -> Result<String, StudyError> {
                 h2 { "Results" } (results::all(&facts))
                 h2 { "Discussion" } (discussion(&facts))
                 @if let Some(recipe) = &model.card.recipe { h2 { "Recipe" } pre { (recipe) } }
-                @for formula in &model.card.formulas { h2 { "Formula" } pre { (formula) } }
+                @for formula in model.card.formulas.iter().filter(|_| model.members.len() > 1) { h2 { "Formula" } pre { (formula) } }
                 p.small {
                     strong { (NOT_A_DEVICE) } " " (PURPOSE) " Made by riskglass " (env!("CARGO_PKG_VERSION"))
                     " from the model with fingerprint " (facts.fingerprint) "."

@@ -176,11 +176,19 @@ fn training(recipe: &Recipe) -> Markup {
             "Use of the data (12a): the model was fitted on every patient, and evaluated by " (recipe.validation.describe())
             ", stratified by outcome. Filling, selection, tuning and fitting were repeated in each split. "
             @if let Some(patient) = &recipe.columns.patient { "Patients were told apart by “" (patient) "”, and each was counted, split and measured once, by a row picked at random. " }
-            @if recipe.outcome.horizon.is_some() { "Training and every measure used inverse-probability-of-censoring weights, from Kaplan-Meier." }
+            @if recipe.models_hazards() {
+                "The model was fitted to cause-specific hazards over all of the follow-up, with Efron’s method for ties, and proportional hazards were "
+                "checked by score tests. Every measure used inverse-probability-of-censoring weights, from Kaplan-Meier."
+            } @else if recipe.outcome.horizon.is_some() {
+                "Training and every measure used inverse-probability-of-censoring weights, from Kaplan-Meier."
+            }
         }
         p {
             "Predictors (12b): "
-            @if choice.is_some() { "trees and EBMs cut numbers between quantile bins; other learners took them standardised, with an indicator for each level. " }
+            @if choice.is_some() && recipe.is_calibrated_by_its_fit() {
+                "each number had a restricted cubic spline, unless another term is stated below, and each level had an indicator. "
+            } @else if choice.is_some() {
+                "trees and EBMs cut numbers between quantile bins; other learners took them standardised, with an indicator for each level. " }
             @else { "each number had a penalised smooth curve, which boosting refined on at most " (recipe.ebm.max_bins) " quantile bins. " }
             @for (name, notes) in &recipe.inputs {
                 @if let Some(direction) = notes.monotone {
@@ -202,7 +210,7 @@ fn training(recipe: &Recipe) -> Markup {
                 (recipe.selection.methods.iter().map(|method| method.name()).collect::<Vec<_>>().join("; ")) ". "
             }
             @if !recipe.columns.force.is_empty() { "Forced in by the author: " (recipe.columns.force.join(", ")) ". " }
-            @match &choice { Some(choice) => (compared_model(choice)), None => (ensemble(recipe)) }
+            @match &choice { Some(choice) => (compared_model(choice, recipe)), None => (ensemble(recipe)) }
             @if choice.as_ref().map_or(!recipe.ensemble.tune.is_empty(), |it| it.model.is_stack() || !it.model.tune.is_empty()) {
                 "Tuning by AUC and stacking used " (recipe.search.folds) "-fold cross-validation inside each training set, drawn " (counted(recipe.search.repeats, "time")) " for tuning. "
             }
@@ -218,12 +226,16 @@ fn ensemble(recipe: &Recipe) -> Markup {
         "from one penalised additive fit, with early stopping. Up to " (counted(recipe.ebm.pairs, "pair")) " were added where held-out rows supported them. "
         @if !ensemble.tune.is_empty() { "Their base settings were first tuned over " (in_a_line(&ensemble.tune)) ". " }
         @if let Some(keep) = ensemble.keep { "The best " (keep) " on an inner split were kept. " }
-        "Their " (if recipe.combine() == Combine::Max { "maximum" } else { "mean" }) " was calibrated by Platt scaling on held-out scores, "
-        "with the slope drawn towards 1. "
+        @if recipe.models_hazards() {
+            "Their log hazards were averaged, and each cause was given a baseline hazard. "
+        } @else {
+            "Their " (if recipe.combine() == Combine::Max { "maximum" } else { "mean" }) " was calibrated by Platt scaling on held-out scores, "
+            "with the slope drawn towards 1. "
+        }
     }
 }
 
-fn compared_model(choice: &Choice) -> Markup {
+fn compared_model(choice: &Choice, recipe: &Recipe) -> Markup {
     let calibration = if choice.model.calibration == Calibration::Isotonic {
         Calibration::Isotonic
     } else {
@@ -240,7 +252,8 @@ fn compared_model(choice: &Choice) -> Markup {
     };
     html! {
         @for part in choice.parts() { (part.name()) " was fitted (" (stated(part)) "). " }
-        "The model was calibrated by " (calibration.describe()) " on held-out scores. "
+        @if !recipe.is_calibrated_by_its_fit() { "The model was calibrated by " (calibration.describe()) " on held-out scores. " }
+
         (todo("the other models that were compared with it")) " "
     }
 }

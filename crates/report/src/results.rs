@@ -5,12 +5,13 @@ use riskglass_charts::tables::{self, with_interval};
 use riskglass_charts::{Table, curves};
 use riskglass_core::model::card::{CALIBRATED_HERE, Group, Performance, Recalibration};
 use riskglass_core::model::joint::Step;
+use riskglass_core::printed::Printed;
 use riskglass_core::text::{counted, grouped, precise, significant};
 use riskglass_core::{Input, Model};
 use riskglass_stats::Curve;
 
-use crate::Facts;
-use crate::html::{figure, item, table, todo};
+use crate::html::{figure, finding, item, table, todo};
+use crate::{Facts, regression};
 
 pub(crate) fn all(facts: &Facts) -> Markup {
     let (model, card) = (facts.model, &facts.model.card);
@@ -40,6 +41,14 @@ pub(crate) fn all(facts: &Facts) -> Markup {
         (item("22", "Model specification", html! {
             p { "The model file with fingerprint " (facts.fingerprint) " is the whole model. " (todo("where it and its calculator can be had")) }
             (table(tables::inputs(&model.inputs, model.imputer.is_some())))
+            @if let Some(printed) = Printed::of(model) {
+                @for own in regression(&printed, &model.inputs) { (finding(&own)) }
+                p { "This formula file gives the model’s risks." }
+                pre { (printed.equation) }
+            } @else if let [formula] = &card.formulas[..] {
+                p { "Before its recalibration, it was this formula." }
+                pre { (formula) }
+            }
         }))
         (item("23", "Model performance", html! {
             @match &card.performance {

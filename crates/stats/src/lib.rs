@@ -4,7 +4,9 @@
 
 mod confusion;
 pub mod counts;
+pub mod cox;
 mod curve;
+pub mod gray;
 pub mod groups;
 mod interval;
 pub mod kdigo;

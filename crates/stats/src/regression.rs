@@ -16,10 +16,13 @@ const LINE_TOLERANCE: f64 = 1e-11;
 const MIN_PIVOT: f64 = 1e-13;
 
 /// The predictors, a row each, after a first row of ones.
+#[derive(Clone)]
 pub struct Design {
-    terms: Array2<f64>,
+    pub(crate) terms: Array2<f64>,
     /// Each predictor's mean and standard deviation.
     scales: Vec<(f64, f64)>,
+    /// What the ridge is multiplied by for each predictor.
+    ridge_factors: Vec<f64>,
 }
 
 /// In the predictors' own units.
@@ -58,7 +61,12 @@ impl Design {
             (centre, spread)
         };
         let scales = terms.rows_mut().into_iter().skip(1).enumerate().map(standardise).collect();
-        Self { terms, scales }
+        Self { terms, scales, ridge_factors: vec![1.0; predictors] }
+    }
+
+    /// `ridge_factors` has one for each predictor.
+    pub fn with_ridge_factors(self, ridge_factors: Vec<f64>) -> Self {
+        Self { ridge_factors, ..self }
     }
 
     pub fn linear(&self, targets: ArrayView1<f64>, ridge: f64) -> Option<Coefficients> {
@@ -79,16 +87,13 @@ impl Design {
     ) -> Option<Coefficients> {
         let loss = |line: &Array1<f64>| {
             let rows = self.scores(line).into_iter().zip(targets).zip(weights);
-            let penalty = ridge / 2.0 * line.iter().skip(1).map(|slope| slope * slope).sum::<f64>();
+            let penalty = self.penalty(line, ridge);
             rows.map(|((score, &target), weight)| weight * log_loss(score, target)).sum::<f64>()
                 + penalty
         };
         minimise(Array1::zeros(self.terms.nrows()), loss, |line| {
             let risks = self.scores(line).mapv(sigmoid);
-            let mut gradient = self.sums(((&targets - &risks) * weights).view());
-            for (gradient, slope) in gradient.iter_mut().zip(line).skip(1) {
-                *gradient -= ridge * slope;
-            }
+            let gradient = self.gradient(((&targets - &risks) * weights).view(), line, ridge);
             let curvature =
                 self.products(&(risks.mapv(|risk| risk * (1.0 - risk)) * weights), ridge);
             let step =
@@ -101,38 +106,55 @@ impl Design {
         })
     }
 
-    /// The variance of each slope of a logistic fit with no ridge. If the weights are not all 1,
-    /// it is the sandwich estimate.
-    pub fn variances(
+    /// Of the slopes of a logistic fit. With a ridge, it is the Bayesian one.
+    pub fn logistic_covariance(
         &self,
         fit: &Coefficients,
-        targets: ArrayView1<f64>,
         weights: ArrayView1<f64>,
-    ) -> Option<Vec<f64>> {
+        ridge: f64,
+    ) -> Option<Array2<f64>> {
+        let fitted = self.scores(&self.scaled(fit)).mapv(sigmoid);
+        self.covariance(&self.products(&(fitted.mapv(|risk| risk * (1.0 - risk)) * weights), ridge))
+    }
+
+    /// In the predictors' own units, from the information of the standardised coefficients.
+    pub(crate) fn covariance(&self, information: &Array2<f64>) -> Option<Array2<f64>> {
+        let (inverse, size) =
+            (solve(information, &Array2::eye(information.nrows()))?, self.scales.len());
+        Some(Array2::from_shape_fn((size, size), |(a, b)| {
+            inverse[[a + 1, b + 1]] / (self.scales[a].1 * self.scales[b].1)
+        }))
+    }
+
+    pub(crate) fn penalty(&self, line: &Array1<f64>, ridge: f64) -> f64 {
+        let slopes = line.iter().skip(1).zip(&self.ridge_factors);
+        ridge / 2.0 * slopes.map(|(slope, factor)| factor * slope * slope).sum::<f64>()
+    }
+
+    /// Of the penalised log-likelihood.
+    pub(crate) fn gradient(
+        &self,
+        residuals: ArrayView1<f64>,
+        line: &Array1<f64>,
+        ridge: f64,
+    ) -> Array1<f64> {
+        let mut gradient = self.sums(residuals);
+        for ((gradient, slope), factor) in
+            gradient.iter_mut().zip(line).skip(1).zip(&self.ridge_factors)
+        {
+            *gradient -= factor * ridge * slope;
+        }
+        gradient
+    }
+
+    pub(crate) fn scaled(&self, fit: &Coefficients) -> Array1<f64> {
         let shift: f64 =
             fit.slopes.iter().zip(&self.scales).map(|(slope, (centre, _))| slope * centre).sum();
         let slopes = fit.slopes.iter().zip(&self.scales).map(|(slope, (_, spread))| slope * spread);
-        let fitted =
-            self.scores(&[fit.intercept + shift].into_iter().chain(slopes).collect()).mapv(sigmoid);
-        let curvature = self.products(&(fitted.mapv(|risk| risk * (1.0 - risk)) * weights), 0.0);
-        let mut covariance = solve(&curvature, &Array2::eye(self.terms.nrows()))?;
-        if weights.iter().any(|&weight| weight != 1.0) {
-            let scatter =
-                self.products(&((&targets - &fitted) * weights).mapv(|error| error * error), 0.0);
-            covariance = covariance.dot(&scatter).dot(&covariance);
-        }
-        Some(
-            covariance
-                .diag()
-                .iter()
-                .skip(1)
-                .zip(&self.scales)
-                .map(|(variance, (_, spread))| variance / (spread * spread))
-                .collect(),
-        )
+        [fit.intercept + shift].into_iter().chain(slopes).collect()
     }
 
-    fn scores(&self, line: &Array1<f64>) -> Array1<f64> {
+    pub(crate) fn scores(&self, line: &Array1<f64>) -> Array1<f64> {
         let mut scores = Array1::zeros(self.terms.ncols());
         for (term, &slope) in self.terms.rows().into_iter().zip(line) {
             scores.scaled_add(slope, &term);
@@ -144,7 +166,7 @@ impl Design {
         self.terms.rows().into_iter().map(|term| term.dot(&values)).collect()
     }
 
-    fn products(&self, weights: &Array1<f64>, ridge: f64) -> Array2<f64> {
+    pub(crate) fn products(&self, weights: &Array1<f64>, ridge: f64) -> Array2<f64> {
         let mut products = Array2::zeros((self.terms.nrows(), self.terms.nrows()));
         for (first, term) in self.terms.rows().into_iter().enumerate() {
             let weighted = &term * weights;
@@ -153,13 +175,13 @@ impl Design {
                 (products[[first, second]], products[[second, first]]) = (product, product);
             }
         }
-        for product in products.diag_mut().iter_mut().skip(1) {
-            *product += ridge;
+        for (product, factor) in products.diag_mut().iter_mut().skip(1).zip(&self.ridge_factors) {
+            *product += factor * ridge;
         }
         products
     }
 
-    fn unscaled(&self, line: ArrayView1<f64>) -> Coefficients {
+    pub(crate) fn unscaled(&self, line: ArrayView1<f64>) -> Coefficients {
         let slopes: Vec<f64> = line
             .iter()
             .skip(1)
@@ -172,13 +194,13 @@ impl Design {
     }
 }
 
-enum Newton<T> {
+pub(crate) enum Newton<T> {
     Step(Array1<f64>),
     Done(T),
 }
 
 /// Newton's method, with each step halved until it lowers the `loss`. `None` if it does not converge.
-fn minimise<T>(
+pub(crate) fn minimise<T>(
     mut coefficients: Array1<f64>,
     loss: impl Fn(&Array1<f64>) -> f64,
     next: impl Fn(&Array1<f64>) -> Option<Newton<T>>,
@@ -193,7 +215,9 @@ fn minimise<T>(
         (coefficients, current) = (0..MAX_HALVINGS)
             .map(|halvings| &coefficients + &step / (1_u64 << halvings) as f64)
             .map(|moved| (loss(&moved), moved))
-            .find_map(|(loss, moved)| (loss <= current * (1.0 + 1e-12)).then_some((moved, loss)))?;
+            .find_map(|(loss, moved)| {
+                (loss <= current * (1.0 + 1e-12 * current.signum())).then_some((moved, loss))
+            })?;
     }
     None
 }

@@ -2,6 +2,7 @@
 
 use riskglass_core::ModelError;
 use riskglass_core::input::Refusal;
+use riskglass_core::model::HorizonError;
 use riskglass_learn::OutOfRange;
 use riskglass_table::TableError;
 use thiserror::Error;
@@ -19,6 +20,8 @@ pub enum StudyError {
     Setting(#[from] OutOfRange),
     #[error(transparent)]
     Recipe(#[from] RecipeError),
+    #[error(transparent)]
+    Horizon(#[from] HorizonError),
 
     // Making a cohort.
     #[error("no row is left: {0}")]
@@ -35,6 +38,8 @@ pub enum StudyError {
     FilterDate(String),
     #[error("an outcome in time needs a horizon")]
     NoHorizon,
+    #[error("no patient had the competing event, which is that {0}")]
+    NoCompetingEvent(String),
     #[error("the horizon, {horizon}, is beyond the longest follow-up, {longest}")]
     HorizonBeyondFollowUp { horizon: f64, longest: f64 },
     #[error("“{input}” is said to be in {stated}, and its cells are in {written}")]
@@ -88,17 +93,14 @@ pub enum StudyError {
     AdjustedNonCandidate(String),
     #[error("name the column that holds the follow-up time")]
     NoTimeColumn,
-    #[error(
-        "Kaplan-Meier curves overstate the risk where “{0}” competes with the event; count it as the event too, for survival free of both"
-    )]
-    CompetingInKaplanMeier(String),
+
     #[error("no row has a time, an outcome and a group")]
     NoCompleteRow,
     #[error("“{column}” makes {count} groups, and the limit is {limit}; give a number a cut")]
     TooManyGroups { column: String, count: usize, limit: usize },
 
     // Applying a model to another cohort.
-    #[error("the model has no horizon, so it has no use for a time")]
+    #[error("a follow-up time needs a horizon, and the model has none")]
     TimeWithoutHorizon,
     #[error(
         "the model ranks these patients backwards: its AUC is {auc:.2} where the event is that {event}; check which level is the event"
@@ -115,9 +117,9 @@ pub enum StudyError {
     #[error("measuring or recalibrating the model needs an outcome column")]
     NoOutcomeColumn,
     #[error(
-        "an imported model cannot be measured on an outcome in time; remove the follow-up time and the horizon"
+        "the formula {problem}, for {patient}; if those values cannot occur, state each input’s possible range"
     )]
-    ImportInTime,
+    FormulaUndefined { problem: String, patient: String },
     #[error(
         "the model gives the probability of “{0}”; say which level is the event, and it is turned round if need be"
     )]

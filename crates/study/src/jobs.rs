@@ -6,6 +6,7 @@ use crate::compare::stability::{MeasureStability, ScoreRefit};
 use crate::error::StudyError;
 use crate::explore::votes::Correlate;
 use crate::train::finish::Finish;
+use crate::train::hazards::{FitBaselines, FitHazardStarts, FitHazardVariant};
 use crate::train::held_out::ScoreHeldOut;
 use crate::train::members::{FitStart, FitVariant, TryVariant};
 use crate::train::pipeline::{FitComparedModel, TuneBase};
@@ -15,7 +16,7 @@ use crate::train::{Job, JobContext};
 type Handler = fn(&[u8], &JobContext) -> Result<Vec<u8>, StudyError>;
 
 riskglass_core::messages!(fn handler -> Handler = run_encoded for [
-    Select, Rank, Correlate, TuneBase, FitStart, TryVariant, FitVariant, FitComparedModel, ScoreHeldOut, Finish,
+    Select, Rank, Correlate, TuneBase, FitStart, TryVariant, FitVariant, FitHazardStarts, FitHazardVariant, FitBaselines, FitComparedModel, ScoreHeldOut, Finish,
     TestComparedModel, MeasureModel, MeasureNoModel, ScoreRefit, MeasureStability,
 ]);
 

@@ -14,7 +14,7 @@ pub mod jobs;
 pub mod recipe;
 pub mod train;
 
-pub use riskglass_import::looks_like_model;
+pub use riskglass_import::{ImportError, check_formula, looks_like_model};
 
 pub use apply::external::{ExternalCohort, ExternalValidation, StatedOutcome, outcomes_for};
 pub use cohort::Cohort;

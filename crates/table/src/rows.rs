@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use riskglass_core::input::Refusal;
-use riskglass_core::{BLANK, Input, Kind};
+use riskglass_core::predictor::formula::{Formula, check_defined};
+use riskglass_core::{BLANK, Input, Kind, Model};
 
 use crate::column_reader::ColumnReader;
 use crate::mapping::{Mapping, Place};
@@ -15,6 +16,7 @@ pub struct RowReader<'a> {
     inputs: &'a [Input],
     /// Each input's column, or `None` for one that is to be left blank.
     columns: Vec<Option<ColumnReader>>,
+    formulas: Vec<Formula>,
 }
 
 pub struct Row {
@@ -97,10 +99,15 @@ impl<'a> RowReader<'a> {
             });
         }
         if absent.is_empty() {
-            Ok(Self { table, inputs, columns })
+            Ok(Self { table, inputs, columns, formulas: Vec::new() })
         } else {
             Err(TableError::AbsentInputs(absent))
         }
+    }
+
+    /// Also refuses a row for which one of a model's formulas has no risk.
+    pub fn defined_for(self, model: &Model) -> Self {
+        Self { formulas: model.formulas(), ..self }
     }
 
     pub fn table(&self) -> &Table {
@@ -124,7 +131,13 @@ impl<'a> RowReader<'a> {
             notes.extend(reading.map(|reading| Note { column: reader.column, reading }));
             value
         };
-        let values = self.inputs.iter().zip(&self.columns).map(read).collect();
+        let values: Vec<f64> = self.inputs.iter().zip(&self.columns).map(read).collect();
+        if let (Err(refusal), Some(first)) = (
+            check_defined(&self.formulas, self.inputs, &values),
+            self.columns.iter().flatten().next(),
+        ) {
+            notes.push(Note { column: first.column, reading: Reading::Refused(refusal) });
+        }
         Row { values, notes }
     }
 

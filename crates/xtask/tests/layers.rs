@@ -34,9 +34,12 @@ fn assert_layers(package: &str, layers: &str) {
 fn folders_import_only_those_before_them() {
     assert_layers(
         "core",
-        "message math text input predictor model engine explain calculator effects",
+        "message math text input predictor model engine explain calculator effects printed",
     );
-    assert_layers("learn", "error linalg data calibration missing smooth learners resample select");
+    assert_layers(
+        "learn",
+        "error linalg data calibration missing smooth hazards learners resample select",
+    );
     assert_layers("study", "recipe error cohort evaluate train compare explore apply import jobs");
     assert_layers("cli", "terminal files output threads args commands");
 }

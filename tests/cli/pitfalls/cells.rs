@@ -144,11 +144,11 @@ fn an_import_is_exact_or_refused() {
 }
 
 #[test]
-fn an_import_applies_its_recipes_filters_and_refuses_its_horizon() {
+fn an_import_applies_its_recipes_filters_and_drops_no_horizon() {
     let (folder, line) =
         (folder(), "import raised_point.txt --data patients.csv --recipe r.toml -o m.rgm");
     folder.write("r.toml", "outcome = { column = 'died', time = 'age', horizon = 60 }");
-    folder.refuse(line, "outcome in time");
+    folder.refuse(line, "needs an outcome column");
     folder.write("r.toml", "filters = ['sex = F']");
     let women = folder.text("patients.csv").matches(",F,").count();
     assert!(folder.succeed(line).stdout.contains(&format!("\n{women} patients")));

@@ -21,7 +21,11 @@ fn what_is_not_a_patient_is_set_aside_and_said() {
         let (age, mut names) = (column(&described, "age"), names(&described));
         names.sort();
         assert_eq!(names, ["age", "crea", "dbp", "died", "id", "sbp", "sex"], "{file}");
-        assert_eq!([&described["rows"], &age["min"], &age["max"]], [&json!(120), &json!(35.0), &json!(88.0)], "{file}");
+        assert_eq!(
+            [&described["rows"], &age["min"], &age["max"]],
+            [&json!(120), &json!(35.0), &json!(88.0)],
+            "{file}"
+        );
         assert!(run.stderr.contains(said), "{file}: {}", run.stderr);
     }
 }
@@ -31,10 +35,17 @@ fn cells_are_read_as_the_sheet_shows_them() {
     let folder = folder();
     let wards = json!({ "ICU": 40, "medical": 40, "surgical": 40 });
     assert_eq!(column(&json(&folder, "describe merged_down.xlsx"), "ward")["levels"], wards);
-    assert_close(&column(&json(&folder, "describe percent_cells.xlsx"), "ef")["mean"], &json!(43.18), 0.005);
+    assert_close(
+        &column(&json(&folder, "describe percent_cells.xlsx"), "ef")["mean"],
+        &json!(43.18),
+        0.005,
+    );
     assert_eq!(json(&folder, "describe hidden_sheet.xlsx")["rows"], 20);
     assert_eq!(column(&json(&folder, "describe times.ods"), "time")["min"], 30.0);
-    for (file, said) in [("hidden_rows", "included 20 hidden rows"), ("uncached_formula", "120 formulas with no saved value")] {
+    for (file, said) in [
+        ("hidden_rows", "included 20 hidden rows"),
+        ("uncached_formula", "120 formulas with no saved value"),
+    ] {
         assert!(folder.succeed(&format!("describe {file}.xlsx")).stderr.contains(said), "{file}");
     }
 }
@@ -44,7 +55,10 @@ fn an_unclear_second_row_is_asked_about() {
     let folder = folder();
     folder.write("t.csv", "a,b\nFirst reading,Second reading\n1,2\n3,4\n5,6\n");
     folder.refuse("describe t.csv", "add --second-row");
-    assert_eq!(names(&json(&folder, "describe t.csv --second-row names")), ["First reading", "Second reading"]);
+    assert_eq!(
+        names(&json(&folder, "describe t.csv --second-row names")),
+        ["First reading", "Second reading"]
+    );
     assert_eq!(json(&folder, "describe t.csv --second-row labels")["rows"], 3);
     assert_eq!(json(&folder, "describe t.csv --second-row data")["rows"], 4);
 }
@@ -88,14 +102,18 @@ fn clinical_notation_gives_numbers() {
 
     folder.write("whole.csv", "age,sex,crea,bp\n70,M,1.1,177/56\n");
     folder.write("parts.csv", "age,sex,crea,bp_systolic,bp_diastolic\n70,M,1.1,177,56\n");
-    let risk = |file| folder.succeed(&format!("predict m.rgm {file}.csv")).records()[0]["risk"].clone();
+    let risk =
+        |file| folder.succeed(&format!("predict m.rgm {file}.csv")).records()[0]["risk"].clone();
     assert_eq!(risk("whole"), risk("parts"));
 }
 
 #[test]
 fn a_failed_import_names_its_likely_cause() {
     let folder = folder();
-    folder.refuse("import add_indicator.onnx --data add_indicator.csv -o m.rgm", "add_indicator=True");
+    folder.refuse(
+        "import add_indicator.onnx --data add_indicator.csv -o m.rgm",
+        "add_indicator=True",
+    );
     let line = "import pandas_none.json --data pandas_none.csv -o m.rgm";
     folder.refuse(line, "--missing c=None");
     folder.succeed(&format!("{line} --missing c=None"));

@@ -25,7 +25,10 @@ fn with_faults() -> Folder {
         format!("{age},{sex},{crea},{weight},{died}\n")
     };
     let folder = folder();
-    folder.write("t.csv", format!("age,sex,crea,weight,died\n{}", (0..200).map(line).collect::<String>()));
+    folder.write(
+        "t.csv",
+        format!("age,sex,crea,weight,died\n{}", (0..200).map(line).collect::<String>()),
+    );
     folder
 }
 
@@ -36,7 +39,10 @@ fn describe_lists_every_odd_cell_with_its_rows() {
         let cells = column(&described, name)[list].as_array().unwrap().iter();
         json!(cells.map(|odd| [&odd["cell"], &odd["rows"]]).collect::<Vec<_>>())
     };
-    assert_eq!(listed("crea", "unreadable_cells"), json!([["pending", [5, 6]], ["Dr Rossi to call", [7]]]));
+    assert_eq!(
+        listed("crea", "unreadable_cells"),
+        json!([["pending", [5, 6]], ["Dr Rossi to call", [7]]])
+    );
     assert_eq!(listed("age", "doubtful_cells"), json!([["999", [12, 13, 14, 15, 16, 17]]]));
     assert_eq!(listed("sex", "doubtful_cells"), json!([["femal", [10]]]));
     assert_eq!(listed("weight", "doubtful_cells"), json!([["7250", [22]]]));
@@ -52,9 +58,15 @@ fn only_a_column_that_is_used_stops_training() {
 #[test]
 fn mended_cells_give_the_clean_files_risks_and_no_rare_cell_is_published() {
     let folder = with_faults();
-    let clean = [("pending", ""), ("Dr Rossi to call", ""), ("999", ""), ("femal,", "female,"), ("7250", "72.5")]
-        .into_iter()
-        .fold(folder.text("t.csv"), |text, (cell, to)| text.replace(cell, to));
+    let clean = [
+        ("pending", ""),
+        ("Dr Rossi to call", ""),
+        ("999", ""),
+        ("femal,", "female,"),
+        ("7250", "72.5"),
+    ]
+    .into_iter()
+    .fold(folder.text("t.csv"), |text, (cell, to)| text.replace(cell, to));
     folder.write("clean.csv", clean);
     let risks = || folder.succeed("predict m.rgm clean.csv --risk-only").stdout;
     folder.succeed(&train("clean.csv --outcome died"));
@@ -64,17 +76,24 @@ fn mended_cells_give_the_clean_files_risks_and_no_rare_cell_is_published() {
     folder.succeed(&train(&format!("t.csv --outcome died {mending}")));
     assert_eq!(risks(), expected);
     let recipe = Model::from_bytes(&folder.bytes("m.rgm")).unwrap().card.recipe.unwrap();
-assert!(recipe.contains("corrections"));
-for private in ["7250", "72.5", "Rossi", "femal\""] {
-assert!(!recipe.contains(private), "{private}: {recipe}");
-}
+    assert!(recipe.contains("corrections"));
+    for private in ["7250", "72.5", "Rossi", "femal\""] {
+        assert!(!recipe.contains(private), "{private}: {recipe}");
+    }
 }
 
 #[test]
 fn dates_are_filtered_and_give_an_age_and_a_stay() {
     let folder = folder();
     folder.write("t.csv", "born,in,out\n1950-03-15,2020-03-14,2020-03-24\n1950-03-15,2020-03-15,2020-03-19\n1990-01-01,2019-12-31,2020-01-01\n");
-    let derived = ["--derive", "age = age from born to in", "--derive", "stay = days from in to out", "--where", "in >= 2020-01-01"];
+    let derived = [
+        "--derive",
+        "age = age from born to in",
+        "--derive",
+        "stay = days from in to out",
+        "--where",
+        "in >= 2020-01-01",
+    ];
     let described = folder.run_with("describe t.csv --json", &derived).json().remove(0);
     let range = |name| ["min", "max"].map(|end| column(&described, name)[end].clone());
     assert_eq!(range("age"), [69.0, 70.0]);
@@ -84,12 +103,21 @@ fn dates_are_filtered_and_give_an_age_and_a_stay() {
 #[test]
 fn a_model_derives_its_age_from_the_dates_of_a_table_that_it_scores() {
     let folder = folder();
-    let line = |row: usize| format!("{}-06-0{},2020-06-05,{}\n", 1930 + row % 60, 1 + row % 9, usize::from(row % 60 + row * row % 37 < 35));
+    let line = |row: usize| {
+        format!(
+            "{}-06-0{},2020-06-05,{}\n",
+            1930 + row % 60,
+            1 + row % 9,
+            usize::from(row % 60 + row * row % 37 < 35)
+        )
+    };
     folder.write("t.csv", format!("born,seen,died\n{}", (0..180).map(line).collect::<String>()));
-    let run = folder.run_with(&train("t.csv --outcome died"), &["--derive", "age = age from born to seen"]);
+    let run = folder
+        .run_with(&train("t.csv --outcome died"), &["--derive", "age = age from born to seen"]);
     assert_eq!(inputs(&run), ["age"]);
     folder.write("dates.csv", "born,seen\n1950-06-06,2020-06-05\n");
     folder.write("ages.csv", "age\n69\n");
-    let risk = |file| folder.succeed(&format!("predict m.rgm {file}.csv")).records()[0]["risk"].clone();
+    let risk =
+        |file| folder.succeed(&format!("predict m.rgm {file}.csv")).records()[0]["risk"].clone();
     assert_eq!(risk("dates"), risk("ages"));
 }

@@ -43,7 +43,12 @@ fn column<'a>(described: &'a Value, name: &str) -> &'a Value {
 }
 
 fn names(described: &Value) -> Vec<&str> {
-    described["columns"].as_array().unwrap().iter().map(|column| column["name"].as_str().unwrap()).collect()
+    described["columns"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|column| column["name"].as_str().unwrap())
+        .collect()
 }
 
 fn json(folder: &Folder, line: &str) -> Value {

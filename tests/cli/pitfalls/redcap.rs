@@ -27,7 +27,8 @@ fn a_label_export_trains_without_its_form_statuses() {
 fn events_are_joined_and_a_dictionary_labels_them() {
     let folder = folder();
     folder.write("dictionary.csv", DICTIONARY);
-    let run = folder.succeed(&train("redcap_events.csv --outcome died --dictionary dictionary.csv"));
+    let run =
+        folder.succeed(&train("redcap_events.csv --outcome died --dictionary dictionary.csv"));
     assert!(run.stdout.contains("200 patients, 58 with the event"));
 
     let model = Model::from_bytes(&folder.bytes("m.rgm")).unwrap();
@@ -50,5 +51,8 @@ fn a_field_gets_a_column_for_each_event_and_for_each_end_of_a_repeating_form() {
     let described = json(&folder, "describe t.csv");
     let columns = ["weight_entry", "weight_exit", "crea_first", "crea_last"];
     assert_eq!(names(&described)[1..], columns);
-    assert_eq!(columns.map(|name| column(&described, name)["mean"].clone()), [75.0, 64.0, 1.0, 3.0]);
+    assert_eq!(
+        columns.map(|name| column(&described, name)["mean"].clone()),
+        [75.0, 64.0, 1.0, 3.0]
+    );
 }

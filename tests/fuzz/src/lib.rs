@@ -22,7 +22,11 @@ pub struct Reader {
 }
 
 pub const READERS: [Reader; 6] = [
-Reader { name: "dataset", read: dataset, samples: || DATASETS.map(|name| fixture(&format!("datasets/{name}"))).into() },
+    Reader {
+        name: "dataset",
+        read: dataset,
+        samples: || DATASETS.map(|name| fixture(&format!("datasets/{name}"))).into(),
+    },
     Reader { name: "table", read: table, samples: tables },
     Reader { name: "recipe", read: recipe, samples: recipes },
     Reader {
@@ -41,7 +45,15 @@ Reader { name: "dataset", read: dataset, samples: || DATASETS.map(|name| fixture
 ];
 
 const FORMULA: &str = "log-odds = -3 + 0.1 * ln(age - 2)^2 / 3 + (ward = medical) * (lactate >= 2)\ntypical age = 62 (20 to 90)";
-const DATASETS: [&str; 7] = ["cohort.sav", "cohort.zsav", "cohort.dta", "strings.dta", "cohort.sas7bdat", "cohort.xpt", "cohort.parquet"];
+const DATASETS: [&str; 7] = [
+    "cohort.sav",
+    "cohort.zsav",
+    "cohort.dta",
+    "strings.dta",
+    "cohort.sas7bdat",
+    "cohort.xpt",
+    "cohort.parquet",
+];
 const FOREIGN: [&str; 9] = [
     "interpret/model0.json",
     "imports/xgb_categories.json",
@@ -76,7 +88,7 @@ fn tables() -> Vec<Vec<u8>> {
     let texts = [
         "Title\r\nâge;crea;day;note\r\n61;1,250;14/03/2024;\"a\r\nb\"\r\n;;;\r\n70;<0,5;1 Feb 2024 08:30;NA\r\nTotal;1;;\r\n",
         "record_id,redcap_event_name,bp,age\n,,mmHg,years\n1,a_arm_1,120/80,90+\n1,b_arm_1,1:07,61\n* a note here\n",
-"a,b\n1.5,x\n-2e3,\"y,z\"\n",
+        "a,b\n1.5,x\n-2e3,\"y,z\"\n",
     ];
     let workbooks = ["workbooks/cohort.xlsx", "workbooks/cohort.ods"].map(fixture);
     texts.map(Vec::from).into_iter().chain(workbooks).collect()
@@ -89,7 +101,10 @@ fn table(bytes: &[u8]) -> bool {
 
 fn dataset(bytes: &[u8]) -> bool {
     let dataset = Format::of(bytes).and_then(|format| riskglass_dataset::read(format, bytes).ok());
-    dataset.and_then(|dataset| Table::from_dataset(dataset).ok()).map(|table| use_table(&table)).is_some()
+    dataset
+        .and_then(|dataset| Table::from_dataset(dataset).ok())
+        .map(|table| use_table(&table))
+        .is_some()
 }
 
 fn use_table(table: &Table) {
@@ -100,7 +115,7 @@ fn use_table(table: &Table) {
             ColumnKind::Category | ColumnKind::Text => Ok(table.levels(column).codes.len()),
         };
         assert!(rows.is_err() || rows == Ok(table.row_count()));
-}
+    }
 }
 
 fn recipes() -> Vec<Vec<u8>> {

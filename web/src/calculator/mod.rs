@@ -5,9 +5,11 @@ mod doubts;
 mod field;
 mod form;
 mod members;
+mod over_time;
 mod patient;
 mod picker;
 mod plain;
+mod points;
 mod reasons;
 mod refine;
 mod report;
@@ -53,9 +55,15 @@ pub fn CalculatorPage() -> impl IntoView {
         (!link_notes.read().is_empty())
             .then(|| group("card notice", vec![bullets(&link_notes.read())]))
     };
+    // A horizon that can move is given beside the risk.
+    let title = if model.horizons.is_empty() {
+        model.card.heading()
+    } else {
+        model.card.about.title.clone()
+    };
     let limits = &model.card.about.limits;
     view! {
-        {page_title(&model.card.heading(), words::setting(model), actions)}
+        {page_title(&title, words::setting(model), actions)}
         {share_panel}
         <div aria-live="polite">{dynamic(notes)}</div>
         <div class="calculator" class:outdated=move || result.is_outdated()>
@@ -64,10 +72,12 @@ pub fn CalculatorPage() -> impl IntoView {
             <section class="card dial" aria-label="Gauge and threshold">
                 {risk::gauge(result)}
                 {group("", vec![threshold_slider(), risk::consequences()])}
+                {points::points()}
                 {doubts::doubts(result)}
                 {plain::in_a_hundred(result)}
                 {compare::comparison(result)}
             </section>
+            {over_time::over_time()}
             {why::why(result, scale_index)}
         </div>
         {(!limits.is_empty()).then(|| view! {

@@ -5,8 +5,9 @@ use riskglass_core::Input;
 use riskglass_core::input::units::{Entry, Unit};
 use riskglass_core::input::{Refusal, check_maxima};
 use riskglass_core::model::card::Example;
+use riskglass_core::predictor::formula::{Formula, check_defined};
 use riskglass_core::text::significant;
-use riskglass_worker::Row;
+use riskglass_worker::{Row, Summary};
 
 use crate::settings::settings;
 
@@ -16,6 +17,9 @@ const FIELDS_AT_START: usize = 5;
 #[derive(Clone, Copy)]
 pub struct Patient {
     pub inputs: &'static [Input],
+    formulas: &'static [Formula],
+    /// The time by which the risk is wanted, if that is not the model's own horizon.
+    pub horizon: RwSignal<Option<f64>>,
     /// The inputs that have a field, in order.
     pub shown: RwSignal<Vec<usize>>,
     /// By input, each in the unit that it was typed in. An input with no field has no text.
@@ -28,9 +32,9 @@ pub struct Patient {
 }
 
 impl Patient {
-    pub fn new(inputs: &'static [Input]) -> Self {
+    pub fn new(Summary { inputs, formulas, .. }: &'static Summary) -> Self {
         let entries = RwSignal::new(vec![Entry::default(); inputs.len()]);
-        let values = Memo::new(move |_| read_entries(inputs, &entries.read()));
+        let values = Memo::new(move |_| read_entries(inputs, formulas, &entries.read()));
         let prefers_si = settings().prefers_si.get_untracked();
         let units = RwSignal::new(
             inputs
@@ -40,6 +44,8 @@ impl Patient {
         );
         let patient = Self {
             inputs,
+            formulas,
+            horizon: RwSignal::new(None),
             shown: RwSignal::default(),
             entries,
             units,
@@ -176,11 +182,13 @@ impl Patient {
             .iter()
             .map(|value| value.as_ref().ok().copied())
             .collect::<Option<_>>()
-            .map(Row)
+            .map(|values| Row(values, self.horizon.get()))
     }
 
     pub fn row_of(self, entries: &[Entry]) -> Option<Row> {
-        read_entries(self.inputs, entries).into_iter().collect::<Result<_, _>>().ok().map(Row)
+        let values =
+            read_entries(self.inputs, self.formulas, entries).into_iter().collect::<Result<_, _>>();
+        Some(Row(values.ok()?, self.horizon.get()))
     }
 
     /// The labels of the inputs whose value passes `test`.
@@ -202,10 +210,20 @@ impl Patient {
     }
 }
 
-fn read_entries(inputs: &[Input], entries: &[Entry]) -> Vec<Result<f64, Refusal>> {
+fn read_entries(
+    inputs: &[Input],
+    formulas: &[Formula],
+    entries: &[Entry],
+) -> Vec<Result<f64, Refusal>> {
     let mut values: Vec<_> =
         inputs.iter().zip(entries).map(|(input, entry)| input.read_entry(entry)).collect();
     check_maxima(inputs, &mut values);
+    if let Ok(row) = values.iter().cloned().collect::<Result<Vec<f64>, _>>()
+        && let (Err(refusal), Some(last)) =
+            (check_defined(formulas, inputs, &row), row.iter().rposition(|value| !value.is_nan()))
+    {
+        values[last] = Err(refusal);
+    }
     values
 }
 

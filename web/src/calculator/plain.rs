@@ -24,18 +24,24 @@ pub fn in_a_hundred(result: Outcome) -> Option<AnyView> {
         both_framings(session, result)
             .unwrap_or_else(|| "Enter valid values to see the risk in 100 people.".into())
     });
-    let key = Signal::derive(move || match range().map(icons::counts) {
+    let filled = move || match range().map(icons::counts) {
         Some([low, high]) if low < high => format!(
             "Filled: {}. Half filled: could go either way.",
             session.model.card.about.outcomes()[0]
         ),
         Some(_) => format!("Filled: {}.", session.model.card.about.outcomes()[0]),
         None => String::new(),
+    };
+    let key = Signal::derive(move || {
+        filled()
+            + competing(session, result).map_or("", |_| " Grey: a competing event comes first.")
     });
     let label = Signal::derive(move || format!("100 people. {}", counts.get()));
     let parts = || {
         vec![
-            chart(label, move |frame| icons::scene(frame, range())),
+            chart(label, move |frame| {
+                icons::scene(frame, range(), competing(session, result).unwrap_or(0))
+            }),
             group("", vec![paragraph("", counts), paragraph("quiet", key)]),
         ]
     };
@@ -46,6 +52,11 @@ pub fn in_a_hundred(result: Outcome) -> Option<AnyView> {
 fn frequency(session: Session, result: Outcome) -> Option<Range> {
     let (assessment, blanks) = assessed(result)?;
     (session.model.gives_risk && blanks < session.model.inputs.len()).then_some(assessment.estimate)
+}
+
+/// Those in 100 who have a competing event first.
+fn competing(session: Session, result: Outcome) -> Option<usize> {
+    Some(icons::competing_count(frequency(session, result)?, assessed(result)?.0.competing?))
 }
 
 pub fn both_framings(session: Session, result: Outcome) -> Option<String> {
@@ -67,6 +78,13 @@ pub fn both_framings(session: Session, result: Outcome) -> Option<String> {
     } else {
         "would have "
     };
+    if let Some(competing) = competing(session, result) {
+        return Some(format!(
+            "Of 100 patients like this one, {} {would}{with_event}, {} would have had a competing event first, and the rest neither.",
+            count(low, high),
+            count(competing, competing)
+        ));
+    }
     Some(format!(
         "Of 100 patients like this one, {} {would}{with_event} and {} {would}{without_event}.",
         count(low, high),

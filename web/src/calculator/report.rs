@@ -76,7 +76,7 @@ fn sheet(session: Session, settings: Settings, result: Outcome) -> Option<AnyVie
     let made = String::from(js_sys::Date::new_0().to_locale_string("sv", &JsValue::UNDEFINED));
     let sheet = view! {
         <article class="sheet" aria-labelledby="sheet">
-            <h2 id="sheet">{model.card.heading()}</h2>
+            <h2 id="sheet">{session.heading()}</h2>
             {paragraph("quiet", words::setting(model))}
             <div class="result">
                 {paragraph("figure", format!("{} {}", words::capitalised(words::output(model)), words::headline(assessment, threshold.get())))}

@@ -8,7 +8,7 @@ use riskglass_stats::Confusion;
 use super::Outcome;
 use crate::session::{Session, session};
 use crate::ui::chart::chart;
-use crate::ui::{paragraph, while_true};
+use crate::ui::{dynamic, paragraph, while_true};
 use crate::words;
 
 /// The assessment, and how many blanks it was made with.
@@ -78,7 +78,10 @@ pub fn headline(result: Outcome) -> AnyView {
         move || (0..patient.inputs.len()).any(|input| patient.caution(input).is_some());
     view! {
         <section class="card headline" aria-labelledby="risk">
-            <h2 id="risk">{words::capitalised(words::output(model))}</h2>
+            <h2>
+                <span id="risk">{words::capitalised(words::output(model))}</span>
+                {move || session.horizon_in_words().filter(|_| !model.horizons.is_empty()).map(|words| format!(" {words}"))}
+            </h2>
             <div class="result" role="status" aria-labelledby="risk" aria-busy=move || result.is_outdated().to_string()>
                 <p class="figure">{figure}</p>
                 {move || verdict.get().map(|(class, text)| view! { <p class=format!("verdict {class}")>{text}</p> })}
@@ -135,6 +138,24 @@ pub fn gauge(result: Outcome) -> AnyView {
 }
 
 pub fn consequences() -> AnyView {
+    let Session { model, patient, .. } = session();
+    let is_moved = Memo::new(move |_| patient.horizon.read().is_some());
+    let own = model.card.horizon.as_deref().unwrap_or_default();
+    dynamic(move || {
+        Some(if is_moved.get() {
+            paragraph(
+                "caution",
+                format!(
+                    "The threshold was chosen for the risk {own}, and was not measured at this horizon."
+                ),
+            )
+        } else {
+            untrack(at_own_horizon)
+        })
+    })
+}
+
+fn at_own_horizon() -> AnyView {
     let Session { model, curve, threshold, .. } = session();
     let (Some(curve), Some(performance)) = (curve, &model.card.performance) else {
         return paragraph(

@@ -13,7 +13,7 @@ use crate::threshold::read_percent;
 use crate::ui::controls::button;
 use crate::ui::{focus, live, paragraph, while_true};
 
-/// Keys are these prefixes and an input's name, or `threshold`. A link that is made here starts
+/// Keys are these prefixes and an input's name, or `threshold` or `at`. A link that is made here starts
 /// with `shared` and ends with `model`, which shows whether it has been cut short.
 const VALUE: &str = "in.";
 const UNIT: &str = "unit.";
@@ -43,6 +43,9 @@ fn link(Session { model, patient, threshold, .. }: Session) -> Option<String> {
     if threshold.get() != model.threshold {
         query
             .append("threshold", &riskglass_core::text::percent_point(threshold.get()).to_string());
+    }
+    if let Some(horizon) = patient.horizon.get() {
+        query.append("at", &horizon.to_string());
     }
     query.append("model", &model.fingerprint);
     let address = window().location().href().ok()?;
@@ -107,6 +110,12 @@ fn open(session: Session, query: &str) -> Vec<String> {
         }
     }
     session.replace_patient(entries);
+    let horizon =
+        query.get("at").map(|text| text.parse().ok().filter(|time| model.horizons.contains(time)));
+    if horizon == Some(None) {
+        notes.push("This model has no such horizon as the link’s, so its own is used.".into());
+    }
+    patient.horizon.set(horizon.flatten().filter(|&time| Some(time) != model.card.horizon_time()));
     let shared = query.get("threshold").map(|text| read_percent(&text));
     if shared == Some(None) {
         notes.push("The link’s threshold is not a percentage, so the model’s own is used.".into());
@@ -127,19 +136,20 @@ pub fn follow_shared_links(fragment: ReadSignal<String>) {
         }
         untrack(|| {
             link_notes.set(open(session, &query));
-            opened.set_value(Some((patient.entries.get(), threshold.get())));
+            opened
+                .set_value(Some((patient.entries.get(), (threshold.get(), patient.horizon.get()))));
         });
         // Coming back to this entry of the history must not open the link again.
         window().history().and_then(|history| history.replace_state(&this_visit(), "")).ok();
     });
     Effect::new(move || {
-        let (entries, threshold) = (patient.entries.get(), threshold.get());
-        let Some((linked_entries, linked_threshold)) = opened.get_value() else { return };
+        let (entries, settings) = (patient.entries.get(), (threshold.get(), patient.horizon.get()));
+        let Some((linked_entries, linked_settings)) = opened.get_value() else { return };
         if entries != linked_entries {
             opened.set_value(None);
             link_notes.set(Vec::new());
         }
-        if entries != linked_entries || threshold != linked_threshold {
+        if entries != linked_entries || settings != linked_settings {
             leave_address();
         }
     });

@@ -6,7 +6,7 @@ use riskglass_charts::{Drawing, Palette, Scene};
 use riskglass_core::Scale;
 
 use super::{Outcome, members, plain, reasons, what_if};
-use crate::session::session;
+use crate::session::{Session, session};
 use crate::settings::settings;
 use crate::ui::chart::chart;
 use crate::ui::controls::{button, switch};
@@ -81,12 +81,11 @@ pub fn why(result: Outcome, scale_index: RwSignal<usize>) -> AnyView {
 }
 
 fn options(waterfall: Memo<Option<Waterfall>>, scale_index: RwSignal<usize>) -> AnyView {
-    let (model, settings) = (session().model, settings());
+    let (session @ Session { model, .. }, settings) = (session(), settings());
     let download = move |label: &'static str, save: fn(&str, &Scene, Palette) -> Option<()>| {
         button("link", label, move || {
             let Some(waterfall) = waterfall.get() else { return };
-            let title =
-                format!("{}: what moves the {}", model.card.heading(), words::output(model));
+            let title = format!("{}: what moves the {}", session.heading(), words::output(model));
             let note = format!(
                 "riskglass, model {}. Contributions are not causes. {}",
                 model.fingerprint,

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use riskglass_charts::{Table, tables};
 use riskglass_core::Input;
-use riskglass_core::model::card::{CapCost, Reversal, Trial};
+use riskglass_core::model::card::{CapCost, Reversal, Trial, event_in_words};
 use riskglass_core::text::{capitalised, grouped, three_places};
 use riskglass_worker::Summary;
 
@@ -38,6 +38,13 @@ pub fn card(model: &'static Summary) -> AnyView {
             "Blanks",
             if model.imputes { "Estimated from the other inputs, as in training" } else { "" }
                 .into(),
+        ),
+        (
+            "Competing event",
+            card.outcome
+                .as_ref()
+                .filter(|it| !it.competing.is_empty())
+                .map_or_default(|it| event_in_words(&it.column, &it.competing)),
         ),
         ("Data", stated(&about.credit)),
         ("Model", format!("{members} on {} inputs{calibrated}", model.inputs.len())),

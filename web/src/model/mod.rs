@@ -4,6 +4,7 @@ mod at_threshold;
 mod card;
 mod effects;
 mod performance;
+mod printed;
 
 use leptos::prelude::*;
 
@@ -29,6 +30,9 @@ pub fn ModelPage() -> impl IntoView {
                 "This model was imported without outcomes, so its performance is not known.",
             ),
         )),
+    }
+    if model.has_equation {
+        sections.push(("In print", printed::printed()));
     }
     sections.push(("What it learnt", effects::effects()));
 

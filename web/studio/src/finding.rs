@@ -48,7 +48,7 @@ fn card(finding: Finding) -> AnyView {
                 .and_then(|svg| host::save(&name, svg.as_bytes(), "image/svg+xml"));
         })
     });
-    let is_full = drawing.is_none() || title == "Kaplan-Meier";
+    let is_full = drawing.is_none() || ["Kaplan-Meier", "Aalen-Johansen"].contains(&title);
     view! {
         <section class="card stack" class:full=is_full aria-label=title>
             <div class="card-head"><h2>{title}</h2><div class="buttons">{picture}{downloads(&stem, contents)}</div></div>

@@ -115,8 +115,21 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
         page_title(&format!("Publish: {}", model.summary.card.heading()), privacy.into(), ()),
         holds_patients.then(|| group("card note consent", vec![tick("I agree to write those patients’ values to a file, from which anyone who has it can read them.", move || is_agreed.get(), move |is| is_agreed.set(is))])),
         group("gallery offers", offers.collect()),
+        corrected_values(studio, &model),
     )
         .into_any()
+}
+
+/// A model's own recipe leaves out a value that was typed for a single patient, so it cannot repeat the run.
+fn corrected_values(studio: Studio, model: &OpenedModel) -> Option<AnyView> {
+    let is_own = studio.trained.with_value(Option::is_some) && model.summary.card.recipe.is_some();
+    let has_corrections = studio
+        .recipe
+        .with_untracked(|recipe| recipe.inputs.values().any(|notes| !notes.corrections.is_empty()));
+    let text = "The recipe leaves out values that you corrected for single patients. The settings have them, so keep those to repeat the run, and do not publish them.";
+    let download =
+        || action("", "Download the settings", || true, move || studio.download_settings());
+    (is_own && has_corrections).then(|| group("card stack", vec![paragraph("", text), download()]))
 }
 
 async fn make(studio: Studio, model: &OpenedModel, product: Product) -> Result<Vec<u8>, String> {

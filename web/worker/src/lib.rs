@@ -16,24 +16,35 @@ use serde_wasm_bindgen::{Error, from_value, to_value};
 use wasm_bindgen::prelude::*;
 
 use lessons::{Coalitions, ExplainPatient, Filling, Maximum, Rarer};
-pub use model::{AllEffects, ExplainSynthetic, Summary};
-pub use patient::{Assess, Members, MostUsefulNext, Opinions, Refine, Row, Vary};
+pub use model::{AllEffects, ExplainSynthetic, Print, Summary};
+pub use patient::{Assess, Members, MostUsefulNext, Opinions, OverTime, Refine, Row, Vary};
 
 pub trait Question: Clone + PartialEq + Message + Send + Sync + 'static {
     type Answer: Serialize + DeserializeOwned + Clone + Send + Sync + 'static;
 
     fn answer(&self, calculator: &Calculator) -> Self::Answer;
+
+    /// The time by which it asks for the risk, if that is not the model's own horizon.
+    fn horizon(&self) -> Option<f64> {
+        None
+    }
 }
 
 type Handler = fn(JsValue, &Calculator) -> Result<JsValue, Error>;
 
 riskglass_core::messages!(fn handler -> Handler = answer for [
-    Assess, Refine, MostUsefulNext, Vary, Members, AllEffects, ExplainSynthetic,
+    Assess, Refine, MostUsefulNext, Vary, Members, OverTime, AllEffects, Print, ExplainSynthetic,
     Coalitions, ExplainPatient, Filling, Maximum, Rarer,
 ]);
 
 fn answer<Q: Question>(question: JsValue, calculator: &Calculator) -> Result<JsValue, Error> {
-    to_value(&Ok::<_, String>(from_value::<Q>(question)?.answer(calculator)))
+    let question: Q = from_value(question)?;
+    let moved = question.horizon().map(|time| calculator.at(time)).transpose();
+    to_value(
+        &moved
+            .map(|moved| question.answer(moved.as_ref().unwrap_or(calculator)))
+            .map_err(|error| error.to_string()),
+    )
 }
 
 /// Runs the worker.

@@ -2,6 +2,8 @@
 
 use riskglass_core::effects::Effects;
 use riskglass_core::model::file::fingerprint;
+use riskglass_core::predictor::formula::Formula;
+use riskglass_core::printed::{Printed, equation};
 use riskglass_core::{Calculator, Card, Combine, Explanation, Input, Predictor, Scale};
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +35,11 @@ pub struct Summary {
     pub gives_risk: bool,
     /// Whether its ranges allow for the size of its cohort.
     pub has_uncertainty: bool,
+    pub has_equation: bool,
+    /// The times that the reader may choose among. Empty if there is no choice.
+    pub horizons: Vec<f64>,
+    /// Its members that are formulas, which the page checks each patient against.
+    pub formulas: Vec<Formula>,
     pub fingerprint: String,
     pub file_size: usize,
 }
@@ -54,6 +61,9 @@ impl Summary {
             gives_risk: model.gives_risk(),
             holds_patients: model.holds_patients(),
             has_uncertainty: model.uncertainty.is_some(),
+            has_equation: equation(model).is_ok(),
+            horizons: model.horizons(),
+            formulas: model.formulas(),
             fingerprint: fingerprint(file),
             file_size: file.len(),
         }
@@ -68,6 +78,18 @@ impl Question for AllEffects {
 
     fn answer(&self, calculator: &Calculator) -> Effects {
         calculator.effects()
+    }
+}
+
+/// The equation, ratios and nomogram of a regression.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Print;
+
+impl Question for Print {
+    type Answer = Option<Printed>;
+
+    fn answer(&self, calculator: &Calculator) -> Option<Printed> {
+        Printed::of(calculator.model())
     }
 }
 
@@ -89,7 +111,11 @@ impl Question for ExplainSynthetic {
             || model.members.iter().any(|member| {
                 matches!(
                     member,
-                    Predictor::Network(_) | Predictor::Instances(_) | Predictor::Stack(_)
+                    Predictor::Network(_)
+                        | Predictor::Instances(_)
+                        | Predictor::Stack(_)
+                        | Predictor::Hazards(_)
+                        | Predictor::Formula(_)
                 )
             });
         let explain = |row: Vec<f64>| {

@@ -8,12 +8,18 @@ use serde::{Deserialize, Serialize};
 use crate::Question;
 
 /// A row whose blanks equal each other, so that an unchanged patient is not asked about twice.
+/// Beside it is any horizon that the reader has chosen.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Row(pub Vec<f64>);
+pub struct Row(pub Vec<f64>, pub Option<f64>);
 
 impl PartialEq for Row {
     fn eq(&self, other: &Self) -> bool {
-        self.0.iter().map(|value| value.to_bits()).eq(other.0.iter().map(|value| value.to_bits()))
+        self.1 == other.1
+            && self
+                .0
+                .iter()
+                .map(|value| value.to_bits())
+                .eq(other.0.iter().map(|value| value.to_bits()))
     }
 }
 
@@ -33,6 +39,10 @@ pub struct Assess {
 impl Question for Assess {
     type Answer = (Assessment, Explanation);
 
+    fn horizon(&self) -> Option<f64> {
+        self.row.1
+    }
+
     fn answer(&self, calculator: &Calculator) -> Self::Answer {
         (
             calculator.assess(&self.row.0),
@@ -51,6 +61,10 @@ pub struct Refine {
 impl Question for Refine {
     type Answer = Explanation;
 
+    fn horizon(&self) -> Option<f64> {
+        self.asked.row.1
+    }
+
     fn answer(&self, calculator: &Calculator) -> Explanation {
         let (explainer, mut refined) =
             (calculator.explainer(self.asked.scale), self.so_far.clone());
@@ -64,6 +78,10 @@ pub struct MostUsefulNext(pub Row);
 
 impl Question for MostUsefulNext {
     type Answer = Vec<Suggestion>;
+
+    fn horizon(&self) -> Option<f64> {
+        self.0.1
+    }
 
     fn answer(&self, calculator: &Calculator) -> Self::Answer {
         calculator.most_useful_next(&self.0.0)
@@ -79,6 +97,10 @@ pub struct Vary {
 
 impl Question for Vary {
     type Answer = Vec<(f64, Assessment)>;
+
+    fn horizon(&self) -> Option<f64> {
+        self.row.1
+    }
 
     fn answer(&self, calculator: &Calculator) -> Self::Answer {
         calculator.vary(&self.row.0, self.input)
@@ -103,10 +125,26 @@ pub struct Opinions {
 impl Question for Members {
     type Answer = Opinions;
 
+    fn horizon(&self) -> Option<f64> {
+        self.row.1
+    }
+
     fn answer(&self, calculator: &Calculator) -> Opinions {
         let risks = calculator.member_risks(&self.row.0);
         let highest = riskglass_core::math::descending(&risks)[0];
         let member = self.member.unwrap_or(highest);
         Opinions { risks, highest, member, breakdown: calculator.breakdown(member, &self.row.0) }
+    }
+}
+
+/// The assessment by each of the model's horizons.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct OverTime(pub Row);
+
+impl Question for OverTime {
+    type Answer = Vec<(f64, Assessment)>;
+
+    fn answer(&self, calculator: &Calculator) -> Self::Answer {
+        calculator.over_time(&self.0.0)
     }
 }

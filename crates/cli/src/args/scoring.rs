@@ -25,6 +25,9 @@ pub struct ScoringArgs {
     pub data: PathBuf,
     #[command(flatten)]
     file: FileArgs,
+    /// Give the risk by this time, in the model's own unit [default: the model's horizon]
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    at: Option<f64>,
     /// Inputs that the table may lack; they are then blank for every row
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     absent: Vec<String>,
@@ -54,9 +57,12 @@ pub struct ValidationArgs {
     levels: LevelArgs,
     #[command(flatten)]
     ids: IdArgs,
-    /// For a model with a horizon: the follow-up time, in the same unit [default: as in training]
+    /// The follow-up time, in the unit of the horizon [default: as in training]
     #[arg(long, value_delimiter = ',', value_name = "COL")]
     time: Vec<String>,
+    /// For a model with no horizon of its own: the time by which the event must come
+    #[arg(long, value_name = "T")]
+    horizon: Option<f64>,
 }
 
 impl ScoringArgs {
@@ -66,7 +72,14 @@ impl ScoringArgs {
             if in_parts { self.file.in_parts(&self.data) } else { self.file.whole(&self.data) }
         };
         let (model, tables) = rayon::join(|| files::model(&self.model), read);
-        let calculator = model?.0;
+        let mut calculator = model?.0;
+        if let Some(time) =
+            self.at.filter(|&time| calculator.model().card.horizon_time() != Some(time))
+        {
+            let own = calculator.model().card.horizon.clone().unwrap_or_default();
+            calculator = about(&self.model, calculator.at(time))?;
+            warn(&[format!("the model’s threshold was chosen for the risk {own}")]);
+        }
         if !calculator.model().gives_risk() {
             warn(&["this model is not calibrated: it gives a score, and not a risk"]);
         }
@@ -116,7 +129,7 @@ impl ScoringArgs {
             _ => error.into(),
         });
         let later_parts = Box::new(parts.map(move |part| part.map(&with_blank_patients)));
-        Ok(Rows { reader: about(&self.data, reader)?, later_parts, count })
+        Ok(Rows { reader: about(&self.data, reader)?.defined_for(model), later_parts, count })
     }
 
     pub fn external<'a>(
@@ -131,6 +144,7 @@ impl ScoringArgs {
             coding: outcomes.levels.over(Coding::default()),
             missing: Vec::new(),
             time: outcomes.time.clone(),
+            horizon: outcomes.horizon,
             patient: outcomes.ids.patient.clone(),
             not_patient: outcomes.ids.not_patient.clone(),
         };

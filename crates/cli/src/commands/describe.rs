@@ -98,15 +98,18 @@ fn to_json((name, profile): (&String, &ColumnProfile)) -> Value {
         cells.map(|odd| json!({ "cell": odd.cell, "count": odd.count, "rows": odd.rows, "problem": odd.problem() })).collect()
     };
     if !profile.odd_cells.is_empty() {
-json["unreadable"] = profile.unreadable.into();
-json["unreadable_cells"] = listed(true);
-json["doubtful_cells"] = listed(false);
-}
+        json["unreadable"] = profile.unreadable.into();
+        json["unreadable_cells"] = listed(true);
+        json["doubtful_cells"] = listed(false);
+    }
     json
 }
 
 fn warn_of_unreadable(names: &[String], profiles: &[ColumnProfile], excluded: &[String]) {
-    let faulty = names.iter().zip(profiles).filter(|(name, profile)| profile.unreadable > 0 && !excluded.contains(name));
+    let faulty = names
+        .iter()
+        .zip(profiles)
+        .filter(|(name, profile)| profile.unreadable > 0 && !excluded.contains(name));
     let warnings: Vec<String> = faulty
         .map(|(name, profile)| {
             let (cells, first) = (counted(profile.unreadable, "cell"), &profile.odd_cells[0]);

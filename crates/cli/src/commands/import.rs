@@ -8,13 +8,14 @@ use riskglass_study::cohort::shape;
 use riskglass_study::{ImportOptions, ImportedModel, StudyError};
 
 use crate::args::columns::{IdArgs, MendingArgs, MissingArgs};
+use crate::args::outcome::EventArgs;
 use crate::files::{self, Destination, FileArgs, about, warn_of_shaping};
 use crate::output::summary;
 use crate::terminal::{tell, warn};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Models saved by XGBoost, LightGBM, interpret or skl2onnx, or logistic formulas as text
+    /// Models saved by XGBoost, LightGBM, interpret or skl2onnx, or formulas as text
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The training table, which supplies typical values, ranges and correlations. A formula may
@@ -26,12 +27,8 @@ pub struct Args {
     /// The table's outcome column, to measure the model and to calibrate a maximum
     #[arg(long, value_name = "COL", requires = "data")]
     outcome: Option<String>,
-    /// A level that is the event; may be repeated [default: the model's second class]
-    #[arg(long, value_name = "LEVEL")]
-    positive: Vec<String>,
-    /// A level that is no event; may be repeated. Needed where more than one level is left
-    #[arg(long, value_name = "LEVEL", requires = "outcome")]
-    negative: Vec<String>,
+    #[command(flatten)]
+    event: EventArgs,
     #[command(flatten)]
     ids: IdArgs,
     #[command(flatten)]
@@ -91,6 +88,9 @@ pub fn run(args: Args) -> Result<()> {
         Destination::new(&args.output, &sources.map(PathBuf::as_path).collect::<Vec<_>>())?;
 
     let mut recipe = args.recipe.as_deref().map(files::recipe).transpose()?.unwrap_or_default();
+    // A recipe's own levels are those of the model that it trains.
+    (recipe.outcome.positive, recipe.outcome.negative) = Default::default();
+    args.event.apply(&mut recipe.outcome);
     args.ids.apply(&mut recipe);
     args.missing_codes.apply(&mut recipe);
     args.mending.apply(&mut recipe);
@@ -105,8 +105,8 @@ pub fn run(args: Args) -> Result<()> {
             CombineName::Mean => Combine::Mean,
         }),
         outcome: args.outcome,
-        positive: args.positive,
-        negative: args.negative,
+        positive: recipe.outcome.positive.clone(),
+        negative: recipe.outcome.negative.clone(),
         held_out: args.held_out,
         recalibrate: args.recalibrate,
         check: args.check,

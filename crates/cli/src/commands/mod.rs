@@ -2,6 +2,7 @@
 
 mod compare;
 mod describe;
+mod equation;
 mod explain;
 mod export;
 mod import;
@@ -31,7 +32,7 @@ pub enum Command {
     Impute(impute::Args),
     /// Choose inputs by a vote of methods, and show how stable the choice is
     Select(select::Args),
-    /// Kaplan-Meier curves, and the log-rank test
+    /// Kaplan-Meier or Aalen-Johansen curves, and tests between groups
     Survival(survival::Args),
     /// Summarise timed measurements in one row per patient
     Widen(TimelineArgs),
@@ -51,6 +52,8 @@ pub enum Command {
     Validate(validate::Args),
     /// Fit a model's calibration and threshold to another cohort
     Recalibrate(recalibrate::Args),
+    /// Write a regression as a formula file, with its odds or hazard ratios and a nomogram
+    Equation(equation::Args),
     /// Write a model's development report, laid out by TRIPOD+AI
     Report(report::Args),
     /// Write a model's calculator as a static site, or as one HTML file
@@ -77,6 +80,7 @@ impl Command {
             Self::Explain(args) => explain::run(args),
             Self::Validate(args) => validate::run(args),
             Self::Recalibrate(args) => recalibrate::run(args),
+            Self::Equation(args) => equation::run(args),
             Self::Report(args) => report::run(args),
             Self::Export(args) => export::run(args),
             Self::Serve(args) => serve::run(args),

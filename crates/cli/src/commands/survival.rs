@@ -50,12 +50,22 @@ pub fn run(Args { plan, column, event, by, cut, at, json, saving }: Args) -> Res
     warn(&result.flow.remarks(&result.warnings));
     let findings = [vec![cohort::flow(&result.flow)], cohort::survival(&result, &at)].concat();
     saving.save(&findings, &plan.sources())?;
-    findings::print(&findings, json.then(|| json!({ "groups": result.groups.iter().map(group).collect::<Vec<_>>(), "log_rank": result.log_rank })))
+    let has_competing = result.competing.is_some();
+    let to_json = || {
+        let groups: Vec<Value> =
+            result.groups.iter().map(|own| group(own, has_competing)).collect();
+        let mut json = json!({ "groups": groups, "log_rank": result.log_rank });
+        if has_competing {
+            json["gray"] = json!(result.gray);
+        }
+        json
+    };
+    findings::print(&findings, json.then(to_json))
 }
 
-fn group((name, KaplanMeier(moments)): &(String, KaplanMeier)) -> Value {
+fn group((name, KaplanMeier(moments)): &(String, KaplanMeier), has_competing: bool) -> Value {
     let each = |part: fn(&Moment) -> Value| moments.iter().map(part).collect::<Value>();
-    json!({
+    let mut json = json!({
         "name": name,
         "times": each(|it| it.time.into()),
         "survival": each(|it| it.survival.estimate.into()),
@@ -64,5 +74,12 @@ fn group((name, KaplanMeier(moments)): &(String, KaplanMeier)) -> Value {
         "at_risk": each(|it| it.at_risk.into()),
         "events": each(|it| it.events.into()),
         "censored": each(|it| it.censored.into()),
-    })
+    });
+    if has_competing {
+        json["competing"] = each(|it| it.competing.into());
+        json["incidence"] = each(|it| it.incidence.estimate.into());
+        json["incidence_low"] = each(|it| it.incidence.low.into());
+        json["incidence_high"] = each(|it| it.incidence.high.into());
+    }
+    json
 }

@@ -1,6 +1,7 @@
 //! The flag that answers an error, which the libraries cannot know.
 
 use riskglass_core::input::Refusal;
+use riskglass_core::model::HorizonError;
 use riskglass_import::{FileError, ImportError};
 use riskglass_study::StudyError;
 use riskglass_study::cohort::timeline::TimelineError;
@@ -29,8 +30,14 @@ fn for_study(error: &StudyError) -> Option<String> {
         StudyError::SparseIdentifier(name) => {
             format!("add --patient {name} once it is filled down, or --exclude {name}")
         }
-        StudyError::RepeatingId(name) => format!("add --patient {name}, or --not-patient {name}, with --exclude {name} if it is no input either"),
+        StudyError::RepeatingId(name) => format!(
+            "add --patient {name}, or --not-patient {name}, with --exclude {name} if it is no input either"
+        ),
         StudyError::RanksBackwards { .. } | StudyError::UnclearClass(_) => NAME_THE_EVENT.into(),
+        StudyError::TimeWithoutHorizon | StudyError::NoHorizon => "add --horizon T".into(),
+        StudyError::Horizon(HorizonError::NotStated { .. }) => {
+            "to choose among a model’s own times, use --at T".into()
+        }
         StudyError::NoCombiner => "add --combine max or --combine mean".into(),
         StudyError::DoubtfulOrder(_) => "add --columns A,B,…".into(),
         _ => return None,

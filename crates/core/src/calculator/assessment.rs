@@ -21,6 +21,8 @@ pub struct Assessment {
     pub cohort_range: Option<Range>,
     /// The 90% range from both doubts. It holds `range`, and equals it if there is no other doubt.
     pub estimate: Range,
+    /// The risk that a competing event comes first, with typical values for the blanks.
+    pub competing: Option<f64>,
     /// With every input entered, a threshold above this could still give `Below`.
     lowest_upper_end: f64,
     /// And one up to this could give `Above`.
@@ -97,6 +99,7 @@ impl Assessment {
             range: risks(low, high),
             cohort_range: error.map(|_| risks(typical - margin, typical + margin)),
             estimate,
+            competing: None,
             lowest_upper_end: sigmoid(low + margin),
             highest_lower_end: sigmoid(high - margin),
             beats_guessing,

@@ -2,9 +2,10 @@
 //! change them. Whatever the Calculator page asks about a patient belongs here.
 
 pub(crate) mod assessment;
+mod doubt;
 pub mod what_if;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use ndarray::Array2;
 
@@ -12,8 +13,9 @@ use crate::engine::Ensemble;
 use crate::explain::Explainer;
 use crate::math::{Range, mean, quantile, sigmoid, sorted};
 use crate::model::joint::Sampler;
-use crate::model::{Model, ModelError};
+use crate::model::{HorizonError, Model, ModelError};
 use crate::predictor::Scale;
+use crate::predictor::hazards::{Chances, chances};
 use assessment::{Assessment, TAIL};
 
 /// Completions of a patient's blanks behind each range.
@@ -26,8 +28,8 @@ const ERROR_DRAWS: usize = 16;
 pub struct Calculator {
     model: Model,
     ensemble: Ensemble,
-    sampler: Sampler,
-    wide_sampler: OnceLock<Sampler>,
+    sampler: Arc<Sampler>,
+    wide_sampler: Arc<OnceLock<Sampler>>,
 }
 
 /// Ways in which a row's blanks might turn out.
@@ -59,8 +61,8 @@ impl Calculator {
         })?;
         Ok(Self {
             ensemble: Ensemble::new(&model.members, model.combine),
-            sampler,
-            wide_sampler: OnceLock::new(),
+            sampler: sampler.into(),
+            wide_sampler: Arc::default(),
             model,
         })
     }
@@ -69,6 +71,18 @@ impl Calculator {
     #[inline]
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
         Self::new(Model::from_bytes(bytes)?)
+    }
+
+    /// The same for the risk by another time.
+    pub fn at(&self, time: f64) -> Result<Self, HorizonError> {
+        let model = self.model.at(time)?;
+        let ensemble = Ensemble::new(&model.members, model.combine);
+        Ok(Self {
+            model,
+            ensemble,
+            sampler: self.sampler.clone(),
+            wide_sampler: self.wide_sampler.clone(),
+        })
     }
 
     pub fn model(&self) -> &Model {
@@ -100,23 +114,38 @@ impl Calculator {
 
     /// For a row whose [`Self::score`] is known.
     pub fn assess_scored(&self, row: &[f64], score: f64) -> Assessment {
-        let (calibration, uncertainty) =
-            (self.model.calibration(), self.model.uncertainty.as_ref());
-        let (scores, variance) = if row.iter().any(|value| value.is_nan()) {
+        let calibration = self.model.calibration();
+        let (scores, examples) = if row.iter().any(|value| value.is_nan()) {
             let completions = self.complete(row, &self.sampler);
-            let variance = uncertainty.map(|uncertainty| {
-                mean(completions.rows(row).take(ERROR_DRAWS).map(|row| uncertainty.variance(&row)))
-            });
-            (completions.scores, variance)
+            let examples = completions.rows(row).take(ERROR_DRAWS).collect();
+            (completions.scores, examples)
         } else {
-            (vec![score], uncertainty.map(|uncertainty| uncertainty.variance(row)))
+            (vec![score], vec![row.to_vec()])
         };
-        Assessment::new(
+        let variances: Option<Vec<f64>> = examples.iter().map(|row| self.variance(row)).collect();
+        let mut assessment = Assessment::new(
             calibration.log_odds(score),
             &sorted(scores.into_iter().map(|score| calibration.log_odds(score))),
-            variance.map(f64::sqrt),
+            variances.map(|variances| mean(variances).sqrt()),
             self.model.card.beats_guessing(),
-        )
+        );
+        assessment.competing = self.competing_risk(row, assessment.risk);
+        assessment
+    }
+
+    /// With typical values for the blanks. Where calibration has changed the row's `risk`, what is
+    /// left is shared as before.
+    pub fn competing_risk(&self, row: &[f64], risk: f64) -> Option<f64> {
+        let hazards = self.model.hazards().filter(|hazards| hazards.competing.is_some())?;
+        let Chances { competing, neither, .. } =
+            chances(&hazards.pieces(), hazards.scores(&self.model.filled(row)));
+        Some((1.0 - risk) * competing / (competing + neither).max(f64::MIN_POSITIVE))
+    }
+
+    /// The assessment by each of the model's [`Model::horizons`].
+    pub fn over_time(&self, row: &[f64]) -> Vec<(f64, Assessment)> {
+        let assess = |time| Some((time, self.at(time).ok()?.assess(row)));
+        self.model.horizons().into_iter().filter_map(assess).collect()
     }
 
     /// Each member's own risk, with typical values for the blanks.

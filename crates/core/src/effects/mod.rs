@@ -105,10 +105,9 @@ impl Calculator {
     }
 
     fn effect(&self, input: usize, value: f64, mean: f64) -> Effect {
-        let band = self.model().uncertainty.as_ref().map(|uncertainty| {
+        let band = self.shape_variance(input, value).map(|variance| {
             // Errors are those of the calibrated log-odds, and shapes come before calibration.
-            let error =
-                uncertainty.shape_variance(input, value).sqrt() / self.model().calibration().slope;
+            let error = variance.sqrt() / self.model().calibration().slope;
             Range { low: mean - Z_90 * error, high: mean + Z_90 * error }
         });
         Effect { value, mean, band }

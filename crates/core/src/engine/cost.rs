@@ -21,6 +21,7 @@ fn of_coalition(predictor: &Predictor) -> f64 {
         Predictor::Stack(stack) => {
             stack.bases.iter().map(of_coalition).sum::<f64>() + of_row(&stack.combiner)
         }
+        Predictor::Formula(formula) => 10.0 * formula.steps.len() as f64,
         _ => 0.0,
     }
 }
@@ -37,6 +38,8 @@ fn of_row(predictor: &Predictor) -> f64 {
             (units.map(|weights| weights.len() + 40).sum(), 0.5)
         }
         Predictor::Instances(instances) => return of_stored_rows(instances, 1),
+        Predictor::Hazards(hazards) => (hazards.times.len(), 50.0),
+        Predictor::Formula(formula) => (formula.steps.len(), 10.0),
         Predictor::Stack(stack) => {
             return stack.bases.iter().chain([&stack.combiner]).map(of_row).sum();
         }

@@ -27,7 +27,7 @@ pub(crate) use scorer::{BATCH, Background, Games};
 /// Bounds the memory that the members' scores take.
 /// It is no power of two, with which the members would evict each other from the cache.
 pub const SCORED_TOGETHER: usize = 2008;
-/// The most players whose coalitions are all scored: by the EBMs' kernel, and otherwise.
+/// The most players whose coalitions are all scored: for EBMs or hazards, and otherwise.
 const EXACT_LIMITS: [usize; 2] = [20, 16];
 
 pub struct Ensemble {
@@ -49,6 +49,9 @@ impl Ensemble {
             predictors.iter().map(|member| member.as_ebm().filter(is_quadratic)).collect();
         let (scorer, exact_limit): (Box<dyn Scorer>, _) = match ebms {
             Some(ebms) => (Box::new(EbmTables::new(&ebms, combine)), EXACT_LIMITS[0]),
+            None if matches!(predictors, [Predictor::Hazards(_)]) => {
+                (Box::new(Mixed::new(predictors, combine)), EXACT_LIMITS[0])
+            }
             None => (Box::new(Mixed::new(predictors, combine)), EXACT_LIMITS[1]),
         };
         let additive_scale = match predictors {

@@ -57,11 +57,26 @@ pub fn level_key(text: &str) -> String {
     // Longer codes would collide once rounded to an f64.
     const MAX_EXACT_DIGITS: usize = 15;
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let mut text: String =
+        if text.is_ascii() { text } else { text.chars().map(narrowed).collect() };
+    if text.strip_suffix('.').is_some_and(|word| word.ends_with(char::is_alphabetic)) {
+        text.pop();
+    }
     match (text.as_str(), Readings::of(&text).and_then(Readings::unambiguous)) {
         ("true", _) => "1".into(),
         ("false", _) => "0".into(),
         (_, Some(number)) if text.len() <= MAX_EXACT_DIGITS => number.to_string(),
         _ => text,
+    }
+}
+
+/// East Asian keyboards have a full-width form of each ASCII letter and digit.
+fn narrowed(letter: char) -> char {
+    const OFFSET: u32 = '！' as u32 - '!' as u32;
+    if ('！'..='～').contains(&letter) {
+        char::from((letter as u32 - OFFSET) as u8)
+    } else {
+        letter
     }
 }
 
@@ -79,7 +94,9 @@ mod tests {
         let level = |name: &str, label: &str| Level { name: name.into(), label: label.into() };
         let levels = vec![level("0", "No"), level("1", "Yes"), level("Lung Cancer", "Lung")];
         let category = Category { levels, pooled: None };
-        for (text, index) in [("1.0", 1), ("False", 0), ("YES", 1), ("lung  cancer", 2)] {
+        for (text, index) in
+            [("1.0", 1), ("False", 0), ("YES", 1), ("Ｙｅｓ.", 1), ("lung  cancer", 2)]
+        {
             assert_eq!(category.read(text), Ok(index), "{text}");
         }
         assert!(category.read("Asthma").unwrap_err().to_string().contains("“Asthma”"));

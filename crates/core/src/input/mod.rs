@@ -105,6 +105,13 @@ impl Input {
         self.fill.filter(|_| value.is_nan()).unwrap_or(value)
     }
 
+    /// Its fill or, if it has none, the middle of its usual range or its first level.
+    pub fn typical(&self) -> f64 {
+        self.fill.unwrap_or_else(|| {
+            self.as_number().map_or(0.0, |number| number.usual.low.midpoint(number.usual.high))
+        })
+    }
+
     /// Whether `value` is something that a row may hold for this input.
     pub fn holds(&self, value: f64) -> bool {
         match &self.kind {

@@ -17,6 +17,8 @@ pub enum Refusal {
     OtherUnit { text: String, expected: String },
     #[error("{value} is not possible; expected {expected}")]
     Impossible { value: f64, expected: String },
+    #[error("the formula gives no risk for these values together")]
+    Undefined,
     #[error("a maximum cannot be below “{0}”")]
     BelowMinimum(String),
     #[error("“{text}” is not a known level; expected one of: {expected}")]

@@ -102,6 +102,16 @@ pub fn locate(knots: &[f64], value: f64, extrapolates: bool) -> ([usize; 2], f64
     ([above - 1, above], share.clamp(-reach, 1.0 + reach))
 }
 
+/// The least of 1, 2 or 5 times a power of ten that is at least `least`, which is positive.
+pub fn round_step(least: f64) -> f64 {
+    let power = libm::exp10(libm::log10(least).floor());
+    [1.0, 2.0, 5.0]
+        .map(|digit| digit * power)
+        .into_iter()
+        .find(|&step| step >= least)
+        .unwrap_or(10.0 * power)
+}
+
 /// Includes both ends.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Range {

@@ -29,6 +29,8 @@ impl Model {
         let errors_fit = self.uncertainty.iter().all(|it| it.fits(self.inputs.len()));
         require(errors_fit, || "its uncertainty does not fit its inputs".into())?;
 
+        let ratios_fit = self.card.ratios.iter().all(|ratio| ratio.input < self.inputs.len());
+        require(ratios_fit, || "its ratios do not fit its inputs".into())?;
         let is_complete = |row: &Vec<f64>| {
             row.len() == self.inputs.len()
                 && self.inputs.iter().zip(row).all(|(input, &x)| input.holds(x))

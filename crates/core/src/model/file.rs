@@ -13,7 +13,7 @@ use crate::predictor::Predictor;
 use crate::predictor::ebm::{Axis, Ebm, Term, shared_terms};
 
 const SIGNATURE: &[u8] = b"\x89RGM";
-pub const FORMAT: u16 = 4;
+pub const FORMAT: u16 = 5;
 const FIRST_WITH_SHARED_TERMS: u16 = 4;
 const MAX_UNPACKED_MB: usize = 512;
 /// Twice what any valid model needs. Decoding recurses, so more could overflow the call stack.

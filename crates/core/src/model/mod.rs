@@ -7,6 +7,7 @@ pub mod card;
 mod check;
 mod error;
 pub mod file;
+mod horizons;
 pub mod imputer;
 pub mod joint;
 mod platt;
@@ -15,11 +16,13 @@ pub mod uncertainty;
 use serde::{Deserialize, Serialize};
 
 use crate::input::Input;
+use crate::predictor::formula::Formula;
 use crate::predictor::{Combine, Predictor};
 use crate::text::counted;
 use card::Card;
 pub use check::check_predictors;
 pub use error::ModelError;
+pub use horizons::HorizonError;
 use imputer::Imputer;
 use joint::Joint;
 pub use platt::Platt;
@@ -59,6 +62,19 @@ impl Model {
     /// The values that are scored for `row`.
     pub fn filled(&self, row: &[f64]) -> Vec<f64> {
         imputer::filled(&self.inputs, self.imputer.as_ref(), row)
+    }
+
+    /// Those of its members that have no risk for some values.
+    pub fn formulas(&self) -> Vec<Formula> {
+        self.members.iter().filter_map(Predictor::as_formula).cloned().collect()
+    }
+
+    /// Its formula, if it is one with a total of points.
+    pub fn points_score(&self) -> Option<&Formula> {
+        match &self.members[..] {
+            [Predictor::Formula(formula)] if formula.points.is_some() => Some(formula),
+            _ => None,
+        }
     }
 
     /// Whether its file gives away training rows.

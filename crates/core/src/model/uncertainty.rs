@@ -18,6 +18,9 @@ pub struct Uncertainty {
     pub extrapolates: bool,
     /// Added for every patient: that of pairs, of calibration and of the learner's own noise.
     pub extra_variance: f64,
+    /// For hazards, the errors are in the log of the event's, and these are in the competing one's.
+    #[serde(default)]
+    pub competing: Option<Box<Self>>,
 }
 
 /// The error in one input's effect. It is straight between knots, and averages 0 over the cohort.
@@ -72,6 +75,7 @@ impl Uncertainty {
             && are_errors(&self.intercept)
             && self.shapes.len() == input_count
             && self.shapes.iter().all(is_sound)
+            && self.competing.as_ref().is_none_or(|other| other.fits(input_count))
     }
 }
 

@@ -28,6 +28,7 @@ pub enum Transform {
     Power(f64),
     /// The natural logarithm.
     Log,
+    Exp,
     AtLeast(f64),
     AtMost(f64),
     /// Rounds to an `f32`, for models that were fitted on those.
@@ -49,6 +50,7 @@ impl Transform {
             Self::Divide(divisor) => x / divisor,
             Self::Power(exponent) => libm::pow(x, exponent),
             Self::Log => libm::log(x),
+            Self::Exp => libm::exp(x),
             Self::AtLeast(low) if x < low => low,
             Self::AtMost(high) if x > high => high,
             Self::Single => f64::from(x as f32),
@@ -60,12 +62,12 @@ impl Transform {
         }
     }
 
-    fn is_sound(&self) -> bool {
+    pub(super) fn is_sound(&self) -> bool {
         match *self {
             Self::Add(x) | Self::Multiply(x) | Self::Power(x) | Self::Impute(x) => x.is_finite(),
             Self::AtLeast(x) | Self::AtMost(x) | Self::Replace(_, x) => !x.is_nan(),
             Self::Divide(x) => x.is_normal(),
-            Self::Log | Self::Single | Self::Truncate => true,
+            Self::Log | Self::Exp | Self::Single | Self::Truncate => true,
             Self::Lookup(ref bins, ref values) => {
                 bins.is_sound()
                     && (bins.count()..=bins.count() + 1).contains(&values.len())

@@ -6,6 +6,8 @@
 mod combine;
 pub mod ebm;
 pub mod feature;
+pub mod formula;
+pub mod hazards;
 pub mod instances;
 pub mod linear;
 pub(crate) mod log_odds;
@@ -20,6 +22,8 @@ use crate::input::Input;
 pub use combine::Combine;
 use ebm::Ebm;
 use feature::Feature;
+use formula::Formula;
+use hazards::Hazards;
 use instances::{Instances, Rule};
 use linear::Linear;
 pub use log_odds::{RISK_MARGIN, Scale};
@@ -36,6 +40,8 @@ pub enum Predictor {
     Network(Network),
     Instances(Instances),
     Stack(Box<Stack>),
+    Hazards(Box<Hazards>),
+    Formula(Formula),
 }
 
 impl Predictor {
@@ -48,6 +54,8 @@ impl Predictor {
             Self::Network(network) => network.log_odds(row),
             Self::Instances(instances) => instances.log_odds(row),
             Self::Stack(stack) => stack.log_odds(row),
+            Self::Hazards(hazards) => hazards.log_odds(row),
+            Self::Formula(formula) => formula.log_odds(row),
         }
     }
 
@@ -64,6 +72,11 @@ impl Predictor {
             Self::Instances(_) => "support vector machine",
             Self::Stack(stack) if stack.bases.len() == 1 => stack.bases[0].family(),
             Self::Stack(_) => "stack",
+            Self::Hazards(hazards) if hazards.event.predictor.as_ebm().is_some() => {
+                "boosted additive hazard model"
+            }
+            Self::Hazards(_) => "Cox model",
+            Self::Formula(_) => "formula",
         }
     }
 
@@ -74,10 +87,25 @@ impl Predictor {
         }
     }
 
-    /// Those that read the model's inputs: a stack's innermost bases, or else itself.
+    pub fn as_linear(&self) -> Option<&Linear> {
+        match self {
+            Self::Linear(linear) => Some(linear),
+            _ => None,
+        }
+    }
+
+    pub fn as_formula(&self) -> Option<&Formula> {
+        match self {
+            Self::Formula(formula) => Some(formula),
+            _ => None,
+        }
+    }
+
+    /// Those that read the model's inputs: a stack's innermost bases, each hazard's, or else itself.
     pub fn readers(&self) -> Vec<&Self> {
         match self {
             Self::Stack(stack) => stack.bases.iter().flat_map(Self::readers).collect(),
+            Self::Hazards(hazards) => hazards.causes().map(|cause| &cause.predictor).collect(),
             _ => vec![self],
         }
     }
@@ -123,7 +151,15 @@ impl Predictor {
             Self::Linear(linear) => linear.terms.iter().flat_map(|term| &term.factors).collect(),
             Self::Network(network) => network.features.iter().collect(),
             Self::Instances(instances) => instances.features.iter().collect(),
-            Self::Stack(stack) => stack.bases.iter().flat_map(Self::features).collect(),
+            Self::Stack(_) | Self::Hazards(_) => {
+                self.readers().into_iter().flat_map(Self::features).collect()
+            }
+            Self::Formula(formula) => formula
+                .sums
+                .iter()
+                .flat_map(|sum| &sum.terms)
+                .flat_map(|term| &term.factors)
+                .collect(),
         }
     }
 
@@ -136,6 +172,8 @@ impl Predictor {
             Self::Network(network) => network.check(inputs.len()),
             Self::Instances(instances) => instances.check(inputs.len()),
             Self::Stack(stack) => stack.check(inputs, depth),
+            Self::Hazards(hazards) => hazards.check(inputs),
+            Self::Formula(formula) => formula.check(inputs.len()),
         }
     }
 }

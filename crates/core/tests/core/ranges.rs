@@ -92,6 +92,7 @@ fn with_error(error: f32) -> Calculator {
         shapes: vec![ShapeError { knots: vec![0.0], errors: vec![vec![0.0]] }; INPUTS],
         extrapolates: false,
         extra_variance: 0.0,
+        competing: None,
     };
     let model = fitted_to(&correlated(2000, |_, z| z, rng), rng);
     Calculator::new(Model { uncertainty: Some(uncertainty), ..model }).unwrap()

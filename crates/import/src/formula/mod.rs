@@ -1,57 +1,33 @@
-//! A published logistic model, typed in:
+//! A published model, typed in:
 //!
 //! ```text
-//! log-odds = -7.1 + 0.045 * age + 0.8 * ln(crea) + 0.6 * (ward = ICU)
+//! lp = 0.045 * (age - 60) + 0.8 * ln(crea) + 0.6 * (ward = ICU)
+//! risk = 1 - 0.91 ^ exp(lp)
 //! typical age = 62 (40 to 85)
 //! typical ward = medical (90%), ICU (10%)
 //! ```
 
+mod algebra;
 mod expression;
+mod notes;
+mod statements;
 mod tokens;
 mod typical;
 
-use riskglass_core::Predictor;
 use riskglass_table::{Table, decode};
 
 use crate::format::Format;
 use crate::source::Source;
 use crate::{Context, File, FileError, ImportError};
+pub use notes::{FormulaNotes, InputNote, WorkedExample, formula_notes};
+pub(crate) use statements::is_formula;
+use statements::{Remark, Statements};
 use tokens::Tokens;
 use typical::Typical;
 
-/// What may stand before the `=`, without its spaces.
-const HEADS: [&str; 4] = ["log-odds", "logodds", "logit", "logit(p)"];
-
-/// The lines that say something, with their numbers.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..)
-        .zip(text.lines().map(str::trim))
-        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
-}
-
-/// What follows the first word, if that is `typical`.
-fn after_typical(line: &str) -> Option<&str> {
-    line.split_once(char::is_whitespace)
-        .filter(|(first, _)| first.eq_ignore_ascii_case("typical"))
-        .map(|(_, rest)| rest)
-}
-
-fn formula_lines(text: &str) -> Option<Vec<(usize, &str)>> {
-    let mut lines: Vec<_> = lines(text).filter(|(_, line)| after_typical(line).is_none()).collect();
-    let (head, rest) = lines.first()?.1.split_once('=')?;
-    lines[0].1 = rest;
-    HEADS.contains(&head.to_lowercase().replace(' ', "").as_str()).then_some(lines)
-}
-
-pub(crate) fn is_formula(text: &str) -> bool {
-    formula_lines(text).is_some()
-}
-
 fn typicals(text: &str) -> Result<Vec<Typical>, ImportError> {
     let mut typicals: Vec<Typical> = Vec::new();
-    for (line, rest) in
-        lines(text).filter_map(|(number, line)| Some((number, after_typical(line)?)))
-    {
+    for &Remark { line, rest, .. } in Statements::new(text)?.remarks("typical") {
         let typical = Typical::parse(Tokens::new([(line, rest)])?)?;
         if typicals.iter().any(|known| known.name.eq_ignore_ascii_case(&typical.name)) {
             return Err(ImportError::Formula {
@@ -65,15 +41,36 @@ fn typicals(text: &str) -> Result<Vec<Typical>, ImportError> {
 }
 
 pub(crate) fn read(text: &str, context: &Context) -> Result<Source, ImportError> {
-    let lines = formula_lines(text).ok_or(ImportError::UnknownFormat)?;
-    let (linear, mut variables) = expression::parse(Tokens::new(lines)?, context)?;
+    let statements = Statements::new(text)?;
+    let (horizons, usual) = notes::horizons(&statements)?;
+    let horizon =
+        horizons.iter().position(|&time| usual.as_ref().is_some_and(|usual| usual.time == time));
+    let (predictor, mut variables) =
+        expression::parse(&statements.definitions, &horizons, horizon.unwrap_or(0), context)?;
     for typical in typicals(text)? {
         let name = context.variable(&typical.name)?.name;
         for variable in variables.iter_mut().filter(|variable| variable.name == name) {
             variable.typical = Some(typical.value());
         }
     }
-    Ok(Source::new(variables, Predictor::Linear(linear)))
+    Ok(Source::new(variables, predictor))
+}
+
+/// Finds the first mistake in a formula's own text, whatever table it may be given.
+pub fn check_formula(text: &str) -> Result<(), ImportError> {
+    let table = Table::from_rows(Vec::new(), [], Vec::new());
+    let (reserved, categories, codes) = Default::default();
+    let context = Context {
+        table: &table,
+        reserved,
+        order: &[],
+        categories,
+        codes,
+        is_checked: false,
+        all_trees: false,
+    };
+    read(text, &context)?;
+    notes::notes(&Statements::new(text)?).map(drop)
 }
 
 /// Invented patients, to stand in for a table, from the typical values that formulas state.

@@ -43,6 +43,8 @@ const SYMBOLS: [(&str, &str); 25] = [
 pub(super) struct Tokens {
     all: Vec<(usize, Token)>,
     next: usize,
+    /// The line to blame if there are no tokens.
+    first_line: usize,
 }
 
 impl Tokens {
@@ -57,7 +59,11 @@ impl Tokens {
                 rest = after.trim_start();
             }
         }
-        Ok(Self { all, next: 0 })
+        Ok(Self { all, next: 0, first_line: 1 })
+    }
+
+    pub fn starting_at(self, first_line: usize) -> Self {
+        Self { first_line, ..self }
     }
 
     /// The token that lies `ahead` of the next.
@@ -83,6 +89,11 @@ impl Tokens {
         self.take(|token| if let Token::Word(word) = token { Some(word.clone()) } else { None })
     }
 
+    /// A number, which may be a percentage.
+    pub fn share(&mut self) -> Option<f64> {
+        self.number().map(|number| if self.skip("%") { number / 100.0 } else { number })
+    }
+
     /// With its sign.
     pub fn number(&mut self) -> Option<f64> {
         let is_negative = matches!(self.peek(1), Some(Token::Number(_))) && self.skip("-");
@@ -91,9 +102,18 @@ impl Tokens {
         Some(if is_negative { -size } else { size })
     }
 
-    /// A word or a number.
+    /// A word or a number. An `OR` here is an operating room.
     pub fn level(&mut self) -> Option<String> {
-        self.word().or_else(|| self.number().map(|number| number.to_string()))
+        let conjunction = self.take(|token| {
+            if let Token::Symbol(word @ ("and" | "or")) = token {
+                Some(word.to_uppercase())
+            } else {
+                None
+            }
+        });
+        conjunction
+            .or_else(|| self.word())
+            .or_else(|| self.number().map(|number| number.to_string()))
     }
 
     pub fn expect(&mut self, symbol: &'static str) -> Result<(), ImportError> {
@@ -118,7 +138,8 @@ impl Tokens {
     }
 
     fn error_at(&self, place: usize, problem: String) -> ImportError {
-        let line = self.all.get(place).or(self.all.last()).map_or(1, |(line, _)| *line);
+        let line =
+            self.all.get(place).or(self.all.last()).map_or(self.first_line, |(line, _)| *line);
         ImportError::Formula { line, problem }
     }
 }
@@ -174,6 +195,9 @@ fn split(text: &str) -> Result<(Token, &str), String> {
             "“{}” has no meaning here; powers are written x^2, and a name with such signs goes in quotation marks",
             text.chars().next().unwrap_or(' ')
         )),
-        (word, rest) => Ok((Token::Word(word.into()), rest)),
+        (word, rest) => {
+            let conjunction = ["and", "or"].into_iter().find(|it| word.eq_ignore_ascii_case(it));
+            Ok((conjunction.map_or_else(|| Token::Word(word.into()), Token::Symbol), rest))
+        }
     }
 }

@@ -11,6 +11,7 @@ pub(crate) mod interface;
 pub mod logistic;
 pub mod neighbours;
 pub mod network;
+pub mod splines;
 pub mod svm;
 pub mod tree;
 
@@ -83,6 +84,14 @@ learners! {
     BoostedLogistic(logistic::Boosted) {
         id: "boosted-logistic", name: "Boosted logistic", complexity: 1, effort: 0.2,
         usual_grid: "rounds = [50, 150, 500]"
+    }
+    SplineLogistic(splines::Logistic) {
+        id: "spline-logistic", name: "Spline logistic", complexity: 2, effort: 0.5,
+        usual_grid: "knots = [3, 4, 5]"
+    }
+    Cox(splines::Cox) {
+        id: "cox", name: "Cox regression", complexity: 2, effort: 1.0,
+        usual_grid: ""
     }
     GaussianBayes(bayes::Gaussian) {
         id: "gaussian-bayes", name: "Naive Bayes", complexity: 2, effort: 0.02,
@@ -163,10 +172,15 @@ impl Learner {
         )
     }
 
-    /// Whether its log-odds is a straight line in every number. It then learns from the expected
+    /// Whether it is too stiff to single out one value of a number. It then learns from the expected
     /// value of each blank, where other learners get a random draw.
-    pub fn is_linear(&self) -> bool {
-        self.is_regression() || matches!(self, Self::LinearSvm(_))
+    pub fn is_stiff(&self) -> bool {
+        self.is_regression() || self.has_splines() || matches!(self, Self::LinearSvm(_))
+    }
+
+    /// These choose their own penalty by held-out likelihood, so their risks need no calibration.
+    pub fn has_splines(&self) -> bool {
+        matches!(self, Self::SplineLogistic(_) | Self::Cox(_))
     }
 
     /// Refuses at once the data that fitting would refuse, so that no search is run in vain.

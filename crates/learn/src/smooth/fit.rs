@@ -7,7 +7,6 @@
 use std::ops::Range;
 
 use ndarray::Array2;
-use riskglass_core::math::{logit, sigmoid};
 
 use super::basis::Basis;
 use super::{Additive, Outcomes};
@@ -77,7 +76,7 @@ impl<'a> Fit<'a> {
         let places = bases.iter().map(place).collect();
         let height = outcomes.targets.len().next_multiple_of(CHUNK);
         let mut coefficients = vec![0.0; size];
-        coefficients[0] = logit(outcomes.prevalence());
+        coefficients[0] = outcomes.common_score();
         let mut fit = Self {
             bases,
             places,
@@ -111,7 +110,7 @@ impl<'a> Fit<'a> {
         self.information = information(&self.columns().collect::<Vec<_>>(), &curvatures);
     }
 
-    fn columns(&self) -> impl Iterator<Item = &[f32]> {
+    pub fn columns(&self) -> impl Iterator<Item = &[f32]> {
         let functions = self.bases.iter().flat_map(|basis| &basis.columns);
         std::iter::once(&self.ones).chain(functions).map(Vec::as_slice)
     }
@@ -244,23 +243,4 @@ fn prior_variance(inputs: usize) -> f64 {
 fn distance(a: &[f32], b: &[f32]) -> f64 {
     let squares: f64 = a.iter().zip(b).map(|(a, b)| f64::from((a - b) * (a - b))).sum();
     (squares / a.len() as f64).sqrt()
-}
-
-impl Outcomes {
-    pub(super) fn prevalence(&self) -> f64 {
-        cholesky::dot(&self.targets, &self.weights) / self.weights.iter().sum::<f64>()
-    }
-
-    /// For each row, the log-likelihood's slope at its score, and how fast that slope falls.
-    pub(super) fn slopes(&self, scores: &[f32]) -> impl Iterator<Item = [f64; 2]> {
-        self.targets.iter().zip(&self.weights).zip(scores).map(|((target, weight), &score)| {
-            let risk = sigmoid(score.into());
-            [weight * (target - risk), weight * risk * (1.0 - risk)]
-        })
-    }
-
-    /// The slopes alone, padded as `scores` is.
-    pub(super) fn residuals(&self, scores: &[f32]) -> Vec<f32> {
-        padded(self.slopes(scores).map(|[slope, _]| slope))
-    }
 }

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use ndarray::{Array1, Array2, aview1};
-use riskglass_core::math::{descending, logit, mean};
+use riskglass_core::math::{descending, mean};
 
 use super::basis::{Basis, Flexibility};
 use super::fit::Fit;
@@ -55,7 +55,7 @@ pub fn forward_selection(
 /// As many of `bases` as can be fitted together, and at least `count`: those that tell most alone.
 pub(super) fn shortlist(bases: &[Basis], outcomes: &Outcomes, count: usize) -> Vec<usize> {
     let height = outcomes.targets.len().next_multiple_of(CHUNK);
-    let residuals = outcomes.residuals(&vec![logit(outcomes.prevalence()) as f32; height]);
+    let residuals = outcomes.residuals(&vec![outcomes.common_score() as f32; height]);
     let strength = |basis: &Basis| {
         let score = |column: &Vec<f32>| dot(column, &residuals).abs() / dot(column, column).sqrt();
         basis.columns.iter().map(score).fold(0.0, f64::max)

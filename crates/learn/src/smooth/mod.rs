@@ -3,6 +3,8 @@
 //!
 //! log-odds = intercept + Σ inputs Σ functions β × function(value), with β ~ N(0, the input's variance)
 //!
+//! For an outcome in time, the same sum is the log of a relative hazard.
+//!
 //! `basis` gives each input its functions, and `fit` finds the coefficients and the variances.
 //! The other modules use a fit: to choose inputs and pairs, to meet constraints, and to say how
 //! sure it is.
@@ -10,8 +12,11 @@
 mod basis;
 mod constrain;
 mod fit;
+mod folds;
 mod forward;
+mod outcomes;
 mod pairs;
+mod penalties;
 mod products;
 mod start;
 mod uncertainty;
@@ -25,6 +30,8 @@ use crate::data::constraint::Constraint;
 use crate::missing::blanks::Blanks;
 pub use basis::Flexibility;
 pub use forward::forward_selection;
+pub use outcomes::Outcomes;
+pub(crate) use penalties::{Block, cross_validated_penalties};
 pub use products::Products;
 pub use start::{Start, Started, start};
 pub use uncertainty::uncertainty;
@@ -54,33 +61,6 @@ impl Inputs<'_> {
             effects[blank.row] = mean(blank.draws.map(|value| curve.at(value)));
         }
         effects
-    }
-}
-
-/// What happened in each training row.
-#[derive(Clone)]
-pub struct Outcomes {
-    /// 1 for an event and 0 for none, or else a risk to imitate.
-    pub targets: Vec<f64>,
-    /// They add up to the number of independent patients that the rows are worth. A row of
-    /// weight 0 takes no part, but both outcomes have some weight.
-    pub weights: Vec<f64>,
-    /// Rows of one number are never parted.
-    pub patients: Vec<usize>,
-}
-
-impl Outcomes {
-    /// The penalty and the uncertainty depend on the amount of evidence, so `weights` are scaled to
-    /// add up to Kish's effective number of patients.
-    pub fn new(events: &[bool], mut weights: Vec<f64>, patients: Vec<usize>) -> Self {
-        let mut by_patient = vec![0.0; patients.iter().max().map_or(0, |last| last + 1)];
-        for (&patient, weight) in patients.iter().zip(&weights) {
-            by_patient[patient] += weight;
-        }
-        let worth =
-            by_patient.iter().sum::<f64>() / by_patient.iter().map(|it| it * it).sum::<f64>();
-        weights.iter_mut().for_each(|weight| *weight *= worth);
-        Self { targets: events.iter().map(|&event| event.into()).collect(), weights, patients }
     }
 }
 

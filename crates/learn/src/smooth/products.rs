@@ -6,14 +6,14 @@
 //!
 //! All fits are one Newton step from the smooth fit.
 
-use ndarray::{Array1, Array2, aview1};
+use ndarray::Array2;
 use riskglass_core::math::{ascending, mean, quantile, sorted};
 use serde::{Deserialize, Serialize};
 
-use super::fit::information;
+use super::folds::Sums;
 use super::{Additive, Curve, FOLDS, Inputs, Outcomes};
 use crate::linalg::cholesky::Cholesky;
-use crate::linalg::columns::{dot, padded};
+use crate::linalg::columns::padded;
 
 /// The first so many inputs take part, since the work grows with their number to the sixth power.
 const MAX_INPUTS: usize = 15;
@@ -72,9 +72,7 @@ pub(super) fn earned(
         (0..FOLDS).map(|fold| Sums::of_fold(&columns, outcomes, scores, fold)).collect();
 
     let held_out_gain = |fold: usize| {
-        let others = Sums::total(
-            folds.iter().enumerate().filter(|(other, _)| *other != fold).map(|(_, it)| it),
-        );
+        let others = Sums::without(&folds, fold);
         folds[fold].gain(&problem.solve(&others, most))
             - folds[fold].gain(&problem.solve(&others, 0))
     };
@@ -99,53 +97,6 @@ fn factor(inputs: Inputs, input: usize, shape: &Curve, effects: &[f64]) -> Curve
     let centre = mean(inputs.effects(input, &factor));
     factor.heights.iter_mut().for_each(|height| *height -= centre);
     factor
-}
-
-/// The log-likelihood's slopes and information in some rows.
-struct Sums {
-    slopes: Array1<f64>,
-    information: Array2<f64>,
-}
-
-impl Sums {
-    fn of_fold(columns: &[Vec<f32>], outcomes: &Outcomes, scores: &[f32], fold: usize) -> Self {
-        let rows = outcomes.slopes(scores).enumerate();
-        let rows: Vec<_> =
-            rows.filter(|(row, _)| outcomes.patients[*row] % FOLDS == fold).collect();
-        let of_rows = |column: &Vec<f32>| padded(rows.iter().map(|&(row, _)| column[row].into()));
-        let columns: Vec<Vec<f32>> = columns.iter().map(of_rows).collect();
-        let [slopes, curvatures] =
-            [0, 1].map(|kind| padded(rows.iter().map(|(_, both)| both[kind])));
-        Self {
-            slopes: columns.iter().map(|column| dot(column, &slopes)).collect(),
-            information: information(
-                &columns.iter().map(Vec::as_slice).collect::<Vec<_>>(),
-                &curvatures,
-            ),
-        }
-    }
-
-    /// `parts` is not empty.
-    fn total<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
-        let parts: Vec<&Self> = parts.collect();
-        let size = parts[0].slopes.len();
-        let mut total =
-            Self { slopes: Array1::zeros(size), information: Array2::zeros((size, size)) };
-        for part in parts {
-            total.slopes += &part.slopes;
-            total.information += &part.information;
-        }
-        total
-    }
-
-    /// What each slope falls by over a step.
-    fn falls(&self, step: &[f64]) -> Array1<f64> {
-        self.information.rows().into_iter().map(|row| row.dot(&aview1(step))).collect()
-    }
-
-    fn gain(&self, step: &[f64]) -> f64 {
-        (&self.slopes - self.falls(step) / 2.0).dot(&aview1(step))
-    }
 }
 
 /// Its unknowns are the changes in the intercept and in each shape's scale, and then a coefficient

@@ -3,7 +3,6 @@
 //! Inputs are chosen partly by luck, so a fit on them alone would overstate their effects. Where
 //! other candidates were left out, the start instead imitates the risks of a fit that has those too.
 
-use riskglass_core::math::sigmoid;
 use serde::{Deserialize, Serialize};
 
 use super::basis::{Basis, Flexibility};
@@ -70,8 +69,7 @@ pub fn start(chosen: Inputs, others: Inputs, outcomes: &Outcomes, max_pairs: usi
     let mut with_others = None;
     if !listed.is_empty() {
         with_others = Some((fit.additive(&constrained(&fit, chosen.constraints).0), listed));
-        let risks = fit.scores[..outcomes.targets.len()].iter().map(|&score| sigmoid(score.into()));
-        let imitated = Outcomes { targets: risks.collect(), ..outcomes.clone() };
+        let imitated = outcomes.imitating(&fit.scores);
         fit = fit.refit(bases.len(), IMITATION_VARIANCE, &imitated);
     }
     let (coefficients, constraints) = constrained(&fit, chosen.constraints);

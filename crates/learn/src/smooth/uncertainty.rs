@@ -56,18 +56,22 @@ pub fn uncertainty(
     let extrapolates = flexibility == Flexibility::Straight;
     let rows = inputs.blanks.map_or_else(|| inputs.rows.to_owned(), |it| it.completed(inputs.rows));
     let gap = |(row, score): (ndarray::ArrayView1<f64>, &f64)| {
-        let gap = score - smooth.log_odds_at(row.iter().copied(), extrapolates);
-        gap * gap
+        score - smooth.log_odds_at(row.iter().copied(), extrapolates)
     };
     let gaps: Vec<f64> = rows.rows().into_iter().zip(scores).map(gap).collect();
     // Weighted by curvature, since a gap between two risks near 0 or 1 matters to no one.
     let curvatures: Vec<f64> =
         outcomes.slopes(&fit.scores).map(|[_, curvature]| curvature).collect();
-    let extra_variance = (dot(&gaps, &curvatures) + pair_freedom) / curvatures.iter().sum::<f64>();
+    let information: f64 = curvatures.iter().sum();
+    // A baseline hazard takes up any gap that all rows share.
+    let shared = outcomes.risk_sets().map_or(0.0, |_| dot(&gaps, &curvatures) / information);
+    let squares: Vec<f64> = gaps.iter().map(|gap| (gap - shared) * (gap - shared)).collect();
+    let extra_variance = (dot(&squares, &curvatures) + pair_freedom) / information;
     Uncertainty {
         intercept: errors(&|component| component.intercept),
         shapes: (0..bases.len()).map(shape).collect(),
         extrapolates,
         extra_variance: extra_variance.min(MAX_EXTRA_VARIANCE),
+        competing: None,
     }
 }

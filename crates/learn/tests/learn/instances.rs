@@ -38,7 +38,7 @@ fn fit_fixture(
 ) -> (Predictor, Vec<f64>) {
     let training = cohort::<4>(read(&fixture["training"]), read(&fixture["events"]));
     let weights: Option<Vec<f64>> = is_weighted.then(|| read(&fixture["weights"]));
-    let Learnt { predictor, doubt } =
+    let Learnt { predictor, doubt, .. } =
         learner.fit(&training.data(weights.as_deref()).unwrap(), seed).unwrap();
     assert_eq!(doubt, None);
     let tests: Vec<Vec<f64>> = read(&fixture["tests"]);

@@ -2,6 +2,7 @@ use riskglass_core::Predictor;
 use riskglass_core::math::sigmoid;
 use riskglass_learn::Learn;
 use riskglass_learn::learners::logistic::{Boosted, Lasso, Plain, Ridge};
+use riskglass_learn::learners::splines;
 use serde::Deserialize;
 
 use crate::conformance::{self, Cohort};
@@ -30,6 +31,7 @@ fn logistic_models_conform() {
     check(Ridge::default());
     check(Lasso::default());
     check(Boosted::default());
+    conformance::check(&splines::Logistic::default());
 }
 
 #[test]

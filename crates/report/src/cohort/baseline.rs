@@ -3,7 +3,7 @@ use riskglass_charts::{Dimension, Table};
 use riskglass_core::Range;
 use riskglass_core::text::{counted, grouped, precise, significant};
 use riskglass_study::explore::baseline::{Baseline, Compared, Summary, SummaryRow};
-use riskglass_study::explore::odds::{OddsRatios, Ratio, Term};
+use riskglass_study::explore::ratios::{Ratio, Ratios, Term};
 
 use super::{Finding, headings, p_value};
 
@@ -35,7 +35,9 @@ pub fn baseline(baseline: &Baseline) -> Vec<Finding> {
             rows: baseline.variables.iter().flat_map(|it| rows(it, groups.len())).collect(),
         },
     );
-    [table].into_iter().chain(baseline.odds_ratios.iter().flat_map(odds_ratios)).collect()
+    let odds = baseline.odds_ratios.iter().flat_map(|all| ratios(all, "Odds ratios"));
+    let hazards = baseline.hazard_ratios.iter().flat_map(|all| ratios(all, "Hazard ratios"));
+    [table].into_iter().chain(odds).chain(hazards).collect()
 }
 
 fn with_level(label: &str, level: Option<&String>) -> String {
@@ -85,7 +87,8 @@ fn rows(variable: &Compared, groups: usize) -> Vec<Vec<String>> {
         .collect()
 }
 
-fn odds_ratios(OddsRatios { terms, complete_rows }: &OddsRatios) -> [Finding; 2] {
+fn ratios(Ratios { terms, complete_rows }: &Ratios, title: &'static str) -> [Finding; 2] {
+    let name = title.trim_suffix('s');
     let cells = |ratio: Option<Ratio>| {
         let text = ratio.map(|it| {
             format!(
@@ -132,18 +135,15 @@ fn odds_ratios(OddsRatios { terms, complete_rows }: &OddsRatios) -> [Finding; 2]
         }
     };
     let chart = Bars {
-        x: Dimension::plain("Odds ratio, log₂"),
+        x: Dimension::plain(&format!("{name}, log₂")),
         as_dots: true,
         items: strongest.iter().take(MAX_DRAWN_TERMS).map(item).collect(),
         item_name: "Term".into(),
         interval_name: "Univariable, 95% interval".into(),
         reference_name: "Multivariable".into(),
-        note_name: "Odds ratio".into(),
+        note_name: name.into(),
         marker: Some(("no effect".into(), 0.0)),
     };
     let scale = "Per standard deviation of a number, so that they can be compared. These are associations, not causes.";
-    [
-        Finding::table("Odds ratios", note, table),
-        Finding::chart("Strongest associations", scale, chart),
-    ]
+    [Finding::table(title, note, table), Finding::chart("Strongest associations", scale, chart)]
 }

@@ -2,6 +2,7 @@
 
 use riskglass_core::input::Refusal;
 use riskglass_core::math::random::seeded;
+use riskglass_core::model::HorizonError;
 use riskglass_core::model::card::{Caution, Performance, Recalibration};
 use riskglass_core::text::{counted, grouped};
 use riskglass_core::{Calculator, Input, Model};
@@ -53,8 +54,9 @@ pub struct StatedOutcome {
     pub coding: Coding,
     /// The outcome's codes for a blank, besides those of training.
     pub missing: Vec<String>,
-    /// For a model with a horizon.
     pub time: Vec<String>,
+    /// For a model that has no horizon of its own.
+    pub horizon: Option<f64>,
     pub patient: Option<String>,
     pub not_patient: Vec<String>,
 }
@@ -112,13 +114,19 @@ impl<'a> ExternalCohort<'a> {
         outcomes.by_row = rows.iter().map(|&row| outcomes.by_row[row]).collect();
         outcomes.is_competing = rows.iter().map(|&row| outcomes.is_competing[row]).collect();
 
-        let timing =
-            calculator.model().card.outcome.as_ref().and_then(|outcome| outcome.timing.as_ref());
-        if timing.is_none() && !time.is_empty() {
-            return Err(StudyError::TimeWithoutHorizon);
-        }
-        let timing =
-            timing.map(|own| (if time.is_empty() { &own.columns[..] } else { time }, own.horizon));
+        let card = &calculator.model().card;
+        let trained = card.outcome.as_ref().and_then(|outcome| outcome.timing.as_ref());
+        let columns = trained.filter(|_| time.is_empty()).map_or(time, |trained| &trained.columns);
+        let timing = match (columns, card.horizon_time(), stated.horizon) {
+            (_, Some(own), Some(time)) if time != own => {
+                return Err(HorizonError::NotStated { time, known: vec![own] }.into());
+            }
+            ([], None, Some(_)) => return Err(StudyError::NoTimeColumn),
+            ([], ..) => None,
+            (_, own, stated) => {
+                Some((columns, own.or(stated).ok_or(StudyError::TimeWithoutHorizon)?))
+            }
+        };
         let (timed, outcomes, warnings) = Outcomes::where_known(table, outcomes, timing)?;
         let mut warnings = table.flow().remarks(&warnings);
         outcomes.require(MIN_FOR_INTERVALS)?;

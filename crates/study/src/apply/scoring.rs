@@ -15,6 +15,37 @@ pub struct ScoreColumns {
     pub explanation: bool,
 }
 
+/// A result that only some models have.
+#[derive(Clone, Copy)]
+enum Extra {
+    CompetingRisk,
+    Points,
+}
+
+impl Extra {
+    fn of(model: &Model) -> Option<Self> {
+        if model.hazards().is_some_and(|hazards| hazards.competing.is_some()) {
+            return Some(Self::CompetingRisk);
+        }
+        model.points_score().map(|_| Self::Points)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::CompetingRisk => "competing_risk",
+            Self::Points => "points",
+        }
+    }
+
+    fn value(self, calculator: &Calculator, row: &[f64]) -> Option<f64> {
+        let model = calculator.model();
+        match self {
+            Self::CompetingRisk => calculator.competing_risk(row, calculator.risk(row)),
+            Self::Points => Some(model.points_score()?.points(&model.filled(row))?.total),
+        }
+    }
+}
+
 impl ScoreColumns {
     fn results(self) -> &'static [&'static str] {
         if self.range { &["risk", "risk_low", "risk_high", "verdict"] } else { &["risk"] }
@@ -27,6 +58,7 @@ impl ScoreColumns {
         if self.range {
             added.extend(ESTIMATE.map(String::from));
         }
+        added.extend(Extra::of(model).map(|extra| extra.name().into()));
         if self.explanation {
             added.extend(["base", "max_standard_error"].map(String::from));
             added.extend(model.inputs.iter().map(|input| format!("shap_{}", input.name)));
@@ -51,13 +83,14 @@ impl ScoreColumns {
     /// The added cells for each row, with its notes left empty. `None` is a row that was refused.
     /// This is the slow part, and needs no table.
     pub fn answers(self, calculator: &Calculator, rows: &[Option<&[f64]>]) -> Vec<Vec<Cell>> {
-        let model = calculator.model();
+        let (model, extra) = (calculator.model(), Extra::of(calculator.model()));
         let explainer = self.explanation.then(|| calculator.explainer(Scale::Probability));
         let mut scores = calculator.scores(rows.iter().flatten().copied()).into_iter();
         let answer = |row: &Option<&[f64]>| {
             let Some((row, score)) = row.and_then(|row| Some((row, scores.next()?))) else {
                 let explained = if self.explanation { 2 + model.inputs.len() } else { 0 };
-                let estimated = if self.range { ESTIMATE.len() } else { 0 };
+                let estimated =
+                    if self.range { ESTIMATE.len() } else { 0 } + usize::from(extra.is_some());
                 return vec![Cell::EMPTY; self.results().len() + 2 + estimated + explained];
             };
             let mut cells = Vec::with_capacity(self.results().len() + 2);
@@ -74,6 +107,9 @@ impl ScoreColumns {
                 cells.extend([assessment.estimate.low, assessment.estimate.high].map(Cell::Number));
                 let reason = assessment.verdict(model.threshold).reason();
                 cells.push(Cell::Text(reason.map_or_default(Reason::words).into()));
+            }
+            if let Some(extra) = extra {
+                cells.push(extra.value(calculator, row).map_or(Cell::EMPTY, Cell::Number));
             }
             if let Some(explanation) = explainer.as_ref().map(|it| it.explain(row, None)) {
                 let error =

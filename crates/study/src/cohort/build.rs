@@ -93,7 +93,9 @@ impl Cohort {
 
         examples::checked(recipe, &inputs, &inputs)?;
         let flow = own_table.flow();
-        let cohort = Self {
+        let mut cohort = Self {
+            models_hazards: recipe.models_hazards(),
+            censoring_predictors: Vec::new(),
             inputs,
             rows,
             events,
@@ -112,10 +114,18 @@ impl Cohort {
             left_out,
             warnings,
         };
-        let mut leaks = leaks::find(&cohort);
-        leaks.retain(|leak| {
-            roles.allowed.iter().all(|&column| table.names()[column] != leak.column)
-        });
+        let is_barred =
+            |leak: &Leak| roles.allowed.iter().all(|&column| table.names()[column] != leak.column);
+        let mut leaks: Vec<Leak> =
+            leaks::censoring_predictors(&cohort).into_iter().filter(is_barred).collect();
+        if cohort.models_hazards {
+            cohort.censoring_predictors = leaks.drain(..).map(|leak| leak.column).collect();
+        }
+        for leak in leaks::find(&cohort).into_iter().filter(is_barred) {
+            if leaks.iter().all(|earlier| earlier.column != leak.column) {
+                leaks.push(leak);
+            }
+        }
         Ok((cohort, leaks))
     }
 }

@@ -28,7 +28,7 @@ use riskglass_core::text::{grouped, precise};
 use riskglass_core::{Input, Kind};
 use riskglass_learn::Constraint;
 use riskglass_stats::sample_size::{MODEST_R_SQUARED, patients_needed, r_squared_of_auc};
-use riskglass_stats::survival::{FollowUp, censoring_weights};
+use riskglass_stats::survival::{Ending, FollowUp, censoring_weights};
 use serde::{Deserialize, Serialize};
 
 use crate::recipe::Recipe;
@@ -46,6 +46,10 @@ pub struct Cohort {
     pub flow: Flow,
     /// For an outcome in time.
     pub(crate) follow_up: Option<Vec<FollowUp>>,
+    /// Whether its recipe's model learns from those who were censored too.
+    pub(crate) models_hazards: bool,
+    /// If so, the inputs that would mislead any other model that it is compared with.
+    pub(crate) censoring_predictors: Vec<String>,
     /// What each row counts for when a model is measured: 0 if it was censored before the horizon.
     pub(crate) weights: Vec<f64>,
     /// The inputs by which performance is broken down.
@@ -102,14 +106,20 @@ impl Cohort {
     }
 
     pub fn evidence(&self) -> Evidence {
-        let known = self.known_events();
+        let known = match &self.follow_up {
+            Some(all) if self.models_hazards => {
+                all.iter().map(|patient| patient.ending == Ending::Event).collect()
+            }
+            _ => self.known_events(),
+        };
         let events = known.iter().filter(|&&event| event).count();
         let parameters = |input: &Input| match &input.kind {
             Kind::Number(_) => 1,
             Kind::Category(category) => category.levels.len() - 1,
         };
-        let (parameters, prevalence) =
-            (self.inputs.iter().map(parameters).sum(), self.prevalence());
+        let parameters = self.inputs.iter().map(parameters).sum();
+        let prevalence =
+            if self.models_hazards { outcomes::prevalence(&known) } else { self.prevalence() };
         let r_squared =
             self.expected_auc.map_or(MODEST_R_SQUARED, |auc| r_squared_of_auc(auc, prevalence));
         let size = SampleSize {

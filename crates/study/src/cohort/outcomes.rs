@@ -1,8 +1,8 @@
 //! What happened to each patient: an event or none, which may be by a horizon.
 
-use riskglass_core::model::card::{Flow, Outcome, Timing};
+use riskglass_core::model::card::{Flow, Outcome, Timing, event_in_words};
 use riskglass_core::text::grouped;
-use riskglass_stats::survival::{FollowUp, censoring_weights};
+use riskglass_stats::survival::{Ending, FollowUp, censoring_weights};
 use riskglass_table::{Coding, Events, Table, TableError, blank_in};
 
 use crate::error::StudyError;
@@ -16,7 +16,6 @@ pub(crate) struct Outcomes {
     pub events: Vec<bool>,
     /// 0 for them. All 1 with no horizon.
     pub weights: Vec<f64>,
-    /// Its `event` is any that is not censoring, a competing one included.
     pub follow_up: Option<Vec<FollowUp>>,
     pub outcome: Outcome,
 }
@@ -61,7 +60,7 @@ pub(crate) fn times(table: &Table, columns: &[String]) -> Result<Vec<f64>, Study
 }
 
 /// The rows whose outcome is known, and those outcomes.
-pub(crate) fn known_outcomes(
+fn known_outcomes(
     outcomes: Events,
     warnings: &mut Vec<String>,
 ) -> (Vec<usize>, Vec<bool>, Outcome) {
@@ -106,7 +105,14 @@ impl Outcomes {
             }
             horizon => horizon.map(|horizon| (&stated.time[..], horizon)),
         };
-        Ok(Self::where_known(table, events(table, stated)?, timing)?.1)
+        let events = events(table, stated)?;
+        if !stated.competing.is_empty() && !events.is_competing.contains(&true) {
+            return Err(StudyError::NoCompetingEvent(event_in_words(
+                &events.column,
+                &stated.competing,
+            )));
+        }
+        Ok(Self::where_known(table, events, timing)?.1)
     }
 
     /// `timing` is the time's columns and the horizon. Returns the rows too, and any warnings.
@@ -129,7 +135,7 @@ impl Outcomes {
         let timed = rows.into_iter().zip(events).filter(|&(row, _)| !times[row].is_nan());
         let (rows, follow_up): (Vec<usize>, Vec<FollowUp>) = timed
             .map(|(row, event)| {
-                (row, FollowUp { time: times[row], event: event || is_competing[row] })
+                (row, FollowUp { time: times[row], ending: Ending::of(event, is_competing[row]) })
             })
             .unzip();
         warnings.extend(remark(NO_TIME.into(), count - rows.len()));
@@ -138,10 +144,8 @@ impl Outcomes {
             return Err(StudyError::HorizonBeyondFollowUp { horizon, longest });
         }
         // A competing event ends follow-up without censoring it: the event is then known never to come.
-        let had_event = |(&row, patient): (&usize, &FollowUp)| {
-            patient.by(horizon) == Some(true) && !is_competing[row]
-        };
-        let events: Vec<bool> = rows.iter().zip(&follow_up).map(had_event).collect();
+        let events: Vec<bool> =
+            follow_up.iter().map(|patient| patient.by(horizon) == Some(true)).collect();
         let censored = follow_up.iter().filter(|patient| patient.by(horizon).is_none()).count();
         outcome.events = events.iter().filter(|&&event| event).count();
         outcome.timing = Some(Timing { columns: columns.into(), horizon, censored });

@@ -2,11 +2,12 @@
 //! for each thing that was measured.
 
 use riskglass_core::Model;
+use riskglass_core::model::card::DAYS_IN_A_YEAR;
 use riskglass_table::{ColumnInfo, ColumnKind, PRESSURE_PARTS, Table, checkbox_label};
 
 use super::mending::unquote_rare_cells;
 use super::timeline::{self, TimelineError};
-use crate::recipe::{DAYS_IN_A_YEAR, Interval, IntervalUnit, Recipe};
+use crate::recipe::{Interval, IntervalUnit, Recipe};
 
 /// Also gives the recipe what the file says of its columns, where the recipe is silent.
 pub fn prepare(file: &Table, recipe: &mut Recipe) -> Result<Table, TimelineError> {

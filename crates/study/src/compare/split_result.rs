@@ -41,8 +41,7 @@ impl Job for TestComparedModel {
         let Self { split, fit, model, bases, is_base, is_brief } = self;
         let (cohort, held) = (&context.cohort, context.held_out(fit.part));
         Ok(context.with_prepared(&fit, |set| {
-            let inner_cv = set.inner_cv(&context.recipe, &model)?;
-            let fitted = inner_cv.fit(&model, &bases, is_base)?;
+            let fitted = set.fit_model(cohort, &context.recipe, &model, &bases, is_base)?;
             let rows = set.chosen.filled_rows(cohort, &held);
             let mut trial = SplitResult {
                 scores: scores(&fitted.predictor, &rows),
@@ -54,8 +53,9 @@ impl Job for TestComparedModel {
             };
             if !is_brief {
                 let plain = ComparedModel { tune: toml::Table::new(), ..model.clone() };
-                let untuned =
-                    (plain != model).then(|| inner_cv.fit(&plain, &bases, false).ok()).flatten();
+                let untuned = (plain != model)
+                    .then(|| set.fit_model(cohort, &context.recipe, &plain, &bases, false).ok())
+                    .flatten();
                 trial.untuned = untuned.map(|untuned| scores(&untuned.predictor, &rows));
                 let outcomes: Vec<(bool, f64)> =
                     held.iter().map(|&row| (cohort.events[row], cohort.weights[row])).collect();

@@ -8,6 +8,7 @@ pub(crate) mod calibration;
 pub mod correlations;
 pub(crate) mod held_out;
 pub(crate) mod performance;
+pub(crate) mod proportionality;
 pub(crate) mod reversals;
 mod splits;
 mod subgroups;

@@ -11,7 +11,7 @@ use riskglass_stats::groups::{
 use riskglass_table::{Table, TableError};
 use serde::{Deserialize, Serialize};
 
-use super::odds::{OddsRatios, odds_ratios};
+use super::ratios::{Ratios, ratios};
 use super::{Variable, variables};
 use crate::cohort::guards::censoring;
 use crate::cohort::outcomes::Outcomes;
@@ -30,7 +30,9 @@ pub struct Baseline {
     pub groups: Vec<(String, usize)>,
     pub variables: Vec<Compared>,
     /// Only where it is known which level is the event.
-    pub odds_ratios: Option<OddsRatios>,
+    pub odds_ratios: Option<Ratios>,
+    /// In their place, for an outcome in time.
+    pub hazard_ratios: Option<Ratios>,
     pub warnings: Vec<String>,
 }
 
@@ -109,35 +111,16 @@ pub fn baseline(table: &Table, recipe: &Recipe, adjust: &[String]) -> Result<Bas
         return Err(StudyError::AdjustedNonCandidate(table.names()[column].clone()));
     }
     let is_clear = outcomes.is_some();
-    let odds_ratios = outcomes.and_then(|outcomes| {
-        let kept = without_censoring_predictors(all, &outcomes, &mut warnings);
-        (!kept.is_empty()).then(|| odds_ratios(&kept, &outcomes, &adjust, &mut warnings))
-    });
+    let ratios = outcomes
+        .filter(|_| !all.is_empty())
+        .map(|outcomes| ratios(&all, &outcomes, &adjust, &mut warnings));
+    let (odds_ratios, hazard_ratios) =
+        if recipe.outcome.time.is_empty() { (ratios, None) } else { (None, ratios) };
     if !is_clear {
         warnings
             .push("it is not evident which level is the event, so there are no odds ratios".into());
     }
-    Ok(Baseline { flow: table.flow(), groups, variables, odds_ratios, warnings })
-}
-
-/// The weights for censoring assume that no variable predicts it. One that does gets a wrong ratio.
-fn without_censoring_predictors(
-    mut all: Vec<Variable>,
-    outcomes: &Outcomes,
-    warnings: &mut Vec<String>,
-) -> Vec<Variable> {
-    let Some((follow_up, timing)) =
-        outcomes.follow_up.as_ref().zip(outcomes.outcome.timing.as_ref())
-    else {
-        return all;
-    };
-    let predicts = |it: &mut Variable| {
-        censoring::spread(&it.input, aview1(&it.values), follow_up, timing.horizon).is_some()
-    };
-    for Variable { input, .. } in all.extract_if(.., predicts) {
-        warnings.push(format!("“{}” has no odds ratio: it predicts how long patients were followed, which would make the ratio wrong", input.name));
-    }
-    all
+    Ok(Baseline { flow: table.flow(), groups, variables, odds_ratios, hazard_ratios, warnings })
 }
 
 /// Their names, and each row's.

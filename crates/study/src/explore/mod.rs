@@ -3,7 +3,7 @@
 
 pub mod baseline;
 pub mod blanks;
-pub mod odds;
+pub mod ratios;
 pub mod survival;
 pub mod votes;
 

@@ -1,8 +1,9 @@
-//! Kaplan-Meier curves by group, and their log-rank test.
+//! Kaplan-Meier or Aalen-Johansen curves by group, with the log-rank test and Gray's.
 
 use riskglass_core::math::sorted;
 use riskglass_core::model::card::{Flow, event_in_words};
-use riskglass_stats::survival::{FollowUp, KaplanMeier, LogRank, log_rank};
+use riskglass_stats::gray::gray;
+use riskglass_stats::survival::{Ending, FollowUp, GroupTest, KaplanMeier, log_rank};
 use riskglass_table::Table;
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +32,10 @@ pub struct Survival {
     pub by: Option<String>,
     /// Each with at least one patient.
     pub groups: Vec<(String, KaplanMeier)>,
-    pub log_rank: Option<LogRank>,
+    pub log_rank: Option<GroupTest>,
+    /// Which levels compete with the event, in words, if any do.
+    pub competing: Option<String>,
+    pub gray: Option<GroupTest>,
     pub warnings: Vec<String>,
 }
 
@@ -48,19 +52,20 @@ pub fn survival(
     }
     let (times, coded) =
         (outcomes::times(&table, &stated.time)?, outcomes::events(&table, stated)?);
-    if let Some(level) = coded.coding.competing.first() {
-        return Err(StudyError::CompetingInKaplanMeier(level.clone()));
-    }
+    let competing = (!coded.coding.competing.is_empty())
+        .then(|| event_in_words(&coded.column, &coded.coding.competing));
     let event = event_in_words(&coded.column, &coded.coding.positive);
-    let events = coded.by_row;
     let (names, of_row) = grouping.of(&table, recipe)?;
 
     let mut patients = vec![Vec::new(); names.len()];
     for (row, group) in of_row.into_iter().enumerate() {
-        patients[group].push(FollowUp { time: times[row], event: events[row] == Some(true) });
+        patients[group].push(FollowUp {
+            time: times[row],
+            ending: Ending::of(coded.by_row[row] == Some(true), coded.is_competing[row]),
+        });
     }
     let remark = |(name, own): (&String, &Vec<FollowUp>)| {
-        (!own.iter().any(|it| it.event)).then(|| {
+        (!own.iter().any(|it| it.ending == Ending::Event)).then(|| {
             format!("“{name}” has no {}", if own.is_empty() { "patients" } else { "events" })
         })
     };
@@ -91,6 +96,8 @@ pub fn survival(
         time,
         event,
         by: grouping.column.clone(),
+        gray: competing.as_ref().and_then(|_| gray(&curves)),
+        competing,
         groups: names.into_iter().zip(curves).collect(),
         log_rank,
         warnings,

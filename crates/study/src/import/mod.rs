@@ -2,6 +2,7 @@
 //! reads the formats; the steps that need the cohort's table belong here.
 
 mod checks;
+mod formulas;
 mod options;
 
 use ndarray::{Array2, Axis};
@@ -17,7 +18,7 @@ use riskglass_table::{ColumnKind, Events, RowReader, Table, TableError};
 use crate::apply::external::{ExternalCohort, StatedOutcome};
 use crate::cohort::candidates::{annotate, blank_impossible};
 use crate::cohort::guards::odd_values::likely_code;
-use crate::cohort::outcomes::{known_outcomes, prevalence, require_events};
+use crate::cohort::outcomes::{Outcomes, weighted_prevalence, weighting};
 use crate::cohort::patients::Patients;
 use crate::cohort::prepared_input::describe;
 use crate::cohort::{examples, filters};
@@ -42,14 +43,16 @@ pub fn import(
     options: &ImportOptions,
 ) -> Result<ImportedModel, StudyError> {
     options.check(files.len(), table.is_some())?;
-    let (recipe, is_real) = (&options.recipe, table.is_some());
+    let (notes, mut options) = (riskglass_import::formula_notes(files)?, options.clone());
+    formulas::take_notes(&mut options.recipe, &notes);
+    let (options, recipe, is_real) = (&options, &options.recipe, table.is_some());
     let table = &match table {
         Some(table) => filters::included(table, recipe)?,
         None => riskglass_import::typical_table(files)?,
     };
     let Imported {
         inputs,
-        members,
+        mut members,
         takes_blanks,
         event,
         is_class_weighted,
@@ -57,6 +60,7 @@ pub fn import(
         mut warnings,
         cautions,
     } = riskglass_import::read(files, &options.context(table)?)?;
+    let time = formulas::settle_time(recipe, &notes, &mut members)?;
     let reverses = options.reverses(table, event.as_ref())?;
     let patients = Patients::of(table, &recipe.columns)?;
     let (own_rows, own_table) = (patients.own_rows(), &patients.table(table));
@@ -86,6 +90,11 @@ pub fn import(
         )?;
         rows.column_mut(index).assign(&ndarray::aview1(&values));
     }
+    formulas::check_defined(&unfinished.members, &unfinished.inputs, &rows)?;
+    let mut worked = Vec::new();
+    for (((file, _), notes), member) in files.iter().zip(&notes).zip(&unfinished.members) {
+        worked.extend(formulas::worked_examples(file, notes, member, &unfinished.inputs)?);
+    }
     let agreement = (options.check.as_ref())
         .map(|column| checks::agreement(table, column, &scores(&unfinished, &as_given)?))
         .transpose()?;
@@ -109,6 +118,12 @@ pub fn import(
     };
     card.examples =
         examples::checked(recipe, &known_inputs(&unfinished.inputs, table), &unfinished.inputs)?;
+    if card.examples.is_empty() {
+        card.examples = worked;
+    }
+    if let Some(time) = time {
+        card.set_time(time);
+    }
     card.patients = if is_real { rows.nrows() } else { 0 };
     if !is_real {
         card.cautions.push(Caution::made_without_patients());
@@ -218,15 +233,26 @@ fn finish(
     let stated = StatedOutcome {
         column: outcomes.column.clone(),
         coding: outcomes.coding.clone(),
+        time: options.recipe.outcome.time.clone(),
         patient,
         not_patient: [not_patient, allow].concat(),
         ..StatedOutcome::default()
     };
-    let (known, events, outcome) = known_outcomes(outcomes, warnings);
-    require_events(&events, MIN_EVENTS)?;
-    let scored =
-        |(&row, &event): (&usize, &bool)| Scored { score: scores[row], event, weight: 1.0 };
-    let scored: Vec<Scored> = known.iter().zip(&events).map(scored).collect();
+    let timing = match (&stated.time[..], card.horizon_time()) {
+        ([], _) => None,
+        (columns, horizon) => Some((columns, horizon.ok_or(StudyError::NoHorizon)?)),
+    };
+    let (known, outcomes, remarks) = Outcomes::where_known(table, outcomes, timing)?;
+    warnings.extend(remarks);
+    outcomes.require(MIN_EVENTS)?;
+    let Outcomes { events, weights, outcome, .. } = outcomes;
+    let scored = |(at, &row): (usize, &usize)| Scored {
+        score: scores[row],
+        event: events[at],
+        weight: weights[at],
+    };
+    let scored: Vec<Scored> =
+        known.iter().enumerate().map(scored).filter(|it| it.weight > 0.0).collect();
     let calibrates =
         options.recalibrate || (unfinished.combine == Combine::Max && unfinished.members.len() > 1);
     if calibrates && !options.held_out {
@@ -234,16 +260,23 @@ fn finish(
         warnings.push("it was calibrated on the rows that it was trained on, which makes an overfitted model look surer; held-out rows are better".into());
     }
 
-    let (threshold, calibration) =
-        (prevalence(&events), unfinished.calibrator.unwrap_or(Platt::IDENTITY));
-    let predict = |it: &Scored| Prediction::new(calibration.risk(it.score), it.event, threshold);
+    let (threshold, calibration) = (
+        weighted_prevalence(&events, Some(&weights)),
+        unfinished.calibrator.unwrap_or(Platt::IDENTITY),
+    );
+    let predict = |it: &Scored| Prediction {
+        risk: calibration.risk(it.score),
+        threshold,
+        event: it.event,
+        weight: it.weight,
+    };
     let method = if options.held_out {
         "a table that its author states was held out from training"
     } else {
         "the training table itself (apparent performance)"
     };
     let measured = performance(
-        method,
+        &format!("{method}{}", weighting(&outcome, &weights)),
         options.held_out,
         &scored.iter().map(predict).collect::<Vec<_>>(),
         threshold,

@@ -35,7 +35,7 @@ pub struct ImportOptions {
     pub codes: BTreeMap<String, Vec<String>>,
     /// Whether to keep the trees that XGBoost grew after its best iteration.
     pub all_trees: bool,
-    /// Its wording, filters and patient column are used. It may have no outcome in time.
+    /// Its wording, filters, patient column, follow-up time, horizon and competing levels are used.
     pub recipe: Recipe,
 }
 
@@ -52,8 +52,8 @@ impl ImportOptions {
                 Err(StudyError::OutcomeWithoutTable)
             }
             _ if needs_outcome && self.outcome.is_none() => Err(StudyError::NoOutcomeColumn),
-            _ if self.recipe.outcome.horizon.is_some() || !self.recipe.outcome.time.is_empty() => {
-                Err(StudyError::ImportInTime)
+            _ if !self.recipe.outcome.time.is_empty() && self.outcome.is_none() => {
+                Err(StudyError::NoOutcomeColumn)
             }
             _ if !has_table
                 && (self.recipe.timeline.is_some() || !self.recipe.filters.is_empty()) =>
@@ -74,7 +74,12 @@ impl ImportOptions {
             categories.insert(table.find(name)?, notes.levels.iter().map(level).collect());
         }
         let codes = self.codes.iter().map(|(name, levels)| Ok((table.find(name)?, &levels[..])));
-        let reserved = self.outcome.iter().chain(&self.check).map(|name| table.find(name));
+        let reserved = self
+            .outcome
+            .iter()
+            .chain(&self.check)
+            .chain(&self.recipe.outcome.time)
+            .map(|name| table.find(name));
         Ok(Context {
             table,
             reserved: reserved.collect::<Result<_, _>>()?,

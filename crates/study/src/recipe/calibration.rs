@@ -34,7 +34,11 @@ impl CalibrationRule {
 
     pub fn of_compared_model(model: &ComparedModel, recipe: &Recipe) -> Self {
         Self {
-            calibration: model.calibration,
+            calibration: if model.calibrates_itself() {
+                Calibration::None
+            } else {
+                model.calibration
+            },
             shrinks_slope: false,
             threshold: model.threshold.unwrap_or(recipe.threshold),
         }
@@ -43,9 +47,15 @@ impl CalibrationRule {
     /// A calculator's risks are always calibrated. A fixed threshold that a compared model set for
     /// uncalibrated ones would then mean something else, so it gives way to the recipe's.
     pub fn of_calculator(recipe: &Recipe) -> Self {
-        let Ok(Some(choice)) = recipe.choice() else { return Self::of_ensemble(recipe) };
+        let Ok(Some(choice)) = recipe.choice() else {
+            // A hazard model is calibrated by its baseline, which needs no weights for censoring.
+            let calibration =
+                if recipe.models_hazards() { Calibration::None } else { Calibration::Platt };
+            return Self { calibration, ..Self::of_ensemble(recipe) };
+        };
         let own = Self::of_compared_model(&choice.model, recipe);
         match (own.calibration, own.threshold) {
+            _ if choice.model.calibrates_itself() => own,
             (Calibration::None, ThresholdRule::Fixed(_)) => {
                 Self { calibration: Calibration::Platt, threshold: recipe.threshold, ..own }
             }

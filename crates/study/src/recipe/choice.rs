@@ -1,12 +1,13 @@
 //! A recipe's compared models, and the one that it trains.
 
+use riskglass_core::Combine;
 use riskglass_learn::Learner;
 
 use super::calibration::CalibrationRule;
 use super::compared_model::{ComparedModel, names};
 use super::error::{LearnerError, RecipeError};
 use super::steps::Filling;
-use super::{Recipe, ThresholdRule};
+use super::{Calibration, Members, Recipe, ThresholdRule};
 
 /// The model that a recipe trains, where that is not the ensemble of EBMs.
 pub struct Choice {
@@ -69,6 +70,22 @@ impl Recipe {
         (self.model, self.compare.models) =
             (self.model.as_ref().and_then(follow).filter(is_left), models);
         self.check()
+    }
+
+    /// Whether its model learns each cause's hazard from all of the follow-up. Any other model of an
+    /// outcome in time learns who has the event by the horizon, with weights for censoring.
+    pub fn models_hazards(&self) -> bool {
+        let Members { keep, tune, combine, .. } = &self.ensemble;
+        self.outcome.horizon.is_some()
+            && match self.choice() {
+                Ok(Some(choice)) => matches!(choice.model.untuned(), Ok(Learner::Cox(_))),
+                _ => keep.is_none() && tune.is_empty() && *combine != Some(Combine::Max),
+            }
+    }
+
+    /// Whether its model's own risks are used as they are.
+    pub fn is_calibrated_by_its_fit(&self) -> bool {
+        CalibrationRule::of_calculator(self).calibration == Calibration::None
     }
 
     /// Whether the model that it trains would hold training rows.

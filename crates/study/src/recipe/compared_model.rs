@@ -196,6 +196,14 @@ impl ComparedModel {
         bare(self) == bare(other)
     }
 
+    /// Whether Platt scaling would only add noise to it, and spoil its equation.
+    pub(crate) fn calibrates_itself(&self) -> bool {
+        let is_plain = !self.is_stack()
+            && self.imbalance == Imbalance::None
+            && self.calibration != Calibration::Isotonic;
+        is_plain && self.untuned().is_ok_and(|learner| learner.has_splines())
+    }
+
     /// Whether it learns from classes that were made equal, which inflates its own risks.
     pub fn rebalances(&self) -> bool {
         self.imbalance != Imbalance::None

@@ -32,7 +32,7 @@ pub use calibration::Calibration;
 pub(crate) use calibration::CalibrationRule;
 pub use choice::Choice;
 pub use compared_model::{Compare, ComparedModel, Imbalance, Inputs, NO_MODEL, Search};
-pub(crate) use derived::DAYS_IN_A_YEAR;
+
 pub use derived::{Interval, IntervalUnit};
 pub use error::{LearnerError, RecipeError};
 pub(crate) use grid::Grid;

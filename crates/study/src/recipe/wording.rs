@@ -1,13 +1,12 @@
 //! The words that a recipe gives its model. They change no number.
 
 use riskglass_core::Model;
-use riskglass_core::model::card::About;
-use riskglass_core::text::counted;
+use riskglass_core::model::card::{About, Time};
 
 use super::error::RecipeError;
 use super::inputs::InputNotes;
 use super::timeline::{Aki, Summary};
-use super::{DAYS_IN_A_YEAR, Outcome, Recipe};
+use super::{Outcome, Recipe};
 
 impl Recipe {
     /// What the model's card says, with what a timeline adds to its limits.
@@ -98,23 +97,18 @@ impl Recipe {
         Ok(())
     }
 
+    pub(crate) fn time(&self) -> Option<Time> {
+        let Outcome { time, horizon, time_unit, .. } = &self.outcome;
+        Some(Time { horizon: (*horizon)?, unit: time_unit.clone(), column: time.first()?.clone() })
+    }
+
     /// Completes "the risk …", for an outcome in time.
     pub(crate) fn horizon_in_words(&self) -> Option<String> {
-        let Outcome { time, horizon, time_unit, column, .. } = &self.outcome;
-        let Some(horizon) = *horizon else {
-            let end = self.aki().filter(|_| column.eq_ignore_ascii_case(Aki::COLUMN))?.horizon?;
-            return Some(format!("from hour {} to {end}", self.timeline.as_ref()?.window[1]));
-        };
-        let years = (horizon / DAYS_IN_A_YEAR).round();
-        Some(match time_unit.as_str() {
-            "" => format!("by “{}” = {horizon}", time.first()?),
-            "days" if years > 0.0 && (horizon - years * DAYS_IN_A_YEAR).abs() < 1.0 => {
-                format!("within {}", counted(years as usize, "year"))
-            }
-            unit => format!(
-                "within {horizon} {}",
-                if horizon == 1.0 { unit.trim_end_matches('s') } else { unit }
-            ),
-        })
+        if let Some(time) = self.time() {
+            return Some(time.within(time.horizon));
+        }
+        let end =
+            self.aki().filter(|_| self.outcome.column.eq_ignore_ascii_case(Aki::COLUMN))?.horizon?;
+        Some(format!("from hour {} to {end}", self.timeline.as_ref()?.window[1]))
     }
 }

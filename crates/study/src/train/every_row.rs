@@ -3,7 +3,7 @@
 
 use ndarray::{Array2, Axis, concatenate};
 use riskglass_learn::smooth::Outcomes;
-use riskglass_stats::survival::censoring_weights;
+use riskglass_stats::survival::{Ending, censoring_weights};
 
 use super::prepared_inputs::PreparedInputs;
 use super::training_set::TrainingSet;
@@ -17,8 +17,14 @@ pub(crate) struct EveryRow {
 }
 
 impl EveryRow {
-    /// The patients at `left_out`, which are positions in `training`, have no weight.
-    pub fn new(cohort: &Cohort, training: &TrainingSet, left_out: &[usize]) -> Self {
+    /// The patients at `left_out`, which are positions in `training`, have no weight. With a `cause`,
+    /// the outcomes are for its hazard.
+    pub fn new(
+        cohort: &Cohort,
+        training: &TrainingSet,
+        left_out: &[usize],
+        cause: Option<Ending>,
+    ) -> Self {
         let mut times = vec![0.0; cohort.events.len()];
         for (&patient, &drawn) in training.rows.iter().zip(&training.draws) {
             times[patient] = f64::from(drawn);
@@ -37,11 +43,13 @@ impl EveryRow {
             &further,
             |row| all.events[row],
         );
-        let mut weights = match (&cohort.follow_up, &all.follow_up, &cohort.outcome.timing) {
-            (Some(own), Some(others), Some(timing)) => censoring_weights(
-                &joined(&training.rows, |patient| own[patient], &further, |row| others[row]),
-                timing.horizon,
-            ),
+        let follow_up = cohort.follow_up.as_ref().zip(all.follow_up.as_ref()).map_or_default(
+            |(own, others)| {
+                joined(&training.rows, |patient| own[patient], &further, |row| others[row])
+            },
+        );
+        let mut weights = match (&cohort.outcome.timing, cause) {
+            (Some(timing), None) => censoring_weights(&follow_up, timing.horizon),
             _ => vec![1.0; patients.len()],
         };
         let mut row_counts = vec![0.0; cohort.events.len()];
@@ -51,7 +59,11 @@ impl EveryRow {
         for (weight, &patient) in weights.iter_mut().zip(&patients) {
             *weight *= times[patient] / row_counts[patient];
         }
-        Self { further, outcomes: Outcomes::new(&events, weights, patients) }
+        let outcomes = match cause {
+            Some(cause) => Outcomes::in_time(&follow_up, cause, weights, patients),
+            None => Outcomes::new(&events, weights, patients),
+        };
+        Self { further, outcomes }
     }
 
     pub fn has_further_rows(&self) -> bool {

@@ -17,7 +17,7 @@ use crate::cohort::{Cohort, examples};
 use crate::error::StudyError;
 use crate::evaluate::held_out::HeldOutScores;
 use crate::evaluate::performance::{cap_cost, evaluate};
-use crate::evaluate::reversals;
+use crate::evaluate::{proportionality, reversals};
 use crate::recipe::Recipe;
 
 fn finished_model(
@@ -29,8 +29,15 @@ fn finished_model(
 ) -> Result<Model, StudyError> {
     let (chosen, choice) = (&set.chosen, recipe.choice()?);
     let (calibration, performance) = evaluate(tested, cohort, recipe);
-    let uncertainty = uncertainty::measure(recipe, set, &trained, &calibration);
-    let Trained { mut members, trials, tuned, doubts, .. } = trained;
+    let uncertainty = uncertainty::measure(cohort, recipe, set, &trained, &calibration);
+    let Trained { mut members, trials, tuned, doubts, ratios, .. } = trained;
+    let mut doubts: Vec<String> = doubts.iter().map(|doubt| sentence(doubt)).collect();
+    if let ([Predictor::Hazards(hazards)], Some(history)) =
+        (&members[..], set.training.history(cohort))
+    {
+        let rows = set.blanks().expected(&chosen.inputs, set.rows.view());
+        doubts.extend(proportionality::cautions(hazards, &chosen.inputs, rows.view(), &history));
+    }
 
     if let Some(combiner) = calibration.steps {
         members = vec![Predictor::Stack(Stack { bases: members, combiner }.into())];
@@ -80,11 +87,13 @@ fn finished_model(
         cautions: cohort
             .caution()
             .into_iter()
-            .chain(doubts.iter().map(|doubt| Caution::Other(sentence(doubt))))
+            .chain(doubts.into_iter().map(Caution::Other))
             .chain(holds_patients)
             .collect(),
         examples: examples::checked(recipe, &cohort.inputs, &inputs)?,
         horizon: recipe.horizon_in_words(),
+        time: recipe.time(),
+        ratios,
         ..Card::default()
     };
 
@@ -93,7 +102,7 @@ fn finished_model(
         imputer: chosen.imputer.clone(),
         members,
         combine: recipe.combine(),
-        calibrator: Some(calibration.calibrator),
+        calibrator: (!recipe.is_calibrated_by_its_fit()).then_some(calibration.calibrator),
     };
     let model = parts.assemble(set.rows.view(), calibration.threshold, card)?;
     let mut model = Model { uncertainty, ..model };

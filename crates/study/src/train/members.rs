@@ -12,6 +12,7 @@ use riskglass_learn::Sample;
 use riskglass_learn::learners::ebm::{self, Settings};
 use riskglass_learn::missing::blanks::Blanks;
 use riskglass_learn::smooth::{self, Start, Started};
+use riskglass_stats::survival::Ending;
 use riskglass_stats::{Confusion, Prediction, auc};
 use serde::{Deserialize, Serialize};
 
@@ -43,12 +44,13 @@ impl PreparedSet {
         recipe: &Recipe,
         left_out: &[usize],
         held_out: &[usize],
+        cause: Option<Ending>,
     ) -> FittedStart {
         let unchosen =
             (0..cohort.inputs.len()).filter(|column| !self.chosen.columns.contains(column));
         let others = self.training.prepare(cohort, recipe, unchosen, FillValue::Mean);
         let (every_row, patients) =
-            (EveryRow::new(cohort, &self.training, left_out), self.training.rows.len());
+            (EveryRow::new(cohort, &self.training, left_out, cause), self.training.rows.len());
         let [rows, other_rows] =
             [&self.chosen, &others].map(|inputs| every_row.rows(cohort, &self.training, inputs));
         let drawn = every_row
@@ -120,7 +122,7 @@ impl PreparedSet {
 }
 
 /// The bins are not varied: members that share them are much smaller to store and faster to score.
-fn jittered(base: &Settings, jitter: f64, rng: &mut Rng) -> Settings {
+pub(super) fn jittered(base: &Settings, jitter: f64, rng: &mut Rng) -> Settings {
     let mut vary = |value: f64| value * libm::exp(jitter * normal(rng));
     let learning_rate = vary(base.learning_rate).min(1.0);
     let greedy_ratio = vary(base.greedy_ratio);
@@ -164,7 +166,13 @@ impl Job for FitStart {
         Ok(context.with_prepared(&self.fit, |set| {
             let left_out =
                 if self.is_for_trials { set.training.trial_side(true) } else { Vec::new() };
-            set.start(&context.cohort, &context.recipe, &left_out, &context.held_out(self.fit.part))
+            set.start(
+                &context.cohort,
+                &context.recipe,
+                &left_out,
+                &context.held_out(self.fit.part),
+                None,
+            )
         }))
     }
 }

@@ -1,12 +1,13 @@
 //! From a cohort to a model: the pipeline is run once in each validation split, and once on everyone.
 //!
-//! `pipeline` orders the steps: `selection`, then the ensemble's `members` or one learner's `search`,
+//! `pipeline` orders the steps: `selection`, then the ensemble's `members` or `hazards`, or one learner's `search`,
 //! then `held_out` and `finish`. Each step is a [`Job`]. The learners are in the `riskglass-learn` crate.
 
 pub(crate) mod assemble;
 mod context;
 mod every_row;
 pub(crate) mod finish;
+pub(crate) mod hazards;
 pub(crate) mod held_out;
 pub(crate) mod job;
 pub(crate) mod members;

@@ -3,12 +3,13 @@
 use futures::future::try_join_all;
 use riskglass_core::Predictor;
 use riskglass_core::math::descending;
-use riskglass_core::model::card::Trial;
+use riskglass_core::model::card::{Ratio, Trial};
 use riskglass_learn::Learner;
 use riskglass_learn::learners::ebm;
 use serde::{Deserialize, Serialize};
 
 use super::context::JobContext;
+use super::hazards::{FitBaselines, FitHazardStarts, FitHazardVariant, averaged};
 use super::job::{Job, Runner, run_with_progress};
 use super::members::{FitStart, FitVariant, FittedStart, TryVariant};
 use super::prepared_inputs::FillValue;
@@ -31,6 +32,7 @@ pub struct Trained {
     /// What each search chose.
     pub tuned: Vec<String>,
     pub doubts: Vec<String>,
+    pub ratios: Vec<Ratio>,
     /// How many of each member's pairs are products.
     pub products: usize,
     /// As [`FittedStart`] has them.
@@ -46,6 +48,7 @@ pub(crate) fn part_effort(recipe: &Recipe, candidates: usize, is_everyone: bool)
                 .sum::<usize>();
     }
     let (variants, keep) = (recipe.ensemble.members, recipe.ensemble.keep);
+    let is_everyone = is_everyone && !recipe.models_hazards();
     let starts = 1 + usize::from(is_everyone || keep.is_some());
     recipe.selection.effort(candidates)
         + tuning_effort(recipe)
@@ -81,8 +84,39 @@ impl<'a, R: Runner> Pipeline<'a, R> {
         let fit = choose_inputs(self.recipe, inputs, part, self.candidates, self.runner).await?;
         match &self.choice {
             Some(choice) => self.compared_model(choice, fit).await,
+            None if self.recipe.models_hazards() => {
+                self.hazards(FitSpec { typical: FillValue::Mean, ..fit }).await
+            }
             None => self.ensemble(FitSpec { typical: FillValue::Mean, ..fit }).await,
         }
+    }
+
+    async fn hazards(&self, fit: FitSpec) -> Result<Trained, StudyError> {
+        let Self { recipe, runner, .. } = *self;
+        let starts =
+            run_with_progress(runner, smooth_effort(self.candidates), FitHazardStarts(fit.clone()))
+                .await?;
+        let variant = |variant| {
+            run_with_progress(
+                runner,
+                recipe.ebm.outer_bags,
+                FitHazardVariant(fit.clone(), starts.clone(), variant),
+            )
+        };
+        let variants = try_join_all((0..recipe.ensemble.members).map(variant)).await?;
+        let members = vec![runner.run(FitBaselines(fit.clone(), averaged(variants))).await?];
+        let (trials, tuned, doubts, ratios) = Default::default();
+        let products = starts[0].products.terms.len();
+        Ok(Trained {
+            fit,
+            members,
+            trials,
+            tuned,
+            doubts,
+            ratios,
+            products,
+            with_and_without_cap: None,
+        })
     }
 
     /// Variants are tried where only some are kept, and for the model's own card.
@@ -128,6 +162,7 @@ impl<'a, R: Runner> Pipeline<'a, R> {
             trials,
             tuned,
             doubts: Vec::new(),
+            ratios: Vec::new(),
             products: start.products.terms.len(),
             with_and_without_cap,
         })
@@ -155,6 +190,7 @@ impl<'a, R: Runner> Pipeline<'a, R> {
             trials: Vec::new(),
             tuned,
             doubts,
+            ratios: fitted.ratios,
             products: 0,
             with_and_without_cap: None,
         })
@@ -211,7 +247,7 @@ impl Job for FitComparedModel {
 
     fn run(self, context: &JobContext) -> Result<Self::Output, StudyError> {
         let fit = |set: &PreparedSet| {
-            set.inner_cv(&context.recipe, &self.model)?.fit(&self.model, &self.bases, self.is_base)
+            set.fit_model(&context.cohort, &context.recipe, &self.model, &self.bases, self.is_base)
         };
         Ok(context.with_prepared(&self.fit, fit))
     }

@@ -4,6 +4,7 @@
 use ndarray::{Array2, Axis};
 use riskglass_core::math::mean;
 use riskglass_core::math::random::{RngExt, seeded};
+use riskglass_core::model::card::Ratio;
 use riskglass_core::predictor::stack::Stack;
 use riskglass_core::{Combine, Ensemble, Predictor};
 use riskglass_learn::{Data, Failure, Learn, Learner, Learnt, Sample, resample};
@@ -28,6 +29,7 @@ pub struct Fitted {
     /// The settings that a search chose. Empty if there was none.
     pub tuned: String,
     pub doubt: Option<String>,
+    pub ratios: Vec<Ratio>,
 }
 
 /// Why a compared model could not be fitted, in words for its row.
@@ -61,7 +63,7 @@ impl InnerCv<'_> {
             bases: bases.iter().map(|base| base.predictor.clone()).collect(),
             combiner: combiner.predictor,
         };
-        Ok(Fitted { predictor: Predictor::Stack(stack.into()), ..combiner })
+        Ok(Fitted { predictor: Predictor::Stack(stack.into()), ratios: Vec::new(), ..combiner })
     }
 
     fn fit_alone(self, model: &ComparedModel, is_base: bool) -> Attempt<Fitted> {
@@ -69,8 +71,8 @@ impl InnerCv<'_> {
         let data = balanced.as_ref().unwrap_or(self.data);
         model.untuned().map_err(reason)?.check_size(data).map_err(reason)?;
         let (learner, tuned, out_of_fold) = self.tune(&model.grid(), model.imbalance, is_base)?;
-        let Learnt { predictor, doubt } = learner.fit(data, self.seed).map_err(reason)?;
-        Ok(Fitted { predictor, out_of_fold, tuned, doubt })
+        let Learnt { predictor, doubt, ratios } = learner.fit(data, self.seed).map_err(reason)?;
+        Ok(Fitted { predictor, out_of_fold, tuned, doubt, ratios })
     }
 
     /// The candidate with the best mean AUC in the folds, the first among equals; its settings in

@@ -10,7 +10,8 @@ use riskglass_learn::learners::ebm::{self, Binned, Settings};
 use riskglass_learn::linalg;
 use riskglass_learn::missing::blanks::Blanks;
 use riskglass_learn::select::{self, Verdict, Vote};
-use riskglass_learn::smooth::forward_selection;
+use riskglass_learn::smooth::{Outcomes, forward_selection};
+use riskglass_stats::survival::Ending;
 use serde::{Deserialize, Serialize};
 
 use super::context::JobContext;
@@ -24,6 +25,8 @@ use crate::recipe::{Inputs, Recipe, Selector};
 
 /// For information gain, where every bin costs a degree of freedom.
 const COARSE_BINS: usize = 6;
+/// One in this many inputs is chosen for a competing event.
+const COMPETING_SHARE: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Selected {
@@ -186,13 +189,26 @@ fn vote(
         }
         Selector::Forward => {
             // With no draws, a candidate that is mostly blank counts only for those who have it.
-            let chosen = forward_selection(
-                candidates.for_smooth(&given, None),
-                &training.outcomes(&training.positions),
-                settings.inputs,
-                &forced(candidates, cohort),
-                settings.max_correlation,
-            );
+            let (rows, mut forced) =
+                (candidates.for_smooth(&given, None), forced(candidates, cohort));
+            let choose = |outcomes: &Outcomes, count, forced: &[usize]| {
+                forward_selection(rows, outcomes, count, forced, settings.max_correlation)
+            };
+            let outcomes = match training.history(cohort).filter(|_| cohort.models_hazards) {
+                Some(history) => {
+                    // What predicts a competing event changes the risk too, so it gets a share of the places.
+                    if history.causes().contains(&Ending::Competing)
+                        && inputs.len() > settings.inputs
+                    {
+                        let count =
+                            (forced.len() + settings.inputs / COMPETING_SHARE).min(settings.inputs);
+                        forced = choose(&history.outcomes(Ending::Competing), count, &forced);
+                    }
+                    history.outcomes(Ending::Event)
+                }
+                None => training.outcomes(&training.positions),
+            };
+            let chosen = choose(&outcomes, settings.inputs, &forced);
             let mut votes = vec![Vote::new(0.0, false); inputs.len()];
             for (place, &candidate) in chosen.iter().enumerate() {
                 votes[candidate] = Vote::new((chosen.len() - place) as f64, true);

@@ -1,6 +1,7 @@
 //! The patients that one run of the pipeline learns from.
 
 use riskglass_core::math::random::{Rng, RngExt, hold_out};
+use riskglass_learn::hazards::History;
 use riskglass_learn::{Sample, smooth};
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +48,16 @@ impl TrainingSet {
         );
         let draws = rows.iter().map(|&row| draws[row]).collect();
         Self { weights, positions, draws, rows, events, selection_seed, learning_seed, is_tried }
+    }
+
+    /// For an outcome in time.
+    pub fn history(&self, cohort: &Cohort) -> Option<History> {
+        let (all, timing) = cohort.follow_up.as_ref().zip(cohort.outcome.timing.as_ref())?;
+        Some(History {
+            patients: self.rows.iter().map(|&row| all[row]).collect(),
+            weights: self.draws.iter().map(|&times| times.into()).collect(),
+            horizon: timing.horizon,
+        })
     }
 
     pub fn everyone(&self) -> Sample<'_> {

@@ -9,6 +9,8 @@ use riskglass_learn::smooth::{self, Flexibility};
 
 use super::pipeline::Trained;
 use super::prepared_set::PreparedSet;
+use super::search::scores;
+use crate::cohort::Cohort;
 use crate::evaluate::calibration::FittedCalibration;
 use crate::recipe::{Choice, Recipe};
 
@@ -20,6 +22,7 @@ const PRODUCT_FREEDOM: f64 = 1.5;
 
 /// Only EBMs and regressions are near enough to a smooth fit to be judged by its covariance.
 pub(crate) fn measure(
+    cohort: &Cohort,
     recipe: &Recipe,
     set: &PreparedSet,
     Trained { members, products, .. }: &Trained,
@@ -30,22 +33,41 @@ pub(crate) fn measure(
         None => curved,
         Some(Choice { model, .. }) if model.is_stack() => return None,
         Some(Choice { model, .. }) => match model.untuned().ok()? {
-            Learner::Ebm(_) => curved,
+            Learner::Ebm(_) | Learner::SplineLogistic(_) | Learner::Cox(_) => curved,
             learner if learner.is_regression() => Flexibility::Straight,
             _ => return None,
         },
     };
-    let (additive, pairs): (Vec<Predictor>, Vec<f64>) = members.iter().map(without_pairs).unzip();
     let rows = set.blanks().completed(set.rows.view());
+    let products = *products as f64;
+    let pair_freedom = |pairs: f64| {
+        (pairs - products).max(0.0) * BOOSTED_PAIR_FREEDOM + products * PRODUCT_FREEDOM
+    };
+    if let ([Predictor::Hazards(hazards)], Some(history)) =
+        (&members[..], set.training.history(cohort))
+    {
+        let mut by_cause = hazards.causes().zip(history.causes()).map(|(cause, ending)| {
+            let (additive, pairs) = without_pairs(&cause.predictor);
+            smooth::uncertainty(
+                set.for_smooth(),
+                &history.outcomes(ending),
+                flexibility,
+                &scores(&additive, &rows),
+                pair_freedom(pairs),
+            )
+        });
+        let own = by_cause.next()?;
+        return Some(Uncertainty { competing: by_cause.next().map(Box::new), ..own });
+    }
+    let (additive, pairs): (Vec<Predictor>, Vec<f64>) = members.iter().map(without_pairs).unzip();
     let calibrated = |score| logit(calibration.risk(score).clamp(MIN_RISK, 1.0 - MIN_RISK));
     let scores = Ensemble::new(&additive, recipe.combine()).scores(rows.view());
-    let products = *products as f64;
     Some(smooth::uncertainty(
         set.for_smooth(),
         &set.training.outcomes(&set.training.positions),
         flexibility,
         &scores.into_iter().map(calibrated).collect::<Vec<_>>(),
-        (mean(pairs) - products) * BOOSTED_PAIR_FREEDOM + products * PRODUCT_FREEDOM,
+        pair_freedom(mean(pairs)),
     ))
 }
 

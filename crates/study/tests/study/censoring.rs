@@ -1,6 +1,7 @@
 use riskglass_core::Calculator;
 use riskglass_core::math::mean;
 use riskglass_core::math::random::{Rng, RngExt, seeded};
+use riskglass_stats::survival::Ending;
 use riskglass_stats::survival::{FollowUp, KaplanMeier, censoring_weights};
 use riskglass_stats::{Prediction, measures};
 use riskglass_study::{Cohort, ExternalCohort, StatedOutcome, StudyError};
@@ -16,12 +17,19 @@ const RISKS: [f64; 2] = [0.2, 0.45];
 fn patient(is_exposed: bool, rng: &mut Rng) -> (FollowUp, f64) {
     let onset = 10.0 * libm::log(rng.random()) / libm::log(1.0 - RISKS[usize::from(is_exposed)]);
     let entry = 13.0 * rng.random::<f64>();
-    (FollowUp { time: onset.min(13.0 - entry), event: onset <= 13.0 - entry }, entry)
+    (
+        FollowUp {
+            time: onset.min(13.0 - entry),
+            ending: Ending::of(onset <= 13.0 - entry, false),
+        },
+        entry,
+    )
 }
 
 fn registry(seed: u64) -> Table {
     table("exposed,entry,time", 6000, seed, |row, rng| {
-        let (FollowUp { time, event }, entry) = patient(row % 2 == 1, rng);
+        let (FollowUp { time, ending }, entry) = patient(row % 2 == 1, rng);
+        let event = ending == Ending::Event;
         (format!("{},{entry},{time}", row % 2), if event { 50.0 } else { -50.0 })
     })
 }
@@ -52,10 +60,10 @@ fn a_model_gives_the_risk_by_its_horizon_here_and_on_another_cohort() {
 }
 
 #[test]
-fn an_input_that_predicts_censoring_stops_the_run_and_so_does_a_horizon_past_follow_up() {
+fn an_input_that_predicts_censoring_stops_a_weighted_model_and_a_late_horizon_stops_any() {
     let error = |more: &str| Cohort::new(&registry(0), &recipe(more).unwrap()).err().unwrap();
     assert!(
-        matches!(error(TIMED), StudyError::Leaks { findings, .. } if findings.len() == 1 && findings[0].contains("“entry”: it predicts censoring"))
+        matches!(error(&format!("model = 'lasso'\n{TIMED}")), StudyError::Leaks { findings, .. } if findings.len() == 1 && findings[0].contains("“entry”: it predicts censoring"))
     );
     assert!(error(&TIMED.replace("10", "14")).to_string().contains("beyond the longest follow-up"));
     assert!(error("outcome.time = 'time'").to_string().contains("needs a horizon"));

@@ -4,6 +4,7 @@ mod blanks;
 mod censoring;
 mod comparing;
 mod constraining;
+mod hazards;
 mod imputing;
 mod repeating;
 mod selecting;

@@ -48,7 +48,11 @@ impl Header {
         let mut header = Self::of(top, lacks_row_names(top, below));
         let passed = titles.iter().filter(|line| !line.record[0].starts_with("sep=")).count();
         if passed > 0 {
-            header.warnings.push(format!("passed over {} above the header, which is row {}", counted(passed, "row"), top.number));
+            header.warnings.push(format!(
+                "passed over {} above the header, which is row {}",
+                counted(passed, "row"),
+                top.number
+            ));
         }
         if let [second, rows @ ..] = below {
             let meaning = stated.map_or_else(|| header.meaning_of(second, rows), Ok)?;

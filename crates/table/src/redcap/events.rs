@@ -43,10 +43,15 @@ impl Table {
     /// Whether a patient's fields are spread over rows. If every event has every field, each row is
     /// a whole visit, as in any table of repeated measures.
     pub fn has_redcap_events(&self) -> bool {
-        if self.redcap_column(INSTANCE).is_some_and(|column| self.blank_count(column) < self.row_count()) {
+        if self
+            .redcap_column(INSTANCE)
+            .is_some_and(|column| self.blank_count(column) < self.row_count())
+        {
             return true;
         }
-        let Some(events) = self.redcap_column(EVENT).map(|column| self.levels(column)) else { return false };
+        let Some(events) = self.redcap_column(EVENT).map(|column| self.levels(column)) else {
+            return false;
+        };
         let is_spread = |column: usize| {
             let filled = (0..self.row_count()).filter(|&row| self.text(row, column).is_some());
             let at: HashSet<usize> = filled.filter_map(|row| events.codes[row]).collect();

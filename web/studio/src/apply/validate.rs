@@ -6,10 +6,10 @@ use riskglass_studio_worker::applying::Recalibrate;
 use riskglass_studio_worker::tables::Outline;
 use riskglass_study::ExternalValidation;
 use riskglass_ui::fields::{choice, text};
-use riskglass_ui::{group, paragraph};
+use riskglass_ui::{group, paragraph, while_true};
 
 use crate::app::Step;
-use crate::parts::{action, afresh, card, named, notes_list, performance};
+use crate::parts::{action, afresh, card, named, notes_list, performance, typed_number};
 use crate::questions::{Ids, Placing, outcome_levels, patient_id};
 use crate::state::{OpenedModel, Studio, studio};
 
@@ -58,21 +58,41 @@ pub fn choices(model: &OpenedModel, outline: &Outline) -> AnyView {
         move || Some(stated.read().column.clone()).filter(|name| !name.is_empty()),
         choose,
     );
-    let timing =
-        model.summary.card.outcome.as_ref().and_then(|outcome| outcome.timing.as_ref()).map(
-            |timing| {
-                let label = format!(
-                    "Follow-up time, in the unit in which the horizon is {}",
-                    timing.horizon
-                );
-                choice(
-                    &label,
-                    named(columns, &format!("As in training: {}", timing.columns.join(", or "))),
-                    move || stated.read().time.first().cloned(),
-                    move |time| stated.write().time = time.into_iter().collect(),
-                )
+    let about = &model.summary.card;
+    let trained = about.outcome.as_ref().and_then(|outcome| outcome.timing.as_ref());
+    let own_horizon = about.horizon_time();
+    let time = choice(
+        &own_horizon.map_or("Follow-up time".into(), |horizon| {
+            format!("Follow-up time, in the unit in which the horizon is {horizon}")
+        }),
+        named(
+            columns,
+            &trained.map_or("None".into(), |timing| {
+                format!("As in training: {}", timing.columns.join(", or "))
+            }),
+        ),
+        move || stated.read().time.first().cloned(),
+        move |time| {
+            stated.update(|it| {
+                (it.horizon, it.time) =
+                    (it.horizon.filter(|_| time.is_some()), time.into_iter().collect())
+            })
+        },
+    );
+    let horizon = move || {
+        text("Horizon, in the same unit").bind(
+            move || stated.read().horizon.map_or_default(|horizon| horizon.to_string()),
+            move |text| {
+                stated.write().horizon =
+                    (!text.is_empty()).then(|| typed_number(text)).transpose()?;
+                Ok(())
             },
-        );
+        )
+    };
+    let timing = (
+        time,
+        while_true(move || own_horizon.is_none() && !stated.read().time.is_empty(), horizon),
+    );
     card(
         "Validate on this cohort",
         vec![

@@ -1,5 +1,6 @@
 //! In the place of training: another library's model, or a typed formula.
 
+mod formula;
 mod lists;
 
 use std::collections::BTreeMap;
@@ -12,7 +13,7 @@ use riskglass_studio_worker::tables::Purpose;
 use riskglass_study::ImportOptions;
 use riskglass_study::recipe::InputNotes;
 use riskglass_ui::controls::button;
-use riskglass_ui::fields::{choice, text, tick};
+use riskglass_ui::fields::{choice, tick};
 use riskglass_ui::{disclosure, group, host, page_title, paragraph, while_true};
 use serde_bytes::ByteBuf;
 
@@ -24,7 +25,6 @@ use crate::state::{Studio, studio};
 use crate::train::wording;
 
 const KEPT_FORMULA: &str = "formula";
-const FORMULA: &str = "\nlog-odds = -6.2 + 0.045 * age + 0.8 * ln(crea) + 0.6 * (sex = F)\ntypical age = 62 (30 to 88)\ntypical crea = 1.1 (0.5 to 4)\ntypical sex = F (45%), M (55%)";
 
 #[derive(Clone, Copy)]
 pub struct Importing {
@@ -162,22 +162,8 @@ fn models(Importing { files, formula, notes, options, .. }: Importing) -> Vec<An
         (!files.read().is_empty()).then(|| view! { <ul class="entries">{files.get().into_iter().map(entry).collect_view()}</ul> }.into_any())
     });
     let typed = move || {
-        let set = move |text: &str| {
-            formula.set(Some(text.into()));
-            Ok(())
-        };
         let note = paragraph("quiet", "With a table, the typical values are optional.");
-        group(
-            "stack formula",
-            vec![
-                text("Formula")
-                    .example(FORMULA)
-                    .lines(7)
-                    .bind(move || formula.get().unwrap_or_default(), set),
-                note,
-                lists::labels(notes),
-            ],
-        )
+        group("stack formula", vec![formula::editor(formula), note, lists::labels(notes)])
     };
     let ways = [
         (None, "Choose…"),
@@ -247,7 +233,14 @@ fn table(studio: Studio) -> AnyView {
                 "If the file lacks names or levels".into(),
                 more,
             ),
-            group("buttons", vec![link("button", "Set labels and units", &Step::Review.href())]),
+            group(
+                "buttons",
+                vec![link(
+                    "button",
+                    "Set labels, units and any follow-up time",
+                    &Step::Review.href(),
+                )],
+            ),
         ];
         group("stack", parts)
     };
@@ -273,11 +266,7 @@ async fn import(studio: Studio) -> Result<(), String> {
         } else {
             ImportOptions { combine: importing.options.read().combine, ..ImportOptions::default() }
         };
-        if uses_table && !recipe.outcome.time.is_empty() {
-            return Err(
-                "an imported model cannot be measured on an outcome in time; set the follow-up time to None under Review",
-            );
-        }
+
         if uses_table && !recipe.outcome.column.is_empty() {
             (options.outcome, options.positive) =
                 (Some(recipe.outcome.column.clone()), recipe.outcome.positive.clone());
@@ -296,8 +285,8 @@ async fn import(studio: Studio) -> Result<(), String> {
                 (own.label, own.unit) = (label, unit);
             }
         }
-        Ok(Import { files: importing.models(), uses_table, options })
-    })?;
+        Import { files: importing.models(), uses_table, options }
+    });
     let (file, notes) = studio.session_worker().ask(task).await?;
     studio.keep_model(&file).await?;
     studio.importing.is_done.set_value(true);

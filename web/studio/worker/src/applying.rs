@@ -27,7 +27,7 @@ impl WorkerState {
     fn reader(&self, mapping: &Mapping) -> Result<RowReader<'_>, Problem> {
         let (mut table, inputs) = (self.other()?.clone(), &self.calculator()?.model().inputs);
         table.keep_blank_patients(inputs, mapping);
-        Ok(RowReader::mapped(&table, inputs, mapping)?)
+        Ok(RowReader::mapped(&table, inputs, mapping)?.defined_for(self.calculator()?.model()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! A member of any family as a function of the coalition, against some background rows.
 
+use super::composed::Composition;
 use super::instance_scorer::InstanceScorer;
 use super::member::Member;
 use super::network;
@@ -8,7 +9,7 @@ use crate::engine::coalitions::Coalitions;
 use crate::engine::scorer::BATCH;
 use crate::math::distinct;
 use crate::predictor::feature::differing_inputs;
-use crate::predictor::log_odds::{MAX_LOG_ODDS, to_log_odds};
+use crate::predictor::log_odds::{MAX_LOG_ODDS, is_log_odds, to_log_odds};
 use crate::predictor::network::Network;
 use crate::predictor::{Predictor, Scale};
 
@@ -17,7 +18,7 @@ pub(super) struct PreparedMember<'a> {
     member: &'a Member,
     /// Of trees: for each node, the rows that go right.
     turns: Vec<RowSet>,
-    /// A stack's.
+    /// A stack's, or the sums of a composed member.
     bases: Vec<PreparedMember<'a>>,
 }
 
@@ -28,6 +29,7 @@ pub(super) enum CoalitionGame<'a> {
     InstanceScorer(&'a InstanceScorer),
     /// The bases and the combiner.
     Stack(Vec<CoalitionGame<'a>>, &'a Member),
+    Composed(Vec<CoalitionGame<'a>>, &'a Composition),
 }
 
 /// The patient against one background row.
@@ -46,7 +48,9 @@ impl<'a> PreparedMember<'a> {
         let prepare = |member: &'a Member| {
             let (turns, bases) = match member {
                 Member::FlatTrees(flat_trees) => (flat_trees.turns(rows), Vec::new()),
-                Member::Stack(bases, _) => (Vec::new(), Self::all(bases, rows)),
+                Member::Stack(bases, _) | Member::Composed(bases, _) => {
+                    (Vec::new(), Self::all(bases, rows))
+                }
                 _ => Default::default(),
             };
             Self { member, turns, bases }
@@ -88,6 +92,12 @@ impl<'a> PreparedMember<'a> {
                     return CoalitionGame::Stack(
                         Self::games(&prepared.bases, patient, rows),
                         combiner,
+                    );
+                }
+                Member::Composed(_, composition) => {
+                    return CoalitionGame::Composed(
+                        Self::games(&prepared.bases, patient, rows),
+                        composition,
                     );
                 }
                 Member::InstanceScorer(kept) => return CoalitionGame::InstanceScorer(kept),
@@ -145,13 +155,33 @@ impl RowPair<'_> {
             }
             CoalitionGame::Network(network) => differing_inputs(&network.features, patient, row),
             CoalitionGame::InstanceScorer(kept) => differing_inputs(&kept.features, patient, row),
-            CoalitionGame::Stack(bases, _) => self.players(bases),
+            CoalitionGame::Stack(bases, _) | CoalitionGame::Composed(bases, _) => {
+                self.players(bases)
+            }
         }))
     }
 
     /// The game's log-odds for each of the coalitions.
     pub fn scores(&self, game: &CoalitionGame, coalitions: &Coalitions, sums: Sums) -> Vec<f64> {
-        let mut scores: Vec<f64> = match game {
+        let mut scores = self.unlimited_scores(game, coalitions, sums);
+        // An absurd value can overflow an `f32`.
+        for score in scores.iter_mut().filter(|score| !is_log_odds(**score)) {
+            *score = MAX_LOG_ODDS.copysign(*score);
+        }
+        scores
+    }
+
+    fn unlimited_scores(
+        &self,
+        game: &CoalitionGame,
+        coalitions: &Coalitions,
+        sums: Sums,
+    ) -> Vec<f64> {
+        match game {
+            CoalitionGame::Composed(parts, composition) => {
+                let by_sum = parts.iter().map(|part| self.unlimited_scores(part, coalitions, sums));
+                composition.coalition_scores(&by_sum.collect::<Vec<_>>())
+            }
             CoalitionGame::Sum(path_terms, scale) => {
                 sums(path_terms).into_iter().map(|sum| to_log_odds(sum, *scale)).collect()
             }
@@ -165,10 +195,6 @@ impl RowPair<'_> {
                 let by_base = bases.iter().map(|base| self.scores(base, coalitions, sums));
                 combiner.combine(&by_base.collect::<Vec<_>>())
             }
-        };
-        // An absurd value can overflow an `f32`.
-        let limited = |x: f64| if x.abs() < MAX_LOG_ODDS { x } else { MAX_LOG_ODDS.copysign(x) };
-        scores.iter_mut().for_each(|score| *score = limited(*score));
-        scores
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! A predictor of any family, laid out to score many rows.
 
+use super::composed::Composition;
 use super::flat_trees::FlatTrees;
 use super::instance_scorer::InstanceScorer;
 use crate::engine::scorer::Varied;
@@ -15,6 +16,8 @@ pub(super) enum Member {
     InstanceScorer(InstanceScorer),
     /// The bases and the combiner.
     Stack(Vec<Member>, Box<Member>),
+    /// The sums, and what is made of them.
+    Composed(Vec<Member>, Composition),
     /// Its definition is fast enough.
     Plain(Predictor),
 }
@@ -28,7 +31,12 @@ impl Member {
                 stack.bases.iter().map(Self::new).collect(),
                 Box::new(Self::new(&stack.combiner)),
             ),
-            _ => Self::Plain(predictor.clone()),
+            _ => match Composition::of(predictor) {
+                Some((composition, sums)) => {
+                    Self::Composed(sums.into_iter().map(Self::Plain).collect(), composition)
+                }
+                None => Self::Plain(predictor.clone()),
+            },
         }
     }
 
@@ -42,6 +50,8 @@ impl Member {
             Self::InstanceScorer(kept) => kept.scores(rows, varied),
             Self::Stack(bases, combiner) => combiner
                 .combine(&bases.iter().map(|base| base.scores(rows, varied)).collect::<Vec<_>>()),
+            Self::Composed(sums, composition) => composition
+                .scores(&sums.iter().map(|sum| sum.scores(rows, varied)).collect::<Vec<_>>()),
             Self::Plain(predictor) => rows.iter().map(|row| predictor.log_odds(row)).collect(),
         }
     }

@@ -2,6 +2,7 @@
 //! variant of `Member` and of `CoalitionGame`.
 
 mod coalition_game;
+mod composed;
 mod flat_trees;
 pub(crate) mod instance_scorer;
 mod member;

@@ -3,6 +3,8 @@
 mod caution;
 mod development;
 mod performance;
+mod ratios;
+mod time;
 
 use std::collections::BTreeMap;
 
@@ -17,6 +19,9 @@ pub use performance::{
     CALIBRATED_HERE, CalibrationBin, EnsembleAndMembers, Estimate, Group, Measures,
     MemberComparison, OperatingPoint, Partial, Performance, Spread, Trial,
 };
+
+pub use ratios::{Ratio, ratios};
+pub use time::{DAYS_IN_A_YEAR, Time};
 
 /// Every page and report says this, and then [`PURPOSE`].
 pub const NOT_A_DEVICE: &str = "Not a medical device.";
@@ -53,6 +58,12 @@ pub struct Card {
     /// The text of each formula that it was imported from.
     #[serde(default)]
     pub formulas: Vec<String>,
+    /// The same horizon as a number. Files of format 4 or earlier have it only in their outcome.
+    #[serde(default)]
+    pub time: Option<Time>,
+    /// Those of a spline or Cox regression, before any recalibration.
+    #[serde(default)]
+    pub ratios: Vec<Ratio>,
 }
 
 /// A new calibrator and threshold, fitted on another cohort.
@@ -99,6 +110,17 @@ impl About {
 }
 
 impl Card {
+    pub fn set_time(&mut self, time: Time) {
+        self.horizon = Some(time.within(time.horizon));
+        self.time = Some(time);
+    }
+
+    /// The time by which the model gives the risk, if it has one.
+    pub fn horizon_time(&self) -> Option<f64> {
+        let timing = self.outcome.as_ref().and_then(|outcome| outcome.timing.as_ref());
+        self.time.as_ref().map(|time| time.horizon).or(timing.map(|timing| timing.horizon))
+    }
+
     /// A model that was never measured is not judged.
     pub fn beats_guessing(&self) -> bool {
         self.performance.as_ref().is_none_or(|it| it.measures.beats_guessing())

@@ -146,6 +146,6 @@ impl Fit {
         };
         let terms = self.slopes.into_iter().zip(&data.design().features).filter_map(term).collect();
         let predictor = Predictor::Linear(Linear { intercept: self.intercept, terms });
-        Ok(Learnt { predictor, doubt })
+        Ok(Learnt::new(predictor, doubt))
     }
 }

@@ -166,7 +166,7 @@ fn train(
         None
     };
     let network = wiring.network(&data.design().features, &end.parameters.to_vec());
-    Ok(Learnt { predictor: Predictor::Network(network), doubt })
+    Ok(Learnt::new(Predictor::Network(network), doubt))
 }
 
 #[cfg(test)]

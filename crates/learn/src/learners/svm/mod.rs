@@ -95,7 +95,7 @@ impl Learn for LinearSvm {
         };
         let terms = machine.coefficients.iter().zip(&data.design().features).map(term).collect();
         let predictor = Predictor::Linear(Linear { intercept: machine.bias, terms });
-        Ok(Learnt { predictor, doubt: machine.doubt() })
+        Ok(Learnt::new(predictor, machine.doubt()))
     }
 }
 
@@ -141,7 +141,7 @@ fn fit_kernel(
     let (rows, weights) = weighted.filter(|(_, weight)| weight.is_normal()).unzip();
     let instances =
         Instances { features, rows, weights, intercept: machine.bias, rule: Rule::Kernel(kernel) };
-    Ok(Learnt { predictor: Predictor::Instances(instances), doubt: machine.doubt() })
+    Ok(Learnt::new(Predictor::Instances(instances), machine.doubt()))
 }
 
 /// A decision function: bias + Σ coefficient × a feature, or × the kernel with a row.

@@ -1,5 +1,5 @@
 //! Finds inputs that predict censoring. The weights assume that none does, and a model given one,
-//! such as the year of entry, takes short follow-up for a high risk.
+//! such as the year of entry, takes short follow-up for a high risk. Models of the hazard need no weights.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use ndarray::ArrayView1;
 use riskglass_core::Input;
 use riskglass_core::math::binning::quantile_cuts;
 use riskglass_core::math::sorted;
-use riskglass_stats::survival::{FollowUp, KaplanMeier, log_rank};
+use riskglass_stats::survival::{Ending, FollowUp, KaplanMeier, log_rank};
 
 const GROUPS: usize = 5;
 /// A smaller group's curve says too little.
@@ -33,7 +33,7 @@ pub(crate) fn spread(
         });
         groups.entry(group).or_default().push(FollowUp {
             time: patient.time.min(horizon),
-            event: patient.by(horizon).is_none(),
+            ending: Ending::of(patient.by(horizon).is_none(), false),
         });
     }
     let curves: Vec<KaplanMeier> = groups

@@ -7,6 +7,7 @@
 use std::fmt;
 
 use ndarray::{ArrayView1, Axis};
+use riskglass_core::Input;
 use riskglass_core::math::binning::quantile_cuts;
 use riskglass_core::math::random::{seeded, shuffled_classes};
 use riskglass_core::math::{ascending, sorted};
@@ -87,6 +88,18 @@ pub fn given_away(leaks: &[Leak]) -> &'static str {
     }
 }
 
+pub(crate) fn censoring_predictors(cohort: &Cohort) -> Vec<Leak> {
+    let Some((follow_up, timing)) = cohort.follow_up.as_ref().zip(cohort.outcome.timing.as_ref())
+    else {
+        return Vec::new();
+    };
+    let leak = |(input, values): (&Input, ArrayView1<f64>)| {
+        let spread = censoring::spread(input, values, follow_up, timing.horizon)?;
+        Some(Leak { column: input.name.clone(), evidence: Finding::Censoring(spread) })
+    };
+    cohort.inputs.iter().zip(cohort.rows.columns()).filter_map(leak).collect()
+}
+
 /// At most one finding for each column.
 pub(crate) fn find(cohort: &Cohort) -> Vec<Leak> {
     let mut classes = shuffled_classes(&cohort.events, &mut seeded(0, 0));
@@ -142,21 +155,11 @@ pub(crate) fn find(cohort: &Cohort) -> Vec<Leak> {
     }
     let leak = |input: usize| {
         let (auc, other) = best_pair[input];
-        let timed = cohort.follow_up.as_ref().zip(cohort.outcome.timing.as_ref());
-        let evidence = timed
-            .and_then(|(follow_up, timing)| {
-                censoring::spread(
-                    &cohort.inputs[input],
-                    cohort.rows.column(input),
-                    follow_up,
-                    timing.horizon,
-                )
-            })
-            .map(Finding::Censoring)
-            .or(blankness(cohort.rows.column(input).select(Axis(0), &known).view(), &known_events))
-            .or((alone[input] >= ALONE_AUC).then_some(Finding::Alone { auc: alone[input] }))
-            .or((auc >= PAIR_AUC)
-                .then(|| Finding::With { other: cohort.inputs[other].name.clone(), auc }))?;
+        let evidence =
+            blankness(cohort.rows.column(input).select(Axis(0), &known).view(), &known_events)
+                .or((alone[input] >= ALONE_AUC).then_some(Finding::Alone { auc: alone[input] }))
+                .or((auc >= PAIR_AUC)
+                    .then(|| Finding::With { other: cohort.inputs[other].name.clone(), auc }))?;
         Some(Leak { column: cohort.inputs[input].name.clone(), evidence })
     };
     (0..alone.len()).filter_map(leak).collect()

@@ -1,12 +1,15 @@
-//! Odds ratios by logistic regression on the complete rows, with Wald's intervals.
+//! Odds ratios by logistic regression or, for an outcome in time, hazard ratios by Cox regression.
+//! Both use the complete rows, and have Wald's intervals.
 
 use ndarray::Array1;
 use riskglass_core::Kind;
 use riskglass_core::math::{descending, sorted};
 use riskglass_core::model::card::Estimate;
 use riskglass_core::text::counted;
+use riskglass_stats::cox::RiskSets;
 use riskglass_stats::groups::variance;
 use riskglass_stats::regression::Design;
+use riskglass_stats::survival::Ending;
 use riskglass_stats::tails::normal_tail;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +23,7 @@ const SEPARATED: f64 = 50.0;
 const MAX_TERMS: usize = 300;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct OddsRatios {
+pub struct Ratios {
     pub terms: Vec<Term>,
     /// The rows that have every variable of the multivariable model.
     pub complete_rows: usize,
@@ -48,12 +51,12 @@ pub struct Ratio {
 }
 
 /// `adjust` has the table's columns for the multivariable model, or none for all.
-pub(super) fn odds_ratios(
+pub(super) fn ratios(
     variables: &[Variable],
     outcomes: &Outcomes,
     adjust: &[usize],
     warnings: &mut Vec<String>,
-) -> OddsRatios {
+) -> Ratios {
     let (mut terms, mut joint) = (Vec::new(), Vec::new());
     for variable in variables {
         let (own, columns): (Vec<Term>, Vec<Vec<f64>>) = terms_of(variable).into_iter().unzip();
@@ -81,7 +84,7 @@ pub(super) fn odds_ratios(
     for ((term, _), ratio) in joint.iter().zip(ratios.unwrap_or_default()) {
         terms[*term].multivariable = ratio;
     }
-    OddsRatios { terms, complete_rows }
+    Ratios { terms, complete_rows }
 }
 
 /// Each with its value in every row.
@@ -132,27 +135,45 @@ fn terms_of(Variable { input, values, .. }: &Variable) -> Vec<(Term, Vec<f64>)> 
 
 /// The complete rows, and each column's ratio unless the model as a whole cannot be fitted.
 fn fit(columns: &[&Vec<f64>], outcomes: &Outcomes) -> (usize, Option<Vec<Option<Ratio>>>) {
-    let is_complete = |&row: &usize| {
-        outcomes.weights[row] > 0.0 && columns.iter().all(|column| !column[row].is_nan())
-    };
+    let is_complete = |&row: &usize| columns.iter().all(|column| !column[row].is_nan());
     let rows: Vec<usize> = (0..outcomes.events.len()).filter(is_complete).collect();
     let varying: Vec<usize> = (0..columns.len())
         .filter(|&column| rows.iter().any(|&row| columns[column][row] != columns[column][rows[0]]))
         .collect();
     let ratios = || {
-        let events = rows.iter().filter(|&&row| outcomes.events[row]).count();
-        ((1..=events.min(rows.len() - events).min(MAX_TERMS)).contains(&varying.len()))
-            .then_some(())?;
+        let had_event = |row: usize| {
+            outcomes
+                .follow_up
+                .as_ref()
+                .map_or(outcomes.events[row], |all| all[row].ending == Ending::Event)
+        };
+        let events = rows.iter().filter(|&&row| had_event(row)).count();
+        let evidence =
+            if outcomes.follow_up.is_some() { events } else { events.min(rows.len() - events) };
+        (1..=evidence.min(MAX_TERMS)).contains(&varying.len()).then_some(())?;
         let design =
             Design::new(varying.len(), rows.len(), |term, row| columns[varying[term]][rows[row]]);
-        let targets: Array1<f64> =
-            rows.iter().map(|&row| f64::from(outcomes.events[row])).collect();
-        let weights: Array1<f64> = rows.iter().map(|&row| outcomes.weights[row]).collect();
-        let fitted = design.logistic(targets.view(), weights.view(), 0.0, TOLERANCE)?;
-        let variances = design.variances(&fitted, targets.view(), weights.view())?;
+        let weights = Array1::ones(rows.len());
+        let (covariance, fitted) = match &outcomes.follow_up {
+            Some(all) => {
+                let sets = RiskSets::new(
+                    &rows.iter().map(|&row| all[row]).collect::<Vec<_>>(),
+                    Ending::Event,
+                    &weights.to_vec(),
+                );
+                let fitted = design.cox(&sets, 0.0, TOLERANCE)?;
+                (design.cox_covariance(&fitted, &sets, 0.0)?, fitted)
+            }
+            None => {
+                let targets: Array1<f64> =
+                    rows.iter().map(|&row| f64::from(had_event(row))).collect();
+                let fitted = design.logistic(targets.view(), weights.view(), 0.0, TOLERANCE)?;
+                (design.logistic_covariance(&fitted, weights.view(), 0.0)?, fitted)
+            }
+        };
         let mut ratios = vec![None; columns.len()];
         for ((&column, slope), error) in
-            varying.iter().zip(fitted.slopes).zip(variances.into_iter().map(f64::sqrt))
+            varying.iter().zip(fitted.slopes).zip(covariance.diag().sqrt())
         {
             let spread =
                 variance(&rows.iter().map(|&row| columns[column][row]).collect::<Vec<_>>()).sqrt();
@@ -161,7 +182,8 @@ fn fit(columns: &[&Vec<f64>], outcomes: &Outcomes) -> (usize, Option<Vec<Option<
             let is_estimable = error * spread < SEPARATED
                 && low > 0.0
                 && high.is_finite()
-                && !separates(columns[column], &rows, &outcomes.events);
+                && (outcomes.follow_up.is_some()
+                    || !separates(columns[column], &rows, &outcomes.events));
             ratios[column] = is_estimable.then(|| Ratio {
                 estimate,
                 low,
