@@ -20,6 +20,7 @@ from learners import bench_learners
 from scale import bench_growth, bench_reading, bench_shapes
 from threadpoolctl import threadpool_limits
 from training import CALCULATOR, DEFAULTS, REFERENCE, bench_member, bench_recipe
+from validation import bench_validation
 
 
 def write_tables() -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -75,6 +76,7 @@ def main() -> None:
         "interfaces": lambda: bench_interfaces(train, test),
         "learners": lambda: on_cohorts(bench_learners),
         "cox": bench_cox,
+        "validation": bench_validation,
         "type": bench_typing,
         "simulations": run_simulations,
     }

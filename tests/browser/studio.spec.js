@@ -261,7 +261,7 @@ test("another cohort is mapped, scored, validated and recalibrated as on the com
 
   await studio.choose("Outcome column", "dead");
   const measures = JSON.parse(cli(["validate", "m.rgm", "t.csv", "--outcome", "dead", "--json", ...flags]));
-  const auc = page.getByRole("region", { name: "On this cohort" }).getByRole("definition").first();
+  const auc = page.getByRole("table", { name: "Measures" }).getByRole("cell").first();
   expect(numbersIn(await auc.textContent())[0]).toBeCloseTo(measures.auc.estimate, 3);
   await studio.fill({ "This cohort’s short name": "Elsewhere" });
   await press(page, "Recalibrate on this cohort");

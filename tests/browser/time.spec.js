@@ -27,7 +27,7 @@ for (const [colorScheme, width] of [["light", 1280], ["dark", 320]]) {
         await calculator.settled();
         const [months] = numbersIn(await slider.getAttribute("aria-valuetext"));
         const { risk } = firstRecord(cli(["predict", "m.rgm", "p.csv", "--at", String(months)]));
-        await expect(calculator.gauge).toHaveAccessibleName(new RegExp(`needle at ${Math.round(100 * risk)}`));
+        expect(Math.abs(numbersIn(await calculator.gauge.getAttribute("aria-label"))[0] - 100 * risk)).toBeLessThan(0.51);
         const explained = async () => numbersIn((await rowsOf(page.getByRole("table").last())).at(-1).join(" ")).at(-1);
         await expect.poll(async () => Math.abs((await explained()) - 100 * risk)).toBeLessThan(0.051);
       }

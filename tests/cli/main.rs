@@ -19,3 +19,4 @@ mod support;
 mod support2;
 mod timelines;
 mod training;
+mod validating;

@@ -119,20 +119,25 @@ pub fn assert_close(got: &Value, want: &Value, tolerance: f64) {
 /// `got` may hold more keys than `want`.
 #[track_caller]
 pub fn assert_matches(got: &Value, want: &Value, place: &str) {
+    assert_within(1e-8, got, want, place);
+}
+
+#[track_caller]
+pub fn assert_within(tolerance: f64, got: &Value, want: &Value, place: &str) {
     match want {
         Value::Object(parts) => {
             for (key, want) in parts {
-                assert_matches(&got[key], want, &format!("{place}.{key}"));
+                assert_within(tolerance, &got[key], want, &format!("{place}.{key}"));
             }
         }
         Value::Array(items) => {
             assert_eq!(got.as_array().map(Vec::len), Some(items.len()), "{place}");
             for index in 0..items.len() {
-                assert_matches(&got[index], &items[index], &format!("{place}[{index}]"));
+                assert_within(tolerance, &got[index], &items[index], &format!("{place}[{index}]"));
             }
         }
         Value::Number(number) => assert!(
-            got.as_f64().is_some_and(|got| (got - number.as_f64().unwrap()).abs() < 1e-8),
+            got.as_f64().is_some_and(|got| (got - number.as_f64().unwrap()).abs() < tolerance),
             "{place}: {got} against {want}"
         ),
         _ => assert_eq!(got, want, "{place}"),

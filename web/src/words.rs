@@ -1,6 +1,7 @@
 //! Phrases and figures that several pages use.
 
 use riskglass_core::model::BLANKS_ONLY;
+use riskglass_core::model::card::RecordedValidation;
 pub use riskglass_core::model::card::{NOT_A_DEVICE, PURPOSE};
 pub use riskglass_core::text::{capitalised, sentence};
 use riskglass_core::text::{grouped, percent_range};
@@ -26,8 +27,19 @@ pub fn setting(model: &Summary) -> String {
     let cohort = cohort(&about.source, model.card.patients);
     let update =
         recalibration(model).map(|cohort| format!("recalibrated on {cohort}")).unwrap_or_default();
-    let parts = [about.population.as_str(), &about.moment, &cohort, &update];
+    let sources: Vec<&str> = model.card.validations.iter().map(|it| &*it.source).collect();
+    let tested = if sources.is_empty() {
+        String::new()
+    } else {
+        format!("tested on {}", sources.join("; "))
+    };
+    let parts = [about.population.as_str(), &about.moment, &cohort, &update, &tested];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+}
+
+/// Each other cohort that the model was tested on, and how it did there.
+pub fn validations(model: &Summary) -> Vec<String> {
+    model.card.validations.iter().map(RecordedValidation::describe).collect()
 }
 
 /// Where a member's log-odds stands in the making of the risk.

@@ -22,6 +22,8 @@ pub struct Bars {
     pub note_name: String,
     /// A named value, marked by an upright line.
     pub marker: Option<(String, f64)>,
+    /// How many of the last items sum up the others. They stand apart, as diamonds.
+    pub summaries: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -76,6 +78,25 @@ impl Drawing for Bars {
 
         for (lane, item) in self.items.iter().enumerate() {
             let (y, at) = (lanes.middle(lane), |value| lanes.axis.within(value));
+            scene.text(&*item.note, (frame.width, y), Font::SMALL, Align::End, Ink::Muted);
+            let first_summary = self.items.len() - self.summaries;
+            if lane == first_summary {
+                let top = y - LANE_HEIGHT / 2.0;
+                scene.add(Shape::Rect((0.0, top - 0.5), (frame.width, top + 0.5)), Ink::Faint);
+            }
+            if let Some(Range { low, high }) = item.interval.filter(|_| lane >= first_summary) {
+                let middle = at(item.value);
+                scene.add(
+                    Shape::Polygon(vec![
+                        (at(low), y),
+                        (middle, y - 6.0),
+                        (at(high), y),
+                        (middle, y + 6.0),
+                    ]),
+                    Ink::Text,
+                );
+                continue;
+            }
             if !self.as_dots {
                 scene.tint(
                     Shape::Rect((at(0.0), y - 7.0), (at(item.value), y + 7.0)),
@@ -92,10 +113,9 @@ impl Drawing for Bars {
             if let Some(reference) = item.reference {
                 scene.ring((at(reference), y), 6.0, Ink::Text);
             }
-            if self.as_dots {
+            if self.as_dots && !item.value.is_nan() {
                 scene.add(Shape::Disc { centre: (at(item.value), y), radius: 3.8 }, Ink::Accent);
             }
-            scene.text(&*item.note, (frame.width, y), Font::SMALL, Align::End, Ink::Muted);
         }
         scene
     }

@@ -3,6 +3,7 @@
 use riskglass_core::Range;
 use riskglass_core::model::card::{CalibrationBin, Estimate, Measures, Performance};
 use riskglass_core::text::capitalised;
+use riskglass_stats::calibration_curve::CalibrationCurve;
 use riskglass_stats::{Confusion, Curve, proportion};
 
 use crate::plot::{Datum, Plot, Series, Style};
@@ -11,6 +12,12 @@ use crate::{Dimension, Ink};
 /// The names of the series that are the model's own.
 pub(crate) const MODEL: &str = "Model";
 pub(crate) const THRESHOLD: &str = "Threshold";
+pub const CALIBRATION_NOTE: &str = "On the diagonal, the risks come true. The bars along the foot show where the patients’ risks lie.";
+pub const ROC_NOTE: &str = "The nearer the top left corner, the better the ranking of patients.";
+pub const DECISION_NOTE: &str =
+    "The model is worth using at thresholds where it lies above both simple policies.";
+pub const DISTRIBUTION_NOTE: &str =
+    "The less the two overlap, the better a threshold can part them.";
 const HEIGHT: f64 = 200.0;
 /// A curve is drawn through at most about this many of its thresholds.
 const MAX_POINTS: f64 = 150.0;
@@ -64,8 +71,39 @@ pub fn precision_recall(curve: &Curve, threshold: f64) -> Plot {
     plot(share("Recall (sensitivity)"), share("Precision"), vec![chance, model, chosen])
 }
 
-pub fn calibration(bins: &[CalibrationBin]) -> Plot {
-    calibration_to(calibration_reach(bins), bins)
+/// With the smooth curve that the stored counts give.
+pub fn calibration(performance: &Performance) -> Plot {
+    calibration_with(
+        performance,
+        CalibrationCurve::of_stored(&Curve::stored(&performance.operating_points)).as_ref(),
+    )
+}
+
+/// The `smooth` curve and equal groups of patients, over the distribution of their risks.
+pub fn calibration_with(performance: &Performance, smooth: Option<&CalibrationCurve>) -> Plot {
+    let (bins, points) = (&performance.calibration, smooth.map_or(&[][..], |it| &it.points));
+    let highest = points.iter().map(|point| point.predicted).fold(0.0, f64::max);
+    let top = calibration_reach(bins).max((highest * 10.0).ceil() / 10.0);
+    let data = |bins: &[CalibrationBin]| {
+        bins.iter().map(|bin| datum(bin.predicted, bin.observed)).collect::<Vec<_>>()
+    };
+    let mut plot = calibration_to(top, bins);
+    if !points.is_empty() {
+        let bare = data(bins).into_iter().map(|datum| Datum { interval: None, ..datum }).collect();
+        plot.series[1] = Series::new("Smooth curve", Style::Line, Ink::Accent, data(points));
+        plot.series.push(Series::new("Equal groups", Style::Rings, Ink::Text, bare));
+    }
+    let curve = Curve::stored(&performance.operating_points);
+    let beyond = |bin: u32| curve.at(edge(top, bin)).flagged() / curve.at(0.0).total();
+    Plot {
+        density: (0..DISTRIBUTION_BINS).map(|bin| beyond(bin) - beyond(bin + 1)).collect(),
+        ..plot
+    }
+}
+
+/// Where one of the bins from 0 to `top` starts, rounded so that it falls on a stored threshold.
+fn edge(top: f64, bin: u32) -> f64 {
+    (top * f64::from(bin) / f64::from(DISTRIBUTION_BINS) * 1e6).round() / 1e6
 }
 
 pub(crate) fn calibration_reach(bins: &[CalibrationBin]) -> f64 {
@@ -89,7 +127,7 @@ pub(crate) fn calibration_to(top: f64, bins: &[CalibrationBin]) -> Plot {
 }
 
 /// A round threshold beyond which nearly no one is flagged, and not below the chosen one.
-pub(crate) fn reach(curve: &Curve, threshold: f64) -> f64 {
+pub fn reach(curve: &Curve, threshold: f64) -> f64 {
     let last = curve
         .0
         .iter()
@@ -99,16 +137,17 @@ pub(crate) fn reach(curve: &Curve, threshold: f64) -> f64 {
 }
 
 pub fn decision(curve: &Curve, threshold: f64) -> Plot {
-    decision_to(reach(curve, threshold), curve, threshold)
+    decision_between([0.0, reach(curve, threshold)], curve, threshold)
 }
 
-pub(crate) fn decision_to(top: f64, curve: &Curve, threshold: f64) -> Plot {
+pub fn decision_between([start, top]: [f64; 2], curve: &Curve, threshold: f64) -> Plot {
     let everyone = curve.at(0.0);
     let thresholds = || {
         curve
             .0
             .iter()
-            .step_by((top * 10.0).ceil() as usize)
+            .skip_while(move |(at, _)| *at < start)
+            .step_by(((top - start) * 10.0).ceil() as usize)
             .take_while(move |(at, _)| *at <= top.min(0.99))
     };
     let floor = -0.2 * everyone.prevalence();
@@ -119,27 +158,28 @@ pub(crate) fn decision_to(top: f64, curve: &Curve, threshold: f64) -> Plot {
         .filter(|&(_, benefit)| benefit >= floor)
         .collect();
     let series = vec![
-        Series::through("Flag no one", Style::Line, Ink::Faint, &[(0.0, 0.0), (top, 0.0)]),
+        Series::through("Flag no one", Style::Line, Ink::Faint, &[(start, 0.0), (top, 0.0)]),
         Series::through("Flag everyone", Style::Dashes, Ink::Muted, &all),
         Series::new(MODEL, Style::Line, Ink::Accent, model.collect()),
     ];
     let y = Dimension::plain("Net benefit").between(floor, 1.2 * everyone.prevalence());
     Plot {
         markers: vec![("threshold".into(), threshold)],
-        ..plot(Dimension::percent("Threshold").between(0.0, top), y, series)
+        ..plot(Dimension::percent("Threshold").between(start, top), y, series)
     }
 }
 
 /// `outcomes` completes "patients who …" for those with the event, and for those without.
 pub fn distribution(curve: &Curve, threshold: f64, outcomes: [&str; 2]) -> Plot {
     let top = reach(curve, threshold);
-    let edge = |bin: u32| (top * f64::from(bin) / f64::from(DISTRIBUTION_BINS) * 1e6).round() / 1e6;
+
     let series = |who: &str, style, ink, above: fn(Confusion) -> f64| {
         // The last bin takes everyone beyond the axis too.
         let beyond =
-            |bin: u32| if bin < DISTRIBUTION_BINS { above(curve.at(edge(bin))) } else { 0.0 };
-        let points: Vec<(f64, f64)> =
-            (0..DISTRIBUTION_BINS).map(|bin| (edge(bin), beyond(bin) - beyond(bin + 1))).collect();
+            |bin: u32| if bin < DISTRIBUTION_BINS { above(curve.at(edge(top, bin))) } else { 0.0 };
+        let points: Vec<(f64, f64)> = (0..DISTRIBUTION_BINS)
+            .map(|bin| (edge(top, bin), beyond(bin) - beyond(bin + 1)))
+            .collect();
         Series::through(&capitalised(who), style, ink, &points)
     };
     let both = vec![

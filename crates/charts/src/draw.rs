@@ -26,6 +26,11 @@ impl Scene {
     }
 
     pub fn to_svg(&self, palette: Palette) -> String {
+        self.to_svg_sized(palette, |pixels| pixels.to_string())
+    }
+
+    /// `length` writes the picture's width or height, with its unit.
+    pub fn to_svg_sized(&self, palette: Palette, length: fn(f64) -> String) -> String {
         // The SVG backend divides every font size by this.
         const TEXT_SCALE: f64 = 1.24;
         let [width, height] = [self.width, self.height].map(f64::ceil);
@@ -40,7 +45,7 @@ impl Scene {
         drawn.expect("writing to a string cannot fail");
         svg.replacen(
             &format!(r#"width="{}" height="{}""#, size.0, size.1),
-            &format!(r#"width="{width}" height="{height}""#),
+            &format!(r#"width="{}" height="{}""#, length(width), length(height)),
             1,
         )
     }

@@ -3,13 +3,13 @@
 use crate::scene::{Align, Point, Shape};
 use crate::{Font, Frame, Ink, Scene};
 
-const SAMPLE_WIDTH: f64 = 22.0;
+const SAMPLE_WIDTH: f64 = 27.0;
 const LINE_HEIGHT: f64 = 19.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Sample {
     Line,
-    Dashes,
+    Dashes(&'static [f64], f64),
     Disc,
     Ring,
     Patch(f64),
@@ -30,14 +30,14 @@ pub(crate) fn draw(
             (x, bottom) = (0.0, bottom + LINE_HEIGHT);
         }
         let y = bottom - LINE_HEIGHT / 2.0;
-        let ends: Vec<Point> = vec![(x, y), (x + 17.0, y)];
+        let ends: Vec<Point> = vec![(x, y), (x + 22.0, y)];
         match sample {
             Sample::Line => scene.add(Shape::Path { points: ends, width: 2.0 }, ink),
-            Sample::Dashes => scene.dashes(&ends, 1.5, ink),
-            Sample::Disc => scene.add(Shape::Disc { centre: (x + 10.0, y), radius: 3.5 }, ink),
-            Sample::Ring => scene.ring((x + 10.0, y), 3.5, ink),
+            Sample::Dashes(pattern, width) => scene.dashes(&ends, pattern, width, ink),
+            Sample::Disc => scene.add(Shape::Disc { centre: (x + 15.0, y), radius: 3.5 }, ink),
+            Sample::Ring => scene.ring((x + 15.0, y), 3.5, ink),
             Sample::Patch(opacity) => {
-                scene.tint(Shape::Rect((x + 3.0, y - 5.0), (x + 17.0, y + 5.0)), ink, opacity)
+                scene.tint(Shape::Rect((x + 6.0, y - 5.0), (x + 22.0, y + 5.0)), ink, opacity)
             }
         }
         scene.text(name, (x + SAMPLE_WIDTH, y), Font::SMALL, Align::Start, Ink::Muted);

@@ -3,6 +3,7 @@
 
 mod axis;
 pub mod bars;
+pub mod breakdown;
 pub mod curves;
 mod draw;
 pub mod flow;

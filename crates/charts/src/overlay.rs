@@ -4,19 +4,11 @@ use riskglass_core::Range;
 use riskglass_core::model::card::CalibrationBin;
 use riskglass_stats::Curve;
 
-use crate::plot::{Datum, Plot, Series, Style};
+use crate::plot::{Datum, PENS, Plot, Series, Style};
 use crate::{Dimension, Ink, curves};
 
 const HEIGHT: f64 = 280.0;
-/// No more lines than these can be told apart. The rest are drawn behind them, unnamed.
-const PENS: [(Ink, Style); 6] = [
-    (Ink::Accent, Style::Line),
-    (Ink::Raises, Style::Line),
-    (Ink::Text, Style::Line),
-    (Ink::Lowers, Style::Dashes),
-    (Ink::Raises, Style::Dashes),
-    (Ink::Faint, Style::Line),
-];
+/// Further lines are drawn behind these, unnamed.
 pub const NAMED: usize = PENS.len();
 
 pub struct Traces<'a> {
@@ -60,7 +52,11 @@ pub fn reliability(models: &[Traces]) -> Option<Plot> {
 
 pub fn decision(models: &[Traces]) -> Option<Plot> {
     let top = curves::reach(&models.first()?.curve, models[0].threshold);
-    overlaid(models, |model| curves::decision_to(top, &model.curve, model.threshold))
+    decision_between([0.0, top], models)
+}
+
+pub fn decision_between(ends: [f64; 2], models: &[Traces]) -> Option<Plot> {
+    overlaid(models, |model| curves::decision_between(ends, &model.curve, model.threshold))
 }
 
 /// `points` pair a patient's risk with one from a refit. `limits` hold 95% of those, by risk.

@@ -8,6 +8,16 @@ use crate::scene::{Align, Point, Shape};
 use crate::{Dimension, Drawing, Font, Frame, Ink, Scene, Table};
 
 pub(crate) const X_SPACING: f64 = 48.0;
+/// For lines that must be told apart, in grey too. No more than these can be.
+pub const PENS: [(Ink, Style); 6] = [
+    (Ink::Accent, Style::Line),
+    (Ink::Raises, Style::Broken(&[8.0, 3.0])),
+    (Ink::Text, Style::Broken(&[2.0, 3.0])),
+    (Ink::Amber, Style::Broken(&[9.0, 3.0, 2.0, 3.0])),
+    (Ink::Lowers, Style::Broken(&[2.0, 2.0, 2.0, 8.0])),
+    (Ink::Faint, Style::Line),
+];
+const DASHES: &[f64] = &[6.0, 4.0];
 const Y_SPACING: f64 = 28.0;
 const BAND_OPACITY: f64 = 0.18;
 const DENSITY_OPACITY: f64 = 0.3;
@@ -41,7 +51,10 @@ pub struct Series {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Style {
     Line,
+    /// For a line of reference.
     Dashes,
+    /// A line of dashes and gaps with these lengths.
+    Broken(&'static [f64]),
     /// Each value holds from its x to the next.
     Steps,
     /// Steps, filled down to zero.
@@ -116,7 +129,8 @@ impl Series {
             scene.tint(outline(lows, highs), self.ink, BAND_OPACITY);
         }
         match self.style {
-            Style::Dashes => scene.dashes(&points, 1.5, self.ink),
+            Style::Dashes => scene.dashes(&points, DASHES, 1.5, self.ink),
+            Style::Broken(pattern) => scene.dashes(&points, pattern, 2.0, self.ink),
             Style::Histogram => scene.tint(outline(trace(&|_| 0.0), points), self.ink, 0.45),
             _ => scene.add(Shape::Path { points, width: 2.0 }, self.ink),
         }
@@ -125,7 +139,8 @@ impl Series {
     fn sample(&self) -> Sample {
         match self.style {
             Style::Line | Style::Steps => Sample::Line,
-            Style::Dashes => Sample::Dashes,
+            Style::Dashes => Sample::Dashes(DASHES, 1.5),
+            Style::Broken(pattern) => Sample::Dashes(pattern, 2.0),
             Style::Histogram => Sample::Patch(0.45),
             Style::Dots | Style::Specks => Sample::Disc,
             Style::Rings => Sample::Ring,
@@ -232,7 +247,7 @@ impl Drawing for Plot {
         let mut table =
             Table::new(&["Series", &self.x.title, &self.y.title, &self.interval_name], Vec::new());
         for series in &self.series {
-            let is_curve = matches!(series.style, Style::Line | Style::Dashes);
+            let is_curve = matches!(series.style, Style::Line | Style::Dashes | Style::Broken(_));
             let stride =
                 if is_curve { series.data.len().div_ceil(MAX_CURVE_ROWS).max(1) } else { 1 };
             let from =

@@ -28,6 +28,21 @@ impl Frame<'_> {
         (self.measure)(text, font)
     }
 
+    /// `text` in lines that fit.
+    fn wrap(&self, text: &str, font: Font) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        for word in text.split_whitespace() {
+            match lines
+                .last_mut()
+                .filter(|line| self.text_width(&format!("{line} {word}"), font) <= self.width)
+            {
+                Some(line) => *line += &format!(" {word}"),
+                None => lines.push(self.fit(word, font, self.width)),
+            }
+        }
+        lines
+    }
+
     /// `text`, cut short with an ellipsis if it is wider than `room`.
     pub(crate) fn fit(&self, text: &str, font: Font, room: f64) -> String {
         if self.text_width(text, font) <= room {
@@ -93,6 +108,9 @@ pub struct Region {
 }
 
 impl Scene {
+    /// What [`Self::framed`] adds on each side.
+    pub const SIDE_MARGIN: f64 = 12.0;
+
     pub(crate) fn new(width: f64, height: f64) -> Self {
         Self { width, height, ..Self::default() }
     }
@@ -145,11 +163,12 @@ impl Scene {
         );
     }
 
-    pub(crate) fn dashes(&mut self, points: &[Point], width: f64, ink: Ink) {
-        const DASH: f64 = 6.0;
-        const GAP: f64 = 4.0;
+    /// `pattern` has the lengths of a dash, a gap, and any more of them in turn.
+    pub(crate) fn dashes(&mut self, points: &[Point], pattern: &[f64], width: f64, ink: Ink) {
+        let mut lengths = pattern.iter().copied().cycle();
+        let mut next_length = || lengths.next().unwrap_or(f64::INFINITY);
         let (mut dash, mut is_drawing, mut left) =
-            (Vec::from_iter(points.first().copied()), true, DASH);
+            (Vec::from_iter(points.first().copied()), true, next_length());
         for pair in points.windows(2) {
             let (mut from, to) = (pair[0], pair[1]);
             let mut length = libm::hypot(to.0 - from.0, to.1 - from.1);
@@ -164,7 +183,7 @@ impl Scene {
                 if is_drawing {
                     self.add(Shape::Path { points: finished, width }, ink);
                 }
-                (is_drawing, left) = (!is_drawing, if is_drawing { GAP } else { DASH });
+                (is_drawing, left) = (!is_drawing, next_length());
             }
             left -= length;
             dash.push(to);
@@ -187,23 +206,28 @@ impl Scene {
 
     /// The scene as a picture that stands alone: on its own background, under a title and above a note.
     pub fn framed(self, frame: Frame, title: &str, note: &str) -> Self {
-        const MARGIN: Point = (20.0, 46.0);
-        let mut picture = Self::new(self.width + 2.0 * MARGIN.0, self.height + 2.0 * MARGIN.1);
+        const MARGIN: Point = (Scene::SIDE_MARGIN, 40.0);
+        const LINE_HEIGHT: f64 = 16.0;
+        let (lines, foot) = (frame.wrap(note, Font::SMALL), MARGIN.1 + self.height + 6.0);
+        let mut picture =
+            Self::new(self.width + 2.0 * MARGIN.0, foot + LINE_HEIGHT * lines.len() as f64 + 10.0);
         picture.add(Shape::Rect((0.0, 0.0), (picture.width, picture.height)), Ink::Surface);
         picture.text(
             frame.fit(title, Font::STRONG, self.width),
-            (MARGIN.0, 26.0),
+            (MARGIN.0, 22.0),
             Font::STRONG,
             Align::Start,
             Ink::Text,
         );
-        picture.text(
-            frame.fit(note, Font::SMALL, self.width),
-            (MARGIN.0, picture.height - 22.0),
-            Font::SMALL,
-            Align::Start,
-            Ink::Muted,
-        );
+        for (index, line) in lines.into_iter().enumerate() {
+            picture.text(
+                line,
+                (MARGIN.0, foot + LINE_HEIGHT * (index as f64 + 0.5)),
+                Font::SMALL,
+                Align::Start,
+                Ink::Muted,
+            );
+        }
         for mut mark in self.marks {
             let points = match &mut mark.shape {
                 Shape::Rect(corner, opposite) => vec![corner, opposite],

@@ -5,13 +5,10 @@ use riskglass_core::model::card::Estimate;
 use riskglass_core::text::grouped;
 use riskglass_stats::survival::{KaplanMeier, Moment};
 
-use crate::plot::{Datum, Plot, Series, Style, X_SPACING};
+use crate::plot::{Datum, PENS, Plot, Series, Style, X_SPACING};
 use crate::scene::Align;
 use crate::{Dimension, Drawing, Font, Frame, Ink, Scene, Table};
 
-/// No more groups than this can be told apart.
-pub const INKS: [Ink; 6] =
-    [Ink::Accent, Ink::Raises, Ink::Text, Ink::Lowers, Ink::Amber, Ink::Violet];
 const LINE_HEIGHT: f64 = 17.0;
 
 pub struct Curves {
@@ -26,7 +23,7 @@ impl Curves {
         if self.shows_incidence { moment.incidence } else { moment.survival }
     }
     fn plot(&self) -> Plot {
-        let series = |((name, curve), ink): (&(String, KaplanMeier), Ink)| {
+        let series = |((name, curve), (ink, style)): (&(String, KaplanMeier), (Ink, Style))| {
             let mut steps =
                 vec![Datum { x: 0.0, y: f64::from(!self.shows_incidence), interval: None }];
             for (index, moment) in curve.0.iter().enumerate() {
@@ -39,7 +36,7 @@ impl Curves {
                     ]);
                 }
             }
-            Series::new(if self.groups.len() > 1 { name } else { "" }, Style::Line, ink, steps)
+            Series::new(if self.groups.len() > 1 { name } else { "" }, style, ink, steps)
         };
         let end = self
             .groups
@@ -54,7 +51,7 @@ impl Curves {
             } else {
                 Dimension::percent("Free of the event").between(0.0, 1.0)
             },
-            series: self.groups.iter().zip(INKS).map(series).collect(),
+            series: self.groups.iter().zip(PENS).map(series).collect(),
             interval_name: "95% interval".into(),
             height: 280.0,
             ..Plot::default()
@@ -69,7 +66,7 @@ impl Drawing for Curves {
             scene.height += LINE_HEIGHT;
             scene.height - LINE_HEIGHT / 2.0
         };
-        for ((name, curve), ink) in self.groups.iter().zip(INKS) {
+        for ((name, curve), (ink, _)) in self.groups.iter().zip(PENS) {
             let censored = curve.0.iter().filter(|moment| moment.censored > 0);
             let mut marks: Vec<(f64, f64)> = censored
                 .map(|moment| (x.within(moment.time), y.within(self.share(moment).estimate)))

@@ -32,6 +32,7 @@ pub fn headline(measures: &Measures, is_calibrated_here: bool) -> Vec<(&'static 
         ("Brier with no model", measures.no_model_brier),
     ];
     if !is_calibrated_here {
+        all.extend(measures.observed_expected.map(|ratio| ("Observed over expected", ratio)));
         all.push(("Calibration slope", measures.calibration_slope));
         all.push(("Calibration intercept", measures.calibration_intercept));
     }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use riskglass_charts::{Drawing, Palette, Table, tables};
+use riskglass_charts::{Drawing, Table, tables};
 use riskglass_core::Input;
 use riskglass_core::printed::Printed;
 
-const SVG_WIDTH: f64 = 680.0;
+use crate::FigureWidth;
 
 #[derive(Clone)]
 pub struct Finding {
@@ -17,11 +17,20 @@ pub struct Finding {
     pub chart: Option<Arc<dyn Drawing>>,
     /// Whether the table is for reading, and not only the data behind the chart.
     pub is_for_reading: bool,
+    /// That which suits its chart.
+    pub width: FigureWidth,
 }
 
 impl Finding {
     pub(crate) fn table(title: &'static str, note: impl Into<String>, table: Table) -> Self {
-        Self { title, note: note.into(), table, chart: None, is_for_reading: true }
+        Self {
+            title,
+            note: note.into(),
+            table,
+            chart: None,
+            is_for_reading: true,
+            width: FigureWidth::TwoColumns,
+        }
     }
 
     pub(crate) fn chart(
@@ -40,16 +49,9 @@ impl Finding {
         self.title.to_lowercase().replace(' ', "-").replace('’', "")
     }
 
-    /// The chart as a picture that stands alone.
-    pub fn svg(&self) -> Option<String> {
-        let frame = crate::html::frame(SVG_WIDTH);
-        Some(
-            self.chart
-                .as_ref()?
-                .scene(frame)
-                .framed(frame, self.title, "")
-                .to_svg(Palette::default()),
-        )
+    /// The table with its title and note, as a word processor pastes it.
+    pub fn pasteable(&self) -> String {
+        crate::html::pasteable(self).into_string()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use riskglass_core::model::card::Estimate;
 
-const Z: f64 = 1.959_963_984_540_054;
+pub(crate) const Z: f64 = 1.959_963_984_540_054;
 
 pub fn normal(estimate: f64, variance: f64) -> Estimate {
     let margin = Z * variance.sqrt();
@@ -30,4 +30,8 @@ pub(crate) fn mean_and_variance(values: impl Iterator<Item = (f64, f64)> + Clone
     let mean = values.clone().map(|(value, weight)| value * weight).sum::<f64>() / total;
     let squares: f64 = values.map(|(value, weight)| weight * (value - mean) * (value - mean)).sum();
     (mean, squares / (total - 1.0) / total)
+}
+
+pub(crate) fn square(value: f64) -> f64 {
+    value * value
 }

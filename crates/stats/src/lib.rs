@@ -2,6 +2,8 @@
 //!
 //! A new measure of performance is computed in `measures`; docs/architecture.md lists where it is shown.
 
+pub mod calibration_curve;
+mod censoring;
 mod confusion;
 pub mod counts;
 pub mod cox;
@@ -12,17 +14,21 @@ mod interval;
 pub mod kdigo;
 
 mod measures;
+pub mod meta_analysis;
+mod observed;
 mod ranking;
 pub mod regression;
 pub mod resampled;
 pub mod sample_size;
 pub mod survival;
 pub mod tails;
+pub mod validation_size;
 
 pub use confusion::Confusion;
 pub use curve::{Curve, THRESHOLD_STEPS, ThresholdRule};
 pub use interval::{normal, proportion};
 pub use measures::{group, measures, performance};
+pub use observed::Observed;
 pub use ranking::auc;
 
 /// One prediction beside what happened.

@@ -3,12 +3,12 @@
 use riskglass_core::math::logit;
 use riskglass_core::model::card::{CalibrationBin, Estimate, Group, Measures, Performance};
 
-use crate::interval::{bounded, mean_and_variance, normal, proportion};
+use crate::interval::{bounded, mean_and_variance, normal, proportion, square};
 use crate::regression::{Point, logistic_line};
 use crate::{Confusion, Curve, Prediction};
 
 /// Keeps the log-odds of a risk of exactly 0 or 1 finite.
-const MIN_RISK: f64 = 1e-15;
+pub(crate) const MIN_RISK: f64 = 1e-15;
 const MAX_CALIBRATION_BINS: f64 = 10.0;
 const MIN_PATIENTS_PER_BIN: f64 = 20.0;
 
@@ -25,8 +25,7 @@ pub fn measures(predictions: &[Prediction]) -> Measures {
         weight: p.weight,
     };
     let points: Vec<Point> = predictions.iter().map(point).collect();
-    let or_undetermined =
-        |estimate: Option<Estimate>| estimate.unwrap_or(normal(f64::NAN, f64::NAN));
+    let or_undetermined = |estimate: Option<Estimate>| estimate.unwrap_or(Estimate::UNDETERMINED);
     let (counts, curve) = (Confusion::of(predictions), Curve::exact(predictions));
     let squared_error =
         |risk: f64, event: bool| (risk - f64::from(event)) * (risk - f64::from(event));
@@ -46,7 +45,19 @@ pub fn measures(predictions: &[Prediction]) -> Measures {
         observed_risk: proportion(counts.events(), counts.total()),
         sensitivity: proportion(counts.true_positives, counts.events()),
         specificity: proportion(counts.true_negatives, counts.non_events()),
+        observed_expected: Some(observed_expected(predictions)),
     }
+}
+
+/// With the sandwich interval of a Poisson regression, which has the log of each risk as its offset.
+fn observed_expected(predictions: &[Prediction]) -> Estimate {
+    let total = |value: &dyn Fn(&Prediction) -> f64| {
+        predictions.iter().map(|p| p.weight * value(p)).sum::<f64>()
+    };
+    let observed = total(&|p| f64::from(p.event));
+    let ratio = observed / total(&|p| p.risk);
+    let variance = total(&|p| square((f64::from(p.event) - ratio * p.risk) / observed));
+    normal(libm::log(ratio), variance).map(libm::exp)
 }
 
 pub fn group(name: &str, predictions: &[Prediction]) -> Group {
@@ -74,6 +85,7 @@ pub fn performance(
         combinations: Vec::new(),
         partial: Vec::new(),
         members: None,
+        centres: None,
     }
 }
 

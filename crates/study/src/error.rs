@@ -70,6 +70,8 @@ pub enum StudyError {
     RepeatingId(String),
     #[error("fewer than {min} patients have “{level}” in “{column}”, and a recipe is published with its model; remove or recode those rows in the file", min = riskglass_core::MIN_PATIENTS)]
     RareLevel { column: String, level: String },
+    #[error("without the centre “{0}”, fewer than {min} patients have one of the outcomes, so it cannot be left out", min = crate::recipe::MIN_EVENTS)]
+    EssentialCentre(String),
     #[error("no column varies enough to serve as an input")]
     NoInputs,
     #[error("there are {count} {what}, and the limit is {limit}")]
@@ -106,6 +108,26 @@ pub enum StudyError {
         "the model ranks these patients backwards: its AUC is {auc:.2} where the event is that {event}; check which level is the event"
     )]
     RanksBackwards { auc: f64, event: String },
+
+    #[error("the rival “{name}” {problem}")]
+    Rival { name: String, problem: String },
+    #[error("the model counts time in {}, and the rival in {}", .0[0], .0[1])]
+    OtherTimeUnit([String; 2]),
+    #[error(
+        "the two models have different units for “{0}”, so what was stated of its column cannot serve both"
+    )]
+    OtherInputUnit(String),
+    /// A model's derived columns could not be made.
+    #[error("{0}")]
+    Shaping(String),
+    #[error("a range of thresholds must rise from at least 0 to below 1, as in 0.05 to 0.3")]
+    ThresholdRange,
+    #[error("a validation is recorded under its cohort’s name, and none was given")]
+    NoSource,
+    #[error(
+        "this cohort has as many patients and events as the one that the model was made from, so it is no external validation"
+    )]
+    SameCohort,
 
     // Importing.
     #[error("there is no model to import")]

@@ -16,9 +16,11 @@ pub mod train;
 
 pub use riskglass_import::{ImportError, check_formula, looks_like_model};
 
-pub use apply::external::{ExternalCohort, ExternalValidation, StatedOutcome, outcomes_for};
-pub use cohort::Cohort;
+pub use apply::external::{ExternalCohort, StatedOutcome, outcomes_for};
+pub use apply::recalibration::Update;
+pub use apply::validation::{ExternalValidation, ValidationPlan};
 pub use cohort::guards::leaks::{Leak, given_away};
+pub use cohort::{Cohort, CohortSize};
 pub use error::StudyError;
 pub use import::{Agreement, ImportOptions, ImportedModel, import};
 pub use recipe::{MIN_EVENTS, Recipe};

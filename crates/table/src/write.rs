@@ -46,8 +46,21 @@ impl Cell {
 
 /// Text that a spreadsheet would run as a formula gets an apostrophe before it.
 pub fn csv_lines(rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> Vec<u8> {
+    delimited(b',', rows)
+}
+
+/// As [`csv_lines`], for pasting into a spreadsheet.
+pub fn tab_separated(rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    String::from_utf8_lossy(&delimited(b'\t', rows)).into()
+}
+
+fn delimited(
+    delimiter: u8,
+    rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
+) -> Vec<u8> {
     let write = || -> csv::Result<Vec<u8>> {
-        let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+        let mut writer =
+            csv::WriterBuilder::new().delimiter(delimiter).flexible(true).from_writer(Vec::new());
         for cells in rows {
             for cell in cells {
                 let cell = cell.as_ref();

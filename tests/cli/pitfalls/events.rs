@@ -105,6 +105,8 @@ fn a_competing_event_is_not_taken_for_censoring() {
 fn a_perfect_ranking_has_intervals() {
     let folder = folder();
     folder.succeed(&train("sep.csv --outcome y --exclude t --allow age"));
-    let run = folder.succeed("validate m.rgm sep.csv --outcome y");
-    assert!(figure(&run, "Average precision") == 1.0 && !run.stdout.contains("NaN"));
+    let validate = "validate m.rgm sep.csv --outcome y";
+    let precision = &folder.json(validate)["average_precision"];
+    assert!(precision["estimate"] == 1.0 && precision["low"].is_number());
+    assert!(!folder.succeed(validate).stdout.contains("NaN"));
 }

@@ -130,7 +130,7 @@ fn recipe(bytes: &[u8]) -> bool {
     let written = recipe.to_toml().expect("what was read can be written");
     assert_eq!(Recipe::from_toml(&written).and_then(|again| again.to_toml()).ok(), Some(written));
     if let Ok(cohort) = Cohort::new(&COHORTS[1], &recipe) {
-        assert!(riskglass_study::effort(&recipe, cohort.inputs.len()) > 0);
+        assert!(riskglass_study::effort(&recipe, cohort.size()) > 0);
     }
     true
 }

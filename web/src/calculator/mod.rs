@@ -61,7 +61,6 @@ pub fn CalculatorPage() -> impl IntoView {
     } else {
         model.card.about.title.clone()
     };
-    let limits = &model.card.about.limits;
     view! {
         {page_title(&title, words::setting(model), actions)}
         {share_panel}
@@ -80,11 +79,11 @@ pub fn CalculatorPage() -> impl IntoView {
             {over_time::over_time()}
             {why::why(result, scale_index)}
         </div>
-        {(!limits.is_empty()).then(|| view! {
-            <section class="limits" aria-labelledby="limits">
-                <h2 id="limits">"Limits of this model"</h2>
-                {bullets(limits)}
-            </section>
-        })}
+        {remarks("Where it was tested", &words::validations(model))}
+        {remarks("Limits of this model", &model.card.about.limits)}
     }
+}
+
+fn remarks(heading: &'static str, items: &[String]) -> Option<AnyView> {
+    (!items.is_empty()).then(|| view! { <section class="limits" aria-label=heading><h2>{heading}</h2>{bullets(items)}</section> }.into_any())
 }

@@ -78,7 +78,7 @@ pub fn headline(result: Outcome) -> AnyView {
         move || (0..patient.inputs.len()).any(|input| patient.caution(input).is_some());
     view! {
         <section class="card headline" aria-labelledby="risk">
-            <h2>
+            <h2 class:timed=!model.horizons.is_empty()>
                 <span id="risk">{words::capitalised(words::output(model))}</span>
                 {move || session.horizon_in_words().filter(|_| !model.horizons.is_empty()).map(|words| format!(" {words}"))}
             </h2>

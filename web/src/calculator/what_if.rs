@@ -139,6 +139,7 @@ fn levels(
             note: if level == current.own { "◂".into() } else { String::new() },
         };
     Bars {
+        summaries: 0,
         x: Dimension::percent(&words::capitalised(words::output(model))),
         as_dots: true,
         items: current.points.iter().enumerate().map(item).collect(),

@@ -33,6 +33,7 @@ pub fn card(model: &'static Summary) -> AnyView {
         ("Moment of prediction", stated(&about.moment)),
         ("Patients", patients),
         ("Sample size", development.map_or_default(|it| it.evidence.describe())),
+        ("Other cohorts", words::validations(model).join(" ")),
         ("Recalibrated on", words::recalibration(model).unwrap_or_default()),
         (
             "Blanks",

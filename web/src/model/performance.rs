@@ -1,7 +1,7 @@
 //! Performance over all thresholds.
 
 use leptos::prelude::*;
-use riskglass_charts::{Table, curves, tables};
+use riskglass_charts::{Table, breakdown, curves, tables};
 use riskglass_core::model::card::{CALIBRATED_HERE, EnsembleAndMembers, Performance};
 use riskglass_stats::Curve;
 use riskglass_worker::Summary;
@@ -24,11 +24,7 @@ pub fn performance(
     let tiles = facts(tables::headline(measures, model.is_calibrated));
     let outcomes = model.card.about.outcomes();
     let mut charts = vec![
-        figure(
-            "ROC curve",
-            "The nearer the top left corner, the better the ranking of patients.",
-            move || Some(curves::roc(curve, threshold.get())),
-        ),
+        figure("ROC curve", curves::ROC_NOTE, move || Some(curves::roc(curve, threshold.get()))),
         figure(
             "Precision and recall",
             "How many of the flagged had the outcome, as more of them are found.",
@@ -36,23 +32,15 @@ pub fn performance(
         ),
         fixed(
             "Calibration",
-            if model.is_calibrated {
-                CALIBRATED_HERE
-            } else {
-                "Equal groups of patients, with 95% intervals. The ideal slope is 1 and intercept 0."
-            },
-            curves::calibration(&performance.calibration),
+            if model.is_calibrated { CALIBRATED_HERE } else { curves::CALIBRATION_NOTE },
+            curves::calibration(performance),
         ),
-        figure(
-            "Decision curve",
-            "The model is worth using at thresholds where it lies above both simple policies.",
-            move || Some(curves::decision(curve, threshold.get())),
-        ),
-        figure(
-            "Risk by outcome",
-            "The less the two overlap, the better a threshold can part them.",
-            move || Some(curves::distribution(curve, threshold.get(), outcomes)),
-        ),
+        figure("Decision curve", curves::DECISION_NOTE, move || {
+            Some(curves::decision(curve, threshold.get()))
+        }),
+        figure("Risk by outcome", curves::DISTRIBUTION_NOTE, move || {
+            Some(curves::distribution(curve, threshold.get(), outcomes))
+        }),
     ];
     if !performance.partial.is_empty() {
         let note = "With typical values for the rest, and 95% intervals.";
@@ -76,6 +64,17 @@ pub fn performance(
         ),
         groups => comparison("Subgroups", tables::groups("Group", groups), String::new()),
     });
+    if let Some(centres) = &performance.centres {
+        parts.push(comparison(
+            "Each centre, when it was left out",
+            breakdown::table(centres),
+            breakdown::note(centres),
+        ));
+        let forests = breakdown::forests(centres)
+            .into_iter()
+            .map(|forest| fixed(forest.title, "", forest.chart));
+        parts.push(group("gallery wide", forests.collect()));
+    }
     if let Some(members) = performance.members {
         let note = format!(
             "Calibration corrects the mean risk, and does not change the AUC within a split. {} {}",

@@ -29,7 +29,7 @@ fn cards(Session { model, .. }: Session, printed: Printed) -> AnyView {
         let title = if printed.are_hazard_ratios { "Hazard ratios" } else { "Odds ratios" };
         let ratios = table(title, tables::ratios(&printed, &model.inputs));
         cards.push(group(
-            "card stack",
+            "card stack ratios",
             vec![
                 view! { <h3>{title}</h3> }.into_any(),
                 ratios,

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use riskglass_core::model::card::Reversal;
+use riskglass_charts::tables;
+use riskglass_core::model::card::{CALIBRATED_HERE, Reversal};
 use riskglass_core::text::counted;
-use riskglass_ui::{group, page_title, paragraph};
+use riskglass_report::performance;
+use riskglass_ui::{facts, group, page_title, paragraph};
 
 use crate::app::Step;
-use crate::parts::{card, link, performance, with_model};
+use crate::finding::cards;
+use crate::parts::{card, link, with_model};
 use crate::state::OpenedModel;
 
 pub fn page() -> AnyView {
@@ -33,8 +36,17 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
     let cautions = summary.card.all_cautions().into_iter().chain(reversals);
     let mut parts: Vec<AnyView> = cautions.map(|caution| paragraph("card note", caution)).collect();
     parts.extend(
-        measured.iter().map(|it| performance(it, summary.threshold, summary.is_calibrated)),
+        summary.card.validations.iter().map(|validation| paragraph("card", validation.describe())),
     );
+    if let Some(measured) = measured {
+        let mut tiles = vec![facts(tables::headline(&measured.measures, summary.is_calibrated))];
+        if summary.is_calibrated {
+            tiles.push(paragraph("quiet", CALIBRATED_HERE));
+        }
+        let mut findings = performance::of_stored(measured, summary.threshold, &summary.card.about);
+        findings.extend(measured.centres.iter().flat_map(performance::by_group));
+        parts.extend([group("card tiles stack", tiles), group("findings", vec![cards(findings)])]);
+    }
     let mut inputs = vec![
         paragraph("", labels.join(" · ")),
         paragraph("", format!("The model is {}.", summary.description)),

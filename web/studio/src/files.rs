@@ -201,12 +201,13 @@ impl Studio {
         let OpenedModel { summary, .. } = &*self.open_model(file).await?;
         let (card, inputs) = (&summary.card, counted(summary.inputs.len(), "input"));
         let recalibrated = if card.recalibrations.is_empty() { "" } else { ", recalibrated" };
+        let tested = if card.validations.is_empty() { "" } else { ", tested elsewhere" };
         let origin = if card.recipe.is_some() {
             counted(card.patients, "patient")
         } else {
             "imported".into()
         };
-        let detail = format!("{inputs}, {origin}{recalibrated}");
+        let detail = format!("{inputs}, {origin}{recalibrated}{tested}");
         self.save(Store::Models, Saved::new(&summary.fingerprint, &card.heading(), detail, file))
             .await;
         host::show_model(Some((&summary.fingerprint, file)));

@@ -1,12 +1,13 @@
 //! A finding as a card, with its chart and its table to download.
 
 use leptos::prelude::*;
-use riskglass_report::Finding;
+use riskglass_report::{Figure, FigureWidth, Finding};
 use riskglass_studio_worker::exploring::{Contents, WriteTable};
 use riskglass_ui::chart::chart;
-use riskglass_ui::controls::button;
+use riskglass_ui::controls::{button, copy_button};
+use riskglass_ui::fields::choice;
 use riskglass_ui::figure::table;
-use riskglass_ui::{disclosure, host, paragraph};
+use riskglass_ui::{disclosure, group, paragraph, picture};
 
 use crate::publish::save;
 use crate::state::studio;
@@ -15,7 +16,56 @@ use crate::state::studio;
 const MAX_SHOWN_ROWS: usize = 600;
 
 pub fn cards(findings: Vec<Finding>) -> AnyView {
-    findings.into_iter().map(card).collect::<Vec<_>>().into_any()
+    let menu = findings.iter().any(|finding| finding.chart.is_some()).then(width_menu);
+    (findings.into_iter().map(card).collect::<Vec<_>>(), menu).into_any()
+}
+
+fn width_menu() -> AnyView {
+    let width = studio().figure_width;
+    let option = |name: &str, width: FigureWidth| {
+        (Some(width), format!("{name}, {} mm", width.millimetres()))
+    };
+    let options = vec![
+        (None, "As suits each".into()),
+        option("One column", FigureWidth::OneColumn),
+        option("Two columns", FigureWidth::TwoColumns),
+    ];
+    group(
+        "full figure-width",
+        vec![choice(
+            "Width of saved figures",
+            options,
+            move || width.get(),
+            move |chosen| width.set(chosen),
+        )],
+    )
+}
+
+fn picture_downloads(finding: StoredValue<Finding>) -> AnyView {
+    let studio = studio();
+    let download = |extension: &'static str, file: fn(&Figure) -> Option<Vec<u8>>| {
+        button("link", extension.to_uppercase(), move || {
+            studio.work.run("Writing", async move {
+                let finding = finding.get_value();
+                let bytes = Figure::of(&finding, studio.figure_width.get_untracked())
+                    .as_ref()
+                    .and_then(file);
+                save(
+                    &format!("{}.{extension}", finding.file_stem()),
+                    &bytes.ok_or("the figure could not be drawn")?,
+                )
+            })
+        })
+    };
+    let png =
+        |figure: &Figure| figure.png(&picture::pixels(&figure.scene, Figure::PIXEL_RATIO)?).ok();
+    [download("svg", |figure| Some(figure.svg().into())), download("png", png)].into_any()
+}
+
+/// As a table for a word processor, and with tabs for anything else.
+fn clipboard_forms(finding: &Finding) -> Vec<(&'static str, String)> {
+    let rows = [finding.table.headings.clone()].into_iter().chain(finding.table.flat_rows());
+    vec![("text/html", finding.pasteable()), ("text/plain", riskglass_table::tab_separated(rows))]
 }
 
 fn card(finding: Finding) -> AnyView {
@@ -39,19 +89,13 @@ fn card(finding: Finding) -> AnyView {
             Contents::Given(it.table.headings.clone(), it.table.flat_rows(), it.note.clone())
         })
     };
-    let name = format!("{stem}.svg");
-    let picture = drawing.is_some().then(|| {
-        button("link", "SVG", move || {
-            finding
-                .read_value()
-                .svg()
-                .and_then(|svg| host::save(&name, svg.as_bytes(), "image/svg+xml"));
-        })
-    });
+    let picture = drawing.is_some().then(|| picture_downloads(finding));
+    let copy = is_for_reading
+        .then(|| copy_button("link", "Copy", move || finding.with_value(clipboard_forms)));
     let is_full = drawing.is_none() || ["Kaplan-Meier", "Aalen-Johansen"].contains(&title);
     view! {
         <section class="card stack" class:full=is_full aria-label=title>
-            <div class="card-head"><h2>{title}</h2><div class="buttons">{picture}{downloads(&stem, contents)}</div></div>
+            <div class="card-head"><h2>{title}</h2><div class="buttons">{picture}{downloads(&stem, contents)}{copy}</div></div>
             {drawing.map(|drawing| chart(title.to_owned().into(), move |frame| drawing.scene(frame)))}
             {if is_for_reading { as_table() } else { disclosure("Table", format!("Table of {title}"), as_table) }}
             {(!note.is_empty()).then(|| paragraph("quiet", note))}

@@ -3,16 +3,12 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use riskglass_charts::{curves, tables};
 use riskglass_core::input::read_setting;
-use riskglass_core::model::card::{CALIBRATED_HERE, Performance};
 use riskglass_core::text::{counted, sentence};
-use riskglass_stats::Curve;
 use riskglass_studio_worker::tables::{LayoutQuestion, OpenTable, Outline, Purpose};
 use riskglass_table::{Layout, SecondRow, TableError};
 use riskglass_ui::fields::{choice, has_refused_text};
-use riskglass_ui::figure::fixed;
-use riskglass_ui::{bullets, facts, group, page_title, paragraph};
+use riskglass_ui::{bullets, group, page_title, paragraph};
 
 use crate::app::Step;
 use crate::state::{OpenedModel, Sheet, studio};
@@ -176,42 +172,6 @@ pub fn codes(text: &str) -> Vec<String> {
         .filter(|code| !code.is_empty())
         .map(String::from)
         .collect()
-}
-
-/// The headline measures, and the charts that say most about them.
-pub fn performance(performance: &Performance, threshold: f64, is_calibrated_here: bool) -> AnyView {
-    let curve = Curve::stored(&performance.operating_points);
-    let charts = vec![
-        fixed(
-            "ROC curve",
-            "The nearer the top left corner, the better the ranking.",
-            curves::roc(&curve, threshold),
-        ),
-        fixed(
-            "Calibration",
-            if is_calibrated_here {
-                CALIBRATED_HERE
-            } else {
-                "On the diagonal, the risks come true."
-            },
-            curves::calibration(&performance.calibration),
-        ),
-        fixed(
-            "Decision curve",
-            "Useful where it is above both simple policies.",
-            curves::decision(&curve, threshold),
-        ),
-    ];
-    group(
-        "stack",
-        vec![
-            group(
-                "card tiles",
-                vec![facts(tables::headline(&performance.measures, is_calibrated_here))],
-            ),
-            group("gallery", charts),
-        ],
-    )
 }
 
 /// The number in a field, or what to say beside it.

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use riskglass_studio_worker::training::{Prepare, RunJob, SetContext};
 use riskglass_study::train::{self, Job};
-use riskglass_study::{Recipe, StudyError};
+use riskglass_study::{CohortSize, Recipe, StudyError};
 
 use crate::state::Studio;
 use crate::work::Work;
@@ -12,22 +12,23 @@ use crate::workers::Pool;
 pub struct Runner {
     pool: Pool,
     work: Work,
+    pub size: CohortSize,
 }
 
 impl Runner {
-    /// `effort` takes the number of candidates, whose names are returned too.
+    /// Returns the candidates' names too.
     pub async fn start(
         studio: Studio,
         recipe: &Recipe,
-        effort: fn(&Recipe, usize) -> usize,
+        effort: fn(&Recipe, CohortSize) -> usize,
     ) -> Result<(Self, Vec<String>), String> {
         let (session_worker, work) = (studio.session_worker(), studio.work);
         work.measure(1);
-        let (names, cohort) = session_worker.fetch(Prepare(recipe.clone())).await?;
-        work.measure(effort(recipe, names.len()));
+        let ((names, size), cohort) = session_worker.fetch(Prepare(recipe.clone())).await?;
+        work.measure(effort(recipe, size));
         let pool =
             session_worker.pool(untrack(|| studio.worker_count()), SetContext, cohort).await?;
-        Ok((Self { pool, work }, names))
+        Ok((Self { pool, work, size }, names))
     }
 
     /// Awaits a study that was given this runner.

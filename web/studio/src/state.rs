@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use riskglass_report::FigureWidth;
 use riskglass_studio_worker::tables::{
     LayoutQuestion, OpenTable, Outline, Review, Reviewed, Shape,
 };
@@ -47,6 +48,8 @@ pub struct Studio {
     pub model: RwSignal<Option<Arc<OpenedModel>>>,
     pub trained: StoredValue<Option<Trained>>,
     pub applying: Applying,
+    /// That of saved figures, if the user has chosen.
+    pub figure_width: RwSignal<Option<FigureWidth>>,
     /// Changes whenever what is stored does.
     pub stored: Trigger,
 }
@@ -89,6 +92,7 @@ impl Studio {
             model: RwSignal::new(None),
             trained: StoredValue::new(None),
             applying: Applying::new(),
+            figure_width: RwSignal::new(None),
             stored: Trigger::new(),
         };
         studio.review.follow(studio, move || studio.outline().map(|_| Review(studio.recipe.get())));

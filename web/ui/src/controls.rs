@@ -1,6 +1,10 @@
 //! Buttons, switches, menus and sliders.
 
+use std::time::Duration;
+
 use leptos::prelude::*;
+
+use crate::host;
 
 pub fn button(
     class: &'static str,
@@ -15,6 +19,27 @@ pub fn button(
         view! { <button class=class on:click=move |_| on_click()>{label}</button> }.into_any()
     }
     erased(class, label.into(), Box::new(on_click))
+}
+
+/// Copies what `forms` gives, as [`host::copy`] takes it, and says for a while whether that worked.
+pub fn copy_button(
+    class: &'static str,
+    label: &'static str,
+    forms: impl Fn() -> Vec<(&'static str, String)> + Send + Sync + 'static,
+) -> AnyView {
+    let shown = RwSignal::new(label);
+    let copy = move || {
+        let forms = forms();
+        leptos::task::spawn_local(async move {
+            let borrowed: Vec<(&str, &str)> =
+                forms.iter().map(|(media_type, content)| (*media_type, &**content)).collect();
+            shown.try_set(
+                host::copy(&borrowed).await.map_or("The browser refused to copy", |()| "Copied"),
+            );
+            set_timeout(move || _ = shown.try_set(label), Duration::from_secs(3));
+        });
+    };
+    view! { <span aria-live="polite">{button(class, Signal::derive(move || shown.get().to_owned()), copy)}</span> }.into_any()
 }
 
 /// A row of buttons, of which at most one is pressed.

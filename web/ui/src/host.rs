@@ -129,3 +129,17 @@ fn tab_storage(name: &str) -> Option<(Storage, String)> {
         format!("riskglass.{name} {}", path.trim_end_matches("index.html")),
     ))
 }
+
+/// Puts one content on the clipboard in several forms, each after its media type.
+pub async fn copy(forms: &[(&str, &str)]) -> Option<()> {
+    let (clipboard, record) = (window().navigator().clipboard(), js_sys::Object::new());
+    // A page that is served over plain HTTP has none.
+    (!clipboard.is_undefined()).then_some(())?;
+    for &(media_type, content) in forms {
+        js_sys::Reflect::set(&record, &media_type.into(), &content.into()).ok()?;
+    }
+    let item =
+        web_sys::ClipboardItem::new_with_record_from_str_to_str_promise(record.unchecked_ref())
+            .ok()?;
+    JsFuture::from(clipboard.write(&Array::of1(&item))).await.ok().map(drop)
+}

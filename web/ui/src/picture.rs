@@ -65,3 +65,13 @@ pub fn save_png(name: &str, scene: &Scene, palette: Palette) -> Option<()> {
     paint(&canvas, scene, palette, PNG_PIXEL_RATIO)?;
     save_url(&format!("{name}.png"), &canvas.to_data_url().ok()?)
 }
+
+/// The scene's pixels, row by row, as red, green, blue and opacity.
+pub fn pixels(scene: &Scene, pixel_ratio: f64) -> Option<Vec<u8>> {
+    let canvas = new_canvas()?;
+    paint(&canvas, scene, Palette::default(), pixel_ratio)?;
+    let image = context(&canvas)?
+        .get_image_data(0.0, 0.0, canvas.width().into(), canvas.height().into())
+        .ok()?;
+    Some(image.data().0)
+}

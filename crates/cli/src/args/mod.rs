@@ -12,3 +12,10 @@ use anyhow::Result;
 pub fn word<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, serde_json::Error> {
     serde_json::from_value(text.into())
 }
+
+pub fn pair(text: &str) -> Result<[f64; 2], &'static str> {
+    let ends = text
+        .split_once(',')
+        .and_then(|(from, to)| Some([from.trim().parse().ok()?, to.trim().parse().ok()?]));
+    ends.ok_or("expected two numbers, with a comma between them")
+}

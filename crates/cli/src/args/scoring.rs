@@ -135,10 +135,9 @@ impl ScoringArgs {
     pub fn external<'a>(
         &self,
         calculator: &'a Calculator,
-        table: Tables<'a>,
+        reader: &RowReader,
         outcomes: &ValidationArgs,
     ) -> Result<ExternalCohort<'a>> {
-        let reader = self.rows(calculator, table)?.reader;
         let stated = StatedOutcome {
             column: outcomes.outcome.clone(),
             coding: outcomes.levels.over(Coding::default()),
@@ -148,10 +147,10 @@ impl ScoringArgs {
             patient: outcomes.ids.patient.clone(),
             not_patient: outcomes.ids.not_patient.clone(),
         };
-        about(&self.data, ExternalCohort::new(calculator, &reader, &stated))
+        about(&self.data, ExternalCohort::new(calculator, reader, &stated))
     }
 
-    fn mapping(&self, inputs: &[Input], table: &Table) -> Result<Mapping> {
+    pub fn mapping(&self, inputs: &[Input], table: &Table) -> Result<Mapping> {
         let mut mapping = Mapping::allowing_absent(table, &self.absent);
         for (input, column) in by_input("--column", &self.column, inputs)? {
             mapping.edit(&input.name).place = Place::Column(column.into());

@@ -7,7 +7,7 @@ use riskglass_study::cohort::timeline::TimelineError;
 use riskglass_study::recipe::{Summary, TimeUnit, Timeline};
 use riskglass_table::Table;
 
-use super::word;
+use super::{pair, word};
 use crate::files::{self, FileArgs, about};
 use crate::output::findings::TableOutput;
 use crate::terminal::warn;
@@ -50,7 +50,7 @@ pub struct TimelineArgs {
     #[arg(long, value_delimiter = ',', value_name = "A,B", allow_hyphen_values = true)]
     missing: Vec<String>,
     /// The hours that the summaries cover [default: 0,24]
-    #[arg(long, value_name = "FROM,TO", value_parser = window, allow_hyphen_values = true)]
+    #[arg(long, value_name = "FROM,TO", value_parser = pair, allow_hyphen_values = true)]
     window: Option<[f64; 2]>,
     /// Any of first, last, min and max [default: all]
     #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = word::<Summary>)]
@@ -95,11 +95,4 @@ impl TimelineArgs {
             &[&self.data].into_iter().chain(&self.recipe).map(PathBuf::as_path).collect::<Vec<_>>(),
         )
     }
-}
-
-fn window(text: &str) -> Result<[f64; 2], &'static str> {
-    let ends = text
-        .split_once(',')
-        .and_then(|(from, to)| Some([from.trim().parse().ok()?, to.trim().parse().ok()?]));
-    ends.ok_or("expected two hours, as 0,24")
 }

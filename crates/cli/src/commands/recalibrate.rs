@@ -2,6 +2,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use riskglass_study::{Update, ValidationPlan};
 
 use crate::args::scoring::{ScoringArgs, ValidationArgs};
 use crate::files::{Destination, about};
@@ -17,17 +18,22 @@ pub struct Args {
     /// The cohort's short name, shown on the calculator
     #[arg(long, default_value = "", hide_default_value = true, value_name = "NAME")]
     source: String,
+    /// Correct only the overall level of the risks, and keep the slope
+    #[arg(long)]
+    intercept_only: bool,
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
 }
 
-pub fn run(Args { scoring, outcomes, source, output }: Args) -> Result<()> {
+pub fn run(Args { scoring, outcomes, source, intercept_only, output }: Args) -> Result<()> {
     let destination = Destination::new(&output, &[&scoring.model, &scoring.data])?;
     let (calculator, table) = scoring.open(false)?;
-    let external = scoring.external(&calculator, table, &outcomes)?;
-    let (before, model) =
-        (external.observe(), about(&scoring.data, external.recalibrate(&source))?);
+    let external =
+        scoring.external(&calculator, &scoring.rows(&calculator, table)?.reader, &outcomes)?;
+    let update = if intercept_only { Update::Intercept } else { Update::SlopeAndIntercept };
+    let before = external.validate(&ValidationPlan::default(), &[])?;
+    let model = about(&scoring.data, external.recalibrate(&source, update))?;
     warn(&before.warnings);
     warn(&model.card.cautions);
     let bytes = destination.write(&model)?;

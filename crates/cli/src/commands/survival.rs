@@ -1,7 +1,8 @@
 use anyhow::{Result, ensure};
 use riskglass_report::cohort;
 use riskglass_stats::survival::{KaplanMeier, Moment};
-use riskglass_study::explore::survival::{Grouping, survival};
+use riskglass_study::cohort::grouping::Grouping;
+use riskglass_study::explore::survival::survival;
 use serde_json::{Value, json};
 
 use crate::args::outcome::EventArgs;

@@ -14,6 +14,9 @@ use crate::threads::Threads;
 pub struct Args {
     #[command(flatten)]
     chosen: ModelArgs,
+    /// The column of each patient's centre. Validation then leaves out each centre in turn
+    #[arg(long, value_name = "COL")]
+    centre: Option<String>,
     /// Agree to a model file that holds training patients' values, as kNN and kernel SVM need
     #[arg(long)]
     keep_patients: bool,
@@ -22,9 +25,10 @@ pub struct Args {
     output: PathBuf,
 }
 
-pub fn run(Args { chosen, keep_patients, output }: Args) -> Result<()> {
+pub fn run(Args { chosen, centre, keep_patients, output }: Args) -> Result<()> {
     let plan = &chosen.target.plan;
     let (destination, mut recipe) = (Destination::new(&output, &plan.sources())?, chosen.recipe()?);
+    recipe.columns.centre = centre.or(recipe.columns.centre);
     let model_name = recipe.model.clone().unwrap_or_default();
     let check_consent = |holds_patients: bool| {
         ensure!(
@@ -38,9 +42,9 @@ pub fn run(Args { chosen, keep_patients, output }: Args) -> Result<()> {
     check_consent(recipe.keeps_patients())?;
     let cohort = plan.cohort(&mut recipe)?;
 
-    let candidates = cohort.inputs.len();
-    let threads = Threads::new("Training", effort(&recipe, candidates), cohort, &recipe);
-    let model = futures::executor::block_on(train(&recipe, candidates, &threads))?;
+    let size = cohort.size();
+    let threads = Threads::new("Training", effort(&recipe, size), cohort, &recipe);
+    let model = futures::executor::block_on(train(&recipe, size, &threads))?;
     drop(threads);
     check_consent(model.holds_patients())?;
     // The cohort's size was warned of before training.

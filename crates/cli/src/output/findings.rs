@@ -4,16 +4,29 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use riskglass_report::Finding;
+use rayon::prelude::*;
+use riskglass_report::{Figure, FigureWidth, Finding};
 use riskglass_table::{Sheet, Table, csv_file, workbook};
 
+use super::png;
 use crate::files::{Destination, has_extension};
 
 #[derive(clap::Args)]
 pub struct SaveArgs {
-    /// A folder for each table as CSV and each chart as SVG, or a workbook for the tables
+    /// A folder for each table as CSV and each chart as SVG and PNG, or a workbook for the tables
     #[arg(long, value_name = "DIR|FILE.xlsx")]
     save: Option<PathBuf>,
+    /// The width of saved charts, in a journal's columns [default: as suits each]
+    #[arg(long, value_name = "1|2", requires = "save", value_parser = width)]
+    figure_columns: Option<FigureWidth>,
+}
+
+fn width(text: &str) -> Result<FigureWidth, &'static str> {
+    match text {
+        "1" => Ok(FigureWidth::OneColumn),
+        "2" => Ok(FigureWidth::TwoColumns),
+        _ => Err("expected 1 or 2"),
+    }
 }
 
 impl SaveArgs {
@@ -30,12 +43,18 @@ impl SaveArgs {
         }
         std::fs::create_dir_all(path)
             .with_context(|| format!("cannot write {}", path.display()))?;
-        for finding in findings {
+        findings.par_iter().try_for_each(|finding| {
             let name = |extension: &str| path.join(format!("{}.{extension}", finding.file_stem()));
-            write(&name("csv"), &csv_file(&finding.table.headings, &finding.table.flat_rows()))?;
-            finding.svg().iter().try_for_each(|svg| write(&name("svg"), svg.as_bytes()))?;
-        }
-        Ok(())
+            if let Some(figure) = Figure::of(finding, self.figure_columns) {
+                write(&name("svg"), figure.svg().as_bytes())?;
+                write(&name("png"), &png::paint(&figure)?)?;
+            }
+            write(&name("csv"), &csv_file(&finding.table.headings, &finding.table.flat_rows()))
+        })
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.save.as_deref().filter(|path| !has_extension(path, "xlsx"))
     }
 }
 

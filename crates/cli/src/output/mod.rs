@@ -2,4 +2,5 @@
 
 pub mod findings;
 pub mod hints;
+mod png;
 pub mod summary;

@@ -11,7 +11,10 @@ use riskglass_core::model::card::{
 };
 use riskglass_core::model::file::fingerprint;
 use riskglass_core::text::grouped;
+use riskglass_report::performance::by_group;
 use riskglass_stats::Curve;
+
+use super::findings;
 
 pub fn print(model: &Model, path: &Path, file: &[u8]) -> Result<()> {
     let card = &model.card;
@@ -55,6 +58,8 @@ pub fn print(model: &Model, path: &Path, file: &[u8]) -> Result<()> {
         if is_calibrated_here {
             parts.push(CALIBRATED_HERE.into());
         }
+        parts
+            .extend(performance.centres.as_ref().map(|centres| findings::text(&by_group(centres))));
         parts.extend(performance.members.map(|members| {
             format!(
                 "Over the splits, mean ± SD\n{}\n{}",
@@ -94,6 +99,7 @@ pub fn measures(measures: &Measures, threshold: f64, is_calibrated_here: bool) -
             ("Calibration slope", measures.calibration_slope),
             ("Calibration intercept", measures.calibration_intercept),
         ]);
+        lines.extend(measures.observed_expected.map(|ratio| ("Observed / expected", ratio)));
     }
     lines.extend([
         ("Mean risk", measures.mean_risk),

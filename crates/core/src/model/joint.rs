@@ -62,7 +62,8 @@ impl Joint {
     }
 }
 
-fn marginal(input: &Input, column: ArrayView1<f64>, scores: &[f64]) -> Vec<Step> {
+/// One input's distribution among those who have a value.
+pub fn marginal(input: &Input, column: ArrayView1<f64>, scores: &[f64]) -> Vec<Step> {
     let counted: Vec<(f64, usize)> = match &input.kind {
         Kind::Number(_) => {
             let values = sorted(column.iter().copied());

@@ -35,6 +35,11 @@ pub fn fit_shrunk(scored: &[Scored]) -> Platt {
     })
 }
 
+/// Keeps this slope.
+pub fn fit_intercept(scored: &[Scored], slope: f64) -> Platt {
+    fit_with(scored, |_| Some(slope))
+}
+
 /// `other_slope` may replace that of the best line.
 fn fit_with(scored: &[Scored], other_slope: impl Fn(&LineFit) -> Option<f64>) -> Platt {
     let total = |class| scored.iter().filter(|s| s.event == class).map(|s| s.weight).sum::<f64>();

@@ -135,6 +135,7 @@ fn ratios(Ratios { terms, complete_rows }: &Ratios, title: &'static str) -> [Fin
         }
     };
     let chart = Bars {
+        summaries: 0,
         x: Dimension::plain(&format!("{name}, log₂")),
         as_dots: true,
         items: strongest.iter().take(MAX_DRAWN_TERMS).map(item).collect(),

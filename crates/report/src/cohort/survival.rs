@@ -1,6 +1,7 @@
 //! Survival or cumulative incidence, as curves, a table and tests.
 
-use riskglass_charts::survival::{Curves, INKS};
+use riskglass_charts::plot::PENS;
+use riskglass_charts::survival::Curves;
 use riskglass_charts::{Drawing, Table};
 use riskglass_core::math::binning::roundest;
 use riskglass_core::text::grouped;
@@ -50,7 +51,7 @@ pub fn survival(survival: &Survival, times: &[f64]) -> Vec<Finding> {
     let note =
         format!("The event is that {event}.{rival} {tested}Low and High bound the 95% interval.");
     let summary = Finding::table(measure, note, at_times(&curves, measure, times));
-    let chart = if curves.groups.len() <= INKS.len() {
+    let chart = if curves.groups.len() <= PENS.len() {
         Finding::chart(
             title,
             format!(

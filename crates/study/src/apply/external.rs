@@ -1,49 +1,41 @@
-//! A finished model on another cohort: measured there, and recalibrated there.
+//! Another cohort, as a finished model reads it: its patients, their scores and their outcomes.
 
 use riskglass_core::input::Refusal;
-use riskglass_core::math::random::seeded;
 use riskglass_core::model::HorizonError;
-use riskglass_core::model::card::{Caution, Performance, Recalibration};
-use riskglass_core::text::{counted, grouped};
-use riskglass_core::{Calculator, Input, Model};
-use riskglass_learn::calibration::platt::Scored;
-use riskglass_stats::{Prediction, performance};
+use riskglass_core::text::counted;
+use riskglass_core::{Calculator, Model};
+use riskglass_stats::Observed;
+use riskglass_stats::survival::FollowUp;
 use riskglass_table::{Coding, Events, Reading, RowReader, Table, TableError, blank_in};
 use serde::{Deserialize, Serialize};
 
-use crate::cohort::outcomes::{self, Outcomes, require_events};
+use crate::cohort::outcomes::{self, Outcomes};
 use crate::cohort::patients::Patients;
 use crate::error::StudyError;
-use crate::evaluate::calibration::FittedCalibration;
-use crate::recipe::{CalibrationRule, Columns, MIN_EVENTS, Recipe, Validation};
+use crate::evaluate::breakdown::observed_among;
+use crate::recipe::{Columns, Recipe};
 
 /// The fewest of each class that give an interval.
 const MIN_FOR_INTERVALS: usize = 2;
-/// A recalibration on fewer of the rarer outcome is small (Vergouwe et al., J Clin Epidemiol 2005).
-const ENOUGH_EVENTS: usize = 100;
 
-/// A model's uncalibrated scores for the rows whose outcome is known.
+/// Each list has an item for each patient who has an outcome, or who was censored.
 pub struct ExternalCohort<'a> {
-    model: &'a Model,
-    scored: Vec<Scored>,
-    /// Those who were censored included.
-    patients: usize,
-    event: String,
-    /// The labels of the inputs that no patient has.
-    empty_inputs: Vec<String>,
-    /// How they were weighted, to follow a method.
-    weighting: String,
-    warnings: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ExternalValidation {
-    pub patients: usize,
-    pub events: usize,
+    pub(super) model: &'a Model,
+    /// The whole table, and each patient's row in it.
+    pub(super) table: Table,
+    pub(super) rows: Vec<usize>,
+    /// By input.
+    pub(super) values: Vec<Vec<f64>>,
+    /// In log-odds, uncalibrated.
+    pub(super) scores: Vec<f64>,
+    pub(super) events: Vec<bool>,
+    follow_up: Option<Vec<FollowUp>>,
+    pub(super) horizon: Option<f64>,
     /// Which level is the event, in words.
-    pub event: String,
-    pub performance: Performance,
-    pub warnings: Vec<String>,
+    pub(super) event: String,
+    /// How they were weighted, to follow a method.
+    pub(super) weighting: String,
+    pub(super) warnings: Vec<String>,
 }
 
 /// What the user says of another cohort. What is left empty is as in training.
@@ -131,135 +123,65 @@ impl<'a> ExternalCohort<'a> {
         let mut warnings = table.flow().remarks(&warnings);
         outcomes.require(MIN_FOR_INTERVALS)?;
 
-        let (mut known, mut impossible, mut qualified) = (Vec::new(), Vec::new(), Vec::new());
-        let patients = timed.iter().zip(&outcomes.events).zip(&outcomes.weights);
-        for ((&index, &event), &weight) in patients.filter(|(_, weight)| **weight > 0.0) {
-            let row = reader.read(rows[index]);
-            for note in row.notes {
-                let placed = table.error_at(index, note.column, note.reading.to_string());
-                match note.reading {
-                    Reading::Refused(Refusal::Impossible { .. }) => impossible.push(placed),
-                    Reading::Refused(refusal) => {
-                        return Err(table.error_at(index, note.column, refusal).into());
-                    }
-                    Reading::Qualified(_) => qualified.push(placed),
-                }
-            }
-            known.push((row.values, event, weight));
-        }
-        let is_empty =
-            |&(input, _): &(usize, &Input)| known.iter().all(|(values, ..)| values[input].is_nan());
-        let empty_inputs = calculator
-            .model()
-            .inputs
-            .iter()
-            .enumerate()
-            .filter(is_empty)
-            .map(|(_, input)| input.label.clone())
-            .collect();
-        let scores = calculator.scores(known.iter().map(|(values, ..)| &values[..]));
-        let scored = known
-            .iter()
-            .zip(scores)
-            .map(|(&(_, event, weight), score)| Scored { score, event, weight })
-            .collect();
-        for (cells, what) in [(impossible, "taken as blank"), (qualified, "scored with a caution")]
-        {
-            warnings.extend(cells.first().map(|first| {
-                format!("{} {what}; the first is {first}", counted(cells.len(), "value"))
-            }));
-        }
-        let weighting = outcomes::weighting(&outcomes.outcome, &outcomes.weights);
+        let rows: Vec<usize> = timed.into_iter().map(|index| rows[index]).collect();
+        let values = read_patients(reader, &rows, &mut warnings)?;
         Ok(Self {
             model: calculator.model(),
-            scored,
-            patients: timed.len(),
+            table: reader.table().clone(),
+            rows,
+            scores: calculator.scores(values.iter().map(Vec::as_slice)),
+            values,
+            horizon: timing.map(|(_, horizon)| horizon),
             event: outcomes.outcome.event(),
-            empty_inputs,
-            weighting,
+            weighting: outcomes::weighting(&outcomes.outcome, &outcomes.weights),
+            events: outcomes.events,
+            follow_up: outcomes.follow_up,
             warnings,
         })
     }
 
-    pub fn observe(&self) -> ExternalValidation {
-        let calibration = FittedCalibration::platt(self.model.calibration(), self.model.threshold);
-        let predictions: Vec<Prediction> =
-            self.scored.iter().map(|&scored| calibration.predict(scored)).collect();
-        ExternalValidation {
-            patients: self.patients,
-            event: self.event.clone(),
-            events: self.scored.iter().filter(|it| it.event).count(),
-            performance: performance(
-                &format!("another cohort{}", self.weighting),
-                true,
-                &predictions,
-                calibration.threshold,
-            ),
-            warnings: self.warnings.clone(),
-        }
+    pub(super) fn timing(&self) -> Option<(&[FollowUp], f64)> {
+        self.follow_up.as_deref().zip(self.horizon)
     }
 
-    /// The model with a calibrator and a threshold fitted to this cohort, which `source` names.
-    /// Its performance is that of each patient under those fitted without them.
-    pub fn recalibrate(&self, source: &str) -> Result<Model, StudyError> {
-        let outcomes: Vec<bool> = self.scored.iter().map(|it| it.event).collect();
-        require_events(&outcomes, MIN_EVENTS)?;
-        let ExternalValidation { patients, events, event, performance: before, .. } =
-            self.observe();
-        if before.measures.auc.estimate < 0.5 {
-            return Err(StudyError::RanksBackwards { auc: before.measures.auc.estimate, event });
-        }
-        let recipe = &Recipe::of_model(self.model)?;
-        let rule = CalibrationRule::of_recalibration(recipe);
-        let FittedCalibration { calibrator, threshold, .. } = rule.fit(&self.scored);
-        let (validation, mut predictions) = (Validation::default(), Vec::new());
-        for held in validation.held_out(&outcomes, &mut seeded(0, 0)) {
-            let side = |is_held: bool| {
-                self.scored
-                    .iter()
-                    .zip(&held)
-                    .filter(move |(_, held)| **held == is_held)
-                    .map(|(&scored, _)| scored)
-            };
-            let calibration =
-                rule.with_prevalence(|| threshold).fit(&side(false).collect::<Vec<_>>());
-            predictions.extend(side(true).map(|scored| calibration.predict(scored)));
-        }
+    pub(super) fn everyone(&self) -> Observed {
+        observed_among(&Vec::from_iter(0..self.events.len()), &self.events, self.timing())
+    }
 
-        let mut model = Model { calibrator: Some(calibrator), threshold, ..self.model.clone() };
-        if let Some(uncertainty) = &mut model.uncertainty {
-            // The new slope and intercept each add, on average, one over the cohort's information.
-            let information = |it: &Scored| {
-                it.weight * calibrator.risk(it.score) * (1.0 - calibrator.risk(it.score))
+    pub(super) fn risks(&self) -> Vec<f64> {
+        self.scores.iter().map(|&score| self.model.calibration().risk(score)).collect()
+    }
+}
+
+/// Each row's values, where an impossible one is a blank. Any other refusal stops the run.
+pub(super) fn read_patients(
+    reader: &RowReader,
+    rows: &[usize],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Vec<f64>>, TableError> {
+    let (table, mut patients) = (reader.table(), Vec::with_capacity(rows.len()));
+    let mut remarks = ["taken as blank", "scored with a caution"].map(|what| (what, 0, None));
+    for &index in rows {
+        let row = reader.read(index);
+        for note in row.notes {
+            let (_, count, first) = match note.reading {
+                Reading::Refused(Refusal::Impossible { .. }) => &mut remarks[0],
+                Reading::Refused(refusal) => {
+                    return Err(table.error_at(index, note.column, refusal));
+                }
+                Reading::Qualified(_) => &mut remarks[1],
             };
-            uncertainty.extra_variance += 2.0 / self.scored.iter().map(information).sum::<f64>();
+            *count += 1;
+            first.get_or_insert_with(|| {
+                table.error_at(index, note.column, note.reading.to_string())
+            });
         }
-        let card = &mut model.card;
-        let method = format!(
-            "{} of its recalibration on {} other patients{}",
-            validation.describe(),
-            grouped(patients),
-            self.weighting
+        patients.push(row.values);
+    }
+    for (what, count, first) in remarks {
+        warnings.extend(
+            first.map(|first| format!("{} {what}; the first is {first}", counted(count, "value"))),
         );
-        let replaced =
-            card.performance.replace(performance(&method, true, &predictions, threshold));
-        card.recalibrations.push(Recalibration {
-            source: source.into(),
-            patients,
-            events,
-            event,
-            before: before.measures,
-            replaced: replaced.map(|old| (old.method, old.measures)),
-        });
-        let rarer = events.min(outcomes.len() - events);
-        card.cautions.retain(|caution| !matches!(caution, Caution::Recalibration(_)));
-        if !self.empty_inputs.is_empty() {
-            card.cautions.push(Caution::recalibrated_without(&self.empty_inputs));
-        }
-        if rarer < ENOUGH_EVENTS {
-            card.cautions.push(Caution::small_recalibration(rarer));
-        }
-        model.check()?;
-        Ok(model)
     }
+    Ok(patients)
 }

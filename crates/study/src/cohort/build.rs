@@ -14,7 +14,7 @@ use super::guards::{odd_values, privacy, unusable};
 use super::outcomes::Outcomes;
 use super::patients::{FurtherRows, Patients};
 use super::roles::Roles;
-use super::{Cohort, examples, filters};
+use super::{Cohort, centres, examples, filters};
 use crate::error::StudyError;
 use crate::recipe::{MIN_EVENTS, Recipe};
 
@@ -85,6 +85,7 @@ impl Cohort {
         };
         let outcomes = Outcomes::new(&own_table, &recipe.outcome)?;
         outcomes.require(MIN_EVENTS)?;
+        let centres = centres::find(&own_table, recipe, &outcomes)?;
         let Outcomes { events, follow_up, outcome, weights } = outcomes;
         let subgroups = subgroups(&inputs, recipe.columns.subgroups.as_deref())?;
         let forced = forced(table, recipe, &inputs, &rows)?;
@@ -104,6 +105,7 @@ impl Cohort {
             follow_up,
             weights,
             subgroups,
+            centres,
             constraints,
             forced,
             expected_auc: recipe.expected_auc,

@@ -5,9 +5,11 @@
 
 mod build;
 pub(crate) mod candidates;
+mod centres;
 pub mod column_review;
 pub(crate) mod examples;
 pub mod filters;
+pub mod grouping;
 pub(crate) mod guards;
 pub mod mending;
 pub mod odd_cells;
@@ -32,6 +34,7 @@ use riskglass_stats::survival::{Ending, FollowUp, censoring_weights};
 use serde::{Deserialize, Serialize};
 
 use crate::recipe::Recipe;
+use grouping::Groups;
 use outcomes::weighted_prevalence;
 use patients::FurtherRows;
 
@@ -54,6 +57,8 @@ pub struct Cohort {
     pub(crate) weights: Vec<f64>,
     /// The inputs by which performance is broken down.
     pub subgroups: Vec<usize>,
+    /// With them, a training is validated by leaving out each in turn.
+    pub(crate) centres: Option<Groups>,
     /// By input.
     pub(crate) constraints: Vec<Option<Constraint>>,
     /// The inputs that every selection keeps.
@@ -70,7 +75,21 @@ pub struct Cohort {
     warnings: Vec<String>,
 }
 
+/// What decides the work of a study, for a host that does not hold the cohort.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct CohortSize {
+    pub candidates: usize,
+    pub centres: Option<usize>,
+}
+
 impl Cohort {
+    pub fn size(&self) -> CohortSize {
+        CohortSize {
+            candidates: self.inputs.len(),
+            centres: self.centres.as_ref().map(|it| it.names.len()),
+        }
+    }
+
     /// What was left out or changed, for the user.
     pub fn warnings(&self) -> Vec<String> {
         let left_out =
@@ -103,6 +122,13 @@ impl Cohort {
     /// How the recipe validates on this cohort, in words.
     pub(crate) fn method(&self, recipe: &Recipe) -> String {
         recipe.validation.describe() + &outcomes::weighting(&self.outcome, &self.weights)
+    }
+
+    /// The same for a training, which leaves out each centre if there are any.
+    pub(crate) fn training_method(&self, recipe: &Recipe) -> String {
+        let Some(centres) = &self.centres else { return self.method(recipe) };
+        let weighting = outcomes::weighting(&self.outcome, &self.weights);
+        format!("leaving out each of {} centres in turn{weighting}", centres.names.len())
     }
 
     pub fn evidence(&self) -> Evidence {

@@ -42,12 +42,14 @@ pub fn check(table: &Table, recipe: &Recipe) -> Result<Checked, StudyError> {
 /// The recipe with each column named exactly as the table names it.
 pub fn respelled(mut recipe: Recipe, table: &Table) -> Result<Recipe, TableError> {
     let respell = |name: &String| table.find(name).map(|column| table.names()[column].clone());
-    let Columns { include, exclude, allow, force, patient, not_patient, .. } = &mut recipe.columns;
+    let Columns { include, exclude, allow, force, patient, not_patient, centre, .. } =
+        &mut recipe.columns;
     let outcome = Some(&mut recipe.outcome.column).filter(|name| !name.is_empty());
     for name in [include, exclude, allow, force, not_patient, &mut recipe.outcome.time]
         .into_iter()
         .flatten()
         .chain(patient)
+        .chain(centre)
         .chain(outcome)
     {
         *name = respell(name)?;
@@ -69,12 +71,13 @@ pub fn drop_absent(recipe: &mut Recipe, table: &Table) -> Vec<String> {
         }
         is_present
     };
-    let Columns { include, exclude, allow, force, patient, not_patient, subgroups } =
+    let Columns { include, exclude, allow, force, patient, not_patient, centre, subgroups } =
         &mut recipe.columns;
     for names in [include, exclude, allow, force, not_patient].into_iter().chain(subgroups) {
         names.retain(&mut keeps);
     }
     patient.take_if(|name| !keeps(name));
+    centre.take_if(|name| !keeps(name));
     recipe.inputs.retain(|name, _| keeps(name));
     for example in &mut recipe.examples {
         example.values.retain(|name, _| keeps(name));

@@ -24,6 +24,7 @@ impl<'a> Roles<'a> {
         let included = find_all(&recipe.columns.include)?;
         let patient = recipe.columns.patient.as_ref().map(|name| table.find(name)).transpose()?;
         let mut others = find_all(&recipe.columns.exclude)?;
+        others.extend(find_all(recipe.columns.centre.as_slice())?);
         let outcome = Some(&recipe.outcome.column).filter(|name| !name.is_empty());
         others.extend(
             find_all(&recipe.outcome.time)?

@@ -10,7 +10,7 @@ use super::split_result::SplitResult;
 use crate::error::StudyError;
 use crate::evaluate::calibration::Crossfit;
 use crate::evaluate::held_out::auc_of;
-use crate::recipe::{Calibration, CalibrationRule, ComparedModel};
+use crate::recipe::{Calibration, CalibrationRule, ComparedModel, Slope};
 use crate::train::{Job, JobContext};
 
 /// Held-out scores that are kept, to correlate one model's with another's.
@@ -18,7 +18,7 @@ const MAX_SAMPLED_SCORES: usize = 5000;
 /// A learner's own risks, called at 50%.
 const UNCALIBRATED: CalibrationRule = CalibrationRule {
     calibration: Calibration::None,
-    shrinks_slope: false,
+    slope: Slope::Fitted,
     threshold: ThresholdRule::Fixed(0.5),
 };
 

@@ -11,6 +11,7 @@ use riskglass_core::math::{mean, quantile, sorted};
 use riskglass_learn::{OutOfRange, Setting};
 use serde::{Deserialize, Serialize};
 
+use crate::cohort::CohortSize;
 use crate::error::StudyError;
 use crate::evaluate::calibration::{Crossfit, FittedCalibration};
 use crate::recipe::{CalibrationRule, Recipe};
@@ -57,7 +58,8 @@ impl Stability {
 
 /// The work of [`stability`], in the units that a runner is told of.
 pub fn effort(recipe: &Recipe, candidates: usize, bootstraps: usize) -> usize {
-    crate::train::effort(recipe, candidates) + bootstraps * part_effort(recipe, candidates, false)
+    crate::train::effort(recipe, CohortSize { candidates, centres: None })
+        + bootstraps * part_effort(recipe, candidates, false)
 }
 
 pub async fn stability(

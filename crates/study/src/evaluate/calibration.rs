@@ -10,7 +10,7 @@ use riskglass_learn::calibration::platt::{self, Scored};
 use riskglass_stats::{Curve, Prediction, ThresholdRule};
 
 use crate::cohort::Cohort;
-use crate::recipe::{Calibration, CalibrationRule};
+use crate::recipe::{Calibration, CalibrationRule, Slope};
 
 /// A calibrator, and a threshold on the risks that it gives.
 #[derive(Clone)]
@@ -127,10 +127,13 @@ impl CalibrationRule {
     pub fn fit(self, scored: &[Scored]) -> FittedCalibration {
         let mut calibration = FittedCalibration::platt(Platt::IDENTITY, 0.0);
         match self.calibration {
-            Calibration::Platt if self.shrinks_slope => {
-                calibration.calibrator = platt::fit_shrunk(scored)
+            Calibration::Platt => {
+                calibration.calibrator = match self.slope {
+                    Slope::Fitted => platt::fit(scored),
+                    Slope::Shrunk => platt::fit_shrunk(scored),
+                    Slope::Fixed(slope) => platt::fit_intercept(scored, slope),
+                }
             }
-            Calibration::Platt => calibration.calibrator = platt::fit(scored),
             Calibration::Isotonic => calibration.steps = Some(isotonic::fit(scored)),
             Calibration::None => {}
         }

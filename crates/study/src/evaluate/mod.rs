@@ -4,6 +4,7 @@
 //! A measure of a set of predictions, such as the Brier score, is computed in the `riskglass-stats` crate.
 //! What needs the cohort or its splits, as a breakdown by subgroup does, belongs here.
 
+pub(crate) mod breakdown;
 pub(crate) mod calibration;
 pub mod correlations;
 pub(crate) mod held_out;

@@ -1,12 +1,15 @@
 //! From the splits' held-out scores to the final calibration and the performance to report.
 
+use std::collections::HashMap;
+
 use riskglass_core::math::{mean, sigmoid};
 use riskglass_core::model::card::{
-    CapCost, EnsembleAndMembers, Group, MemberComparison, Partial, Performance, Spread,
+    Breakdown, CapCost, EnsembleAndMembers, Group, MemberComparison, Partial, Performance, Spread,
 };
 use riskglass_core::{Combine, Platt};
 use riskglass_stats::{Prediction, auc, group, performance};
 
+use super::breakdown::{breakdown, measurable};
 use super::calibration::{Crossfit, FittedCalibration};
 use super::held_out::{HeldOutScores, auc_and_mcc};
 use super::subgroups;
@@ -20,30 +23,63 @@ struct Evaluation<'a> {
     calibrations: Vec<FittedCalibration>,
 }
 
+/// The calibration comes from the validation `splits`. The performance is that in the `centres`
+/// that were left out, if there are any.
 pub(crate) fn evaluate(
-    tested: &[HeldOutScores],
+    splits: &[HeldOutScores],
+    centres: &[HeldOutScores],
     cohort: &Cohort,
     recipe: &Recipe,
 ) -> (FittedCalibration, Performance) {
     let rule = CalibrationRule::of_calculator(recipe);
-    let crossfit = Crossfit::new(cohort, tested.iter().map(|split| &*split.rows).collect());
-    let scores: Vec<&[f64]> = tested.iter().map(|split| &*split.scores).collect();
-    let calibration = crossfit.calibration(&scores, rule, &[]);
-    let evaluation =
-        Evaluation { tested, calibrations: crossfit.calibrations(&scores, rule), crossfit };
+    let crossfit = |tested| crossfit(cohort, tested);
+    let scores: Vec<&[f64]> = splits.iter().map(|split| &*split.scores).collect();
+    let calibration = crossfit(splits).calibration(&scores, rule, &[]);
+    let (tested, calibrations) = if centres.is_empty() {
+        (splits, crossfit(splits).calibrations(&scores, rule))
+    } else {
+        // The other centres' scores come from models that learnt from this one, so a calibrator
+        // fitted on those would exaggerate how far it differs.
+        (centres, vec![calibration.clone(); centres.len()])
+    };
+    let evaluation = Evaluation { tested, calibrations, crossfit: crossfit(tested) };
 
     let pooled = evaluation.pool(&evaluation.calibrations, |split| &split.scores);
-    let mut report = performance(&cohort.method(recipe), true, &pooled, calibration.threshold);
-    report.subgroups = subgroups::measure(cohort, &evaluation.crossfit.rows.concat(), &pooled);
+    let (rows, method) = (evaluation.crossfit.rows.concat(), cohort.training_method(recipe));
+    let mut report = performance(&method, true, &pooled, calibration.threshold);
+    report.subgroups = subgroups::measure(cohort, &rows, &pooled);
+    report.centres = by_centre(cohort, &rows, &pooled);
     report.partial = evaluation.partial();
     if tested[0].members.len() > 1 {
-        report.members = Some(evaluation.members());
+        // A centre can be too small to give an AUC of its own.
+        report.members = cohort.centres.is_none().then(|| evaluation.members());
         let own =
             if recipe.combine() == Combine::Max { "Calibrated maximum" } else { "Calibrated mean" };
         report.combinations =
             [group(own, &pooled)].into_iter().chain(evaluation.combinations()).collect();
     }
     (calibration, report)
+}
+
+fn crossfit<'a>(cohort: &'a Cohort, tested: &'a [HeldOutScores]) -> Crossfit<'a> {
+    Crossfit::new(cohort, tested.iter().map(|split| &*split.rows).collect())
+}
+
+/// `rows` says whom each prediction is for. The censored have none.
+fn by_centre(cohort: &Cohort, rows: &[usize], predictions: &[Prediction]) -> Option<Breakdown> {
+    let centres = cohort.centres.as_ref()?;
+    let by_row: HashMap<usize, Prediction> =
+        rows.iter().copied().zip(predictions.iter().copied()).collect();
+    let timing =
+        cohort.follow_up.as_deref().zip(cohort.outcome.timing.as_ref().map(|it| it.horizon));
+    Some(breakdown(centres, |rows| {
+        let weights = measurable(rows, &cohort.events, timing)?.weights;
+        let weighted = rows
+            .iter()
+            .zip(weights)
+            .filter_map(|(row, weight)| Some(Prediction { weight, ..*by_row.get(row)? }));
+        Some(riskglass_stats::measures(&weighted.collect::<Vec<_>>()))
+    }))
 }
 
 /// `None` unless the model has as many `inputs` as its recipe allows, and others were left out.

@@ -1,13 +1,13 @@
 //! Performance within each level of a category, or each third of a number.
 
-use riskglass_core::math::binning::roundest;
-use riskglass_core::math::{quantile, sorted};
+use riskglass_core::math::sorted;
 use riskglass_core::model::card::Group;
 use riskglass_core::text::significant;
 use riskglass_core::{Input, Kind, Range};
 use riskglass_stats::{Confusion, Prediction, group};
 
 use crate::cohort::Cohort;
+use crate::cohort::grouping::thirds;
 use crate::recipe::MIN_EVENTS;
 
 /// A number with this few values has a group for each.
@@ -44,8 +44,7 @@ fn bands(input: &Input, values: &[f64]) -> Vec<(String, Range)> {
             .map(|value| (input.show(value), Range { low: value, high: value }))
             .collect();
     }
-    let [first, second] = [1.0 / 3.0, 2.0 / 3.0]
-        .map(|share| roundest(quantile(values, share - 0.08), quantile(values, share + 0.08)));
+    let [first, second] = thirds(values);
     vec![
         (format!("under {}", input.show(first)), Range { low: f64::MIN, high: first.next_down() }),
         (

@@ -1,6 +1,5 @@
 //! The baseline table: each variable by outcome, with the test that suits it.
 
-use ndarray::aview1;
 use riskglass_core::Kind;
 use riskglass_core::math::{interpolated_quantile, mean, sorted};
 use riskglass_core::model::card::Flow;
@@ -13,7 +12,6 @@ use serde::{Deserialize, Serialize};
 
 use super::ratios::{Ratios, ratios};
 use super::{Variable, variables};
-use crate::cohort::guards::censoring;
 use crate::cohort::outcomes::Outcomes;
 use crate::cohort::patients;
 use crate::error::StudyError;

@@ -1,25 +1,17 @@
 //! Kaplan-Meier or Aalen-Johansen curves by group, with the log-rank test and Gray's.
 
-use riskglass_core::math::sorted;
 use riskglass_core::model::card::{Flow, event_in_words};
 use riskglass_stats::gray::gray;
 use riskglass_stats::survival::{Ending, FollowUp, GroupTest, KaplanMeier, log_rank};
 use riskglass_table::Table;
 use serde::{Deserialize, Serialize};
 
+use crate::cohort::grouping::{Grouping, Groups};
 use crate::cohort::{outcomes, patients};
 use crate::error::StudyError;
 use crate::recipe::Recipe;
 
 const MAX_GROUPS: usize = 20;
-
-/// A category's levels, or a number's bands.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Grouping {
-    pub column: Option<String>,
-    /// A value on a cut is in the band above it.
-    pub cuts: Vec<f64>,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Survival {
@@ -55,10 +47,10 @@ pub fn survival(
     let competing = (!coded.coding.competing.is_empty())
         .then(|| event_in_words(&coded.column, &coded.coding.competing));
     let event = event_in_words(&coded.column, &coded.coding.positive);
-    let (names, of_row) = grouping.of(&table, recipe)?;
+    let Groups { names, of_row, .. } = grouping.of(&table, recipe, MAX_GROUPS)?;
 
     let mut patients = vec![Vec::new(); names.len()];
-    for (row, group) in of_row.into_iter().enumerate() {
+    for (row, group) in of_row.into_iter().flatten().enumerate() {
         patients[group].push(FollowUp {
             time: times[row],
             ending: Ending::of(coded.by_row[row] == Some(true), coded.is_competing[row]),
@@ -102,49 +94,4 @@ pub fn survival(
         log_rank,
         warnings,
     })
-}
-
-impl Grouping {
-    /// The groups' names, and each row's group. No row is blank in the column.
-    fn of(&self, table: &Table, recipe: &Recipe) -> Result<(Vec<String>, Vec<usize>), StudyError> {
-        let Some(name) = &self.column else {
-            return Ok((vec!["all".into()], vec![0; table.row_count()]));
-        };
-        let (column, mut cuts) = (table.find(name)?, sorted(self.cuts.iter().copied()));
-        cuts.dedup();
-        let (names, of_row): (Vec<String>, _) = if let (Some(first), Some(last)) =
-            (cuts.first(), cuts.last())
-        {
-            let between = cuts.windows(2).map(|pair| format!("{} to under {}", pair[0], pair[1]));
-            let names = [format!("under {first}")]
-                .into_iter()
-                .chain(between)
-                .chain([format!("{last} and over")]);
-            (
-                names.collect(),
-                table
-                    .numbers(column)?
-                    .into_iter()
-                    .map(|value| cuts.partition_point(|&cut| cut <= value))
-                    .collect(),
-            )
-        } else {
-            let (levels, notes) = (table.levels(column), recipe.inputs.get(&table.names()[column]));
-            let label = |level: String| {
-                notes.and_then(|notes| notes.label_of(&level)).cloned().unwrap_or(level)
-            };
-            (
-                levels.names.into_iter().map(label).collect(),
-                levels.codes.into_iter().flatten().collect(),
-            )
-        };
-        if names.len() > MAX_GROUPS {
-            return Err(StudyError::TooManyGroups {
-                column: name.clone(),
-                count: names.len(),
-                limit: MAX_GROUPS,
-            });
-        }
-        Ok((names, of_row))
-    }
 }

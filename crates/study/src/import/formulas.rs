@@ -25,7 +25,7 @@ pub(super) fn take_notes(recipe: &mut Recipe, all: &[FormulaNotes]) {
             match note {
                 InputNote::Label(label) => own.label = own.label.take().or(Some(label.clone())),
                 InputNote::LevelLabel(level, label) => {
-                    drop(own.labels.entry(level.clone()).or_insert(label.clone()))
+                    own.labels.entry(level.clone()).or_insert(label.clone());
                 }
                 InputNote::Unit(unit) if own.unit.is_empty() => own.unit.clone_from(unit),
                 InputNote::Unit(_) => {}

@@ -16,6 +16,7 @@ use riskglass_stats::{Prediction, performance};
 use riskglass_table::{ColumnKind, Events, RowReader, Table, TableError};
 
 use crate::apply::external::{ExternalCohort, StatedOutcome};
+use crate::apply::recalibration::Update;
 use crate::cohort::candidates::{annotate, blank_impossible};
 use crate::cohort::guards::odd_values::likely_code;
 use crate::cohort::outcomes::{Outcomes, weighted_prevalence, weighting};
@@ -298,7 +299,7 @@ fn finish(
     }
     let calculator = Calculator::new(model)?;
     let reader = RowReader::new(table, &calculator.model().inputs, &[])?;
-    ExternalCohort::new(&calculator, &reader, &stated)?.recalibrate("")
+    ExternalCohort::new(&calculator, &reader, &stated)?.recalibrate("", Update::default())
 }
 
 fn final_warnings(model: &Model) -> Vec<String> {

@@ -11,22 +11,30 @@ use super::compared_model::ComparedModel;
 #[derive(Clone, Copy)]
 pub(crate) struct CalibrationRule {
     pub calibration: Calibration,
-    /// Whether Platt's slope is drawn towards 1.
-    pub shrinks_slope: bool,
+    pub slope: Slope,
     pub threshold: ThresholdRule,
+}
+
+/// That of Platt scaling.
+#[derive(Clone, Copy)]
+pub(crate) enum Slope {
+    Fitted,
+    /// Drawn towards 1.
+    Shrunk,
+    Fixed(f64),
 }
 
 impl CalibrationRule {
     fn of_ensemble(recipe: &Recipe) -> Self {
-        Self { calibration: Calibration::Platt, shrinks_slope: true, threshold: recipe.threshold }
+        Self { calibration: Calibration::Platt, slope: Slope::Shrunk, threshold: recipe.threshold }
     }
 
     /// Another cohort may need any slope. The slope is drawn towards 1 only for a mean of members with
     /// a horizon: censoring leaves little evidence, and a mean is close to calibrated already.
     pub fn of_recalibration(recipe: &Recipe) -> Self {
-        let shrinks_slope = recipe.outcome.horizon.is_some() && recipe.combine() == Combine::Mean;
+        let is_shrunk = recipe.outcome.horizon.is_some() && recipe.combine() == Combine::Mean;
         Self {
-            shrinks_slope,
+            slope: if is_shrunk { Slope::Shrunk } else { Slope::Fitted },
             threshold: Self::of_calculator(recipe).threshold,
             ..Self::of_ensemble(recipe)
         }
@@ -39,7 +47,7 @@ impl CalibrationRule {
             } else {
                 model.calibration
             },
-            shrinks_slope: false,
+            slope: Slope::Fitted,
             threshold: model.threshold.unwrap_or(recipe.threshold),
         }
     }

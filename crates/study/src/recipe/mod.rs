@@ -29,7 +29,7 @@ use riskglass_table::Coding;
 use serde::{Deserialize, Serialize};
 
 pub use calibration::Calibration;
-pub(crate) use calibration::CalibrationRule;
+pub(crate) use calibration::{CalibrationRule, Slope};
 pub use choice::Choice;
 pub use compared_model::{Compare, ComparedModel, Imbalance, Inputs, NO_MODEL, Search};
 
@@ -120,6 +120,8 @@ pub struct Columns {
     /// Columns that look like a patient's id on several rows, and are not.
     #[serde(skip_serializing_if = "is_default")]
     pub not_patient: Vec<String>,
+    /// Names each patient's centre. It is never an input, and a training leaves out each centre in turn.
+    pub centre: Option<String>,
     /// Candidates by which performance is broken down. By default, any named age, sex or gender.
     pub subgroups: Option<Vec<String>>,
 }

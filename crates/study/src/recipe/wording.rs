@@ -12,7 +12,14 @@ impl Recipe {
     /// What the model's card says, with what a timeline adds to its limits.
     pub(crate) fn about_model(&self, outcome_column: &str) -> About {
         let mut about = self.about.clone();
-        if about.title.is_empty() {
+        if about.title.is_empty() && !self.outcome.competing.is_empty() {
+            // The column then holds several events, so its name does not say which is predicted.
+            about.title = format!(
+                "{}: {}",
+                self.label_of(outcome_column),
+                self.outcome.positive.join(" or ")
+            );
+        } else if about.title.is_empty() {
             about.title = self.label_of(outcome_column).trim_end_matches('?').into();
         }
         if let Some(timeline) = &self.timeline {

@@ -15,6 +15,7 @@ use crate::recipe::Recipe;
 const CACHED_VALUES: usize = 4_000_000;
 const CACHED_SETS: [usize; 2] = [2, 12];
 /// Beyond the streams of the splits.
+const FIRST_CENTRE_STREAM: usize = 800;
 const FIRST_BOOTSTRAP_STREAM: usize = 1000;
 
 pub struct JobContext {
@@ -49,6 +50,13 @@ impl JobContext {
                 self.splits[split].iter().map(|&is_held| u32::from(!is_held)).collect(),
                 self.stream(2 + split),
             ),
+            Subset::Centre(centre) => {
+                let of_row = self.cohort.centres.iter().flat_map(|centres| &centres.of_row);
+                (
+                    of_row.map(|&own| u32::from(own != Some(centre))).collect(),
+                    self.stream(FIRST_CENTRE_STREAM + centre),
+                )
+            }
             Subset::Bootstrap(sample) => {
                 let mut rng = self.stream(FIRST_BOOTSTRAP_STREAM + sample);
                 (self.cohort.bootstrap(&mut rng), rng)

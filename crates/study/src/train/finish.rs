@@ -24,11 +24,10 @@ fn finished_model(
     cohort: &Cohort,
     recipe: &Recipe,
     set: &PreparedSet,
-    trained: Trained,
-    tested: &[HeldOutScores],
+    Finish { trained, tested, centres }: Finish,
 ) -> Result<Model, StudyError> {
     let (chosen, choice) = (&set.chosen, recipe.choice()?);
-    let (calibration, performance) = evaluate(tested, cohort, recipe);
+    let (calibration, performance) = evaluate(&tested, &centres, cohort, recipe);
     let uncertainty = uncertainty::measure(cohort, recipe, set, &trained, &calibration);
     let Trained { mut members, trials, tuned, doubts, ratios, .. } = trained;
     let mut doubts: Vec<String> = doubts.iter().map(|doubt| sentence(doubt)).collect();
@@ -108,7 +107,7 @@ fn finished_model(
     let mut model = Model { uncertainty, ..model };
     model.card.development = Some(Development {
         tuned,
-        cap: cap_cost(tested, cohort, recipe, model.inputs.len()),
+        cap: cap_cost(&tested, cohort, recipe, model.inputs.len()),
         reversals: reversals::find(&Calculator::new(model.clone())?),
         ..cohort.development()
     });
@@ -119,7 +118,10 @@ fn finished_model(
 #[derive(Serialize, Deserialize)]
 pub struct Finish {
     pub trained: Trained,
+    /// By validation split.
     pub tested: Vec<HeldOutScores>,
+    /// By centre, if each was left out in turn.
+    pub centres: Vec<HeldOutScores>,
 }
 
 impl Job for Finish {
@@ -127,8 +129,7 @@ impl Job for Finish {
 
     fn run(self, context: &JobContext) -> Result<Model, StudyError> {
         let fit = self.trained.fit.clone();
-        context.with_prepared(&fit, |set| {
-            finished_model(&context.cohort, &context.recipe, set, self.trained, &self.tested)
-        })
+        context
+            .with_prepared(&fit, |set| finished_model(&context.cohort, &context.recipe, set, self))
     }
 }

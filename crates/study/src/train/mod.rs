@@ -23,6 +23,7 @@ use futures::future::try_join;
 use futures::{StreamExt, TryStreamExt, stream};
 use riskglass_core::Model;
 
+use crate::cohort::CohortSize;
 use crate::error::StudyError;
 use crate::evaluate::held_out::HeldOutScores;
 use crate::recipe::Recipe;
@@ -34,25 +35,34 @@ use pipeline::{OPEN_PARTS, Pipeline, Trained, part_effort};
 use training_set::Subset;
 
 /// The work of [`train`], roughly in EBMs of one bag.
-pub fn effort(recipe: &Recipe, candidates: usize) -> usize {
-    recipe.validation.count() * part_effort(recipe, candidates, false)
-        + part_effort(recipe, candidates, true)
+pub fn effort(recipe: &Recipe, size: CohortSize) -> usize {
+    validation_parts(recipe, size).len() * part_effort(recipe, size.candidates, false)
+        + part_effort(recipe, size.candidates, true)
 }
 
-/// `candidates` counts the inputs of the cohort that the runner has.
+fn validation_parts(recipe: &Recipe, size: CohortSize) -> Vec<Subset> {
+    (0..recipe.validation.count())
+        .map(Subset::Split)
+        .chain((0..size.centres.unwrap_or(0)).map(Subset::Centre))
+        .collect()
+}
+
+/// `size` is that of the cohort that the runner has.
 pub async fn train(
     recipe: &Recipe,
-    candidates: usize,
+    size: CohortSize,
     runner: &impl Runner,
 ) -> Result<Model, StudyError> {
-    let pipeline = &Pipeline::new(recipe, candidates, runner)?;
-    let test = |split| async move {
-        let Trained { fit, members, with_and_without_cap, .. } =
-            pipeline.run(Subset::Split(split)).await?;
+    let pipeline = &Pipeline::new(recipe, size.candidates, runner)?;
+    let test = |(split, part)| async move {
+        let Trained { fit, members, with_and_without_cap, .. } = pipeline.run(part).await?;
         let tested = runner.run(ScoreHeldOut { split, fit, members }).await?;
         Ok::<_, StudyError>(HeldOutScores { with_and_without_cap, ..tested })
     };
-    let tested = stream::iter(0..recipe.validation.count()).map(test).buffered(OPEN_PARTS);
-    let (trained, tested) = try_join(pipeline.run(Subset::Everyone), tested.try_collect()).await?;
-    runner.run(Finish { trained, tested }).await
+    let tested =
+        stream::iter(validation_parts(recipe, size)).enumerate().map(test).buffered(OPEN_PARTS);
+    let (trained, mut tested) =
+        try_join(pipeline.run(Subset::Everyone), tested.try_collect::<Vec<_>>()).await?;
+    let centres = tested.split_off(recipe.validation.count());
+    runner.run(Finish { trained, tested, centres }).await
 }

@@ -85,5 +85,7 @@ impl TrainingSet {
 pub enum Subset {
     Everyone,
     Split(usize),
+    /// All but this centre.
+    Centre(usize),
     Bootstrap(usize),
 }

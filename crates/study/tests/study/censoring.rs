@@ -1,8 +1,7 @@
 use riskglass_core::Calculator;
 use riskglass_core::math::mean;
 use riskglass_core::math::random::{Rng, RngExt, seeded};
-use riskglass_stats::survival::Ending;
-use riskglass_stats::survival::{FollowUp, KaplanMeier, censoring_weights};
+use riskglass_stats::survival::{Ending, FollowUp, KaplanMeier, censoring_weights};
 use riskglass_stats::{Prediction, measures};
 use riskglass_study::{Cohort, ExternalCohort, StatedOutcome, StudyError};
 use riskglass_table::{RowReader, Table};
@@ -51,8 +50,11 @@ fn a_model_gives_the_risk_by_its_horizon_here_and_on_another_cohort() {
     let (model, other) = (calculator.model(), registry(1));
     let reader = RowReader::new(&other, &model.inputs, &[]).unwrap();
     let stated = StatedOutcome { column: "y".into(), ..StatedOutcome::default() };
-    let elsewhere =
-        ExternalCohort::new(&calculator, &reader, &stated).unwrap().observe().performance;
+    let elsewhere = ExternalCohort::new(&calculator, &reader, &stated)
+        .unwrap()
+        .validate(&Default::default(), &[])
+        .unwrap()
+        .performance;
     for performance in [model.card.performance.as_ref().unwrap(), &elsewhere] {
         assert!((performance.measures.observed_risk.estimate - mean(RISKS)).abs() < 0.025);
         assert!(performance.method.contains("weighted for censoring"));

@@ -34,8 +34,8 @@ pub fn recipe(more: &str) -> Result<Recipe, StudyError> {
 }
 
 pub fn train(cohort: Cohort, recipe: &Recipe) -> Result<Model, StudyError> {
-    let (candidates, bench) = (cohort.inputs.len(), JobContext::new(cohort, recipe.clone()));
-    futures::executor::block_on(riskglass_study::train(recipe, candidates, &bench))
+    let (size, context) = (cohort.size(), JobContext::new(cohort, recipe.clone()));
+    futures::executor::block_on(riskglass_study::train(recipe, size, &context))
 }
 
 pub fn run(table: &Table, more: &str) -> (Model, Vec<String>) {

@@ -1,6 +1,7 @@
 //! The last step: the open model on another table, to score it, or to validate and recalibrate there.
 
 mod mapping;
+mod results;
 mod score;
 mod validate;
 
@@ -8,11 +9,13 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use riskglass_core::text::{counted, sentence};
-use riskglass_studio_worker::applying::{MatchInputs, OutcomeLevels, OutlineOther, Validate};
+use riskglass_studio_worker::Task;
+use riskglass_studio_worker::applying::{MatchInputs, OutcomeLevels, OutlineOther};
 use riskglass_studio_worker::tables::{Outline, Purpose};
+use riskglass_studio_worker::validating::{ChosenRival, Validate};
 use riskglass_study::apply::matching::Matched;
 use riskglass_study::apply::scoring::ScoreColumns;
-use riskglass_study::{ExternalValidation, StatedOutcome};
+use riskglass_study::{StatedOutcome, ValidationPlan};
 use riskglass_table::{Coding, Mapping};
 use riskglass_ui::{group, page_title, paragraph};
 
@@ -35,7 +38,9 @@ pub struct Applying {
     coding: RwSignal<Option<Coding>>,
     /// The outcome's levels with their rows, and their coding as in training.
     levels: Answered<(Vec<(String, usize)>, Coding)>,
-    observed: Answered<ExternalValidation>,
+    plan: RwSignal<ValidationPlan>,
+    rival: RwSignal<Option<ChosenRival>>,
+    observed: Answered<<Validate as Task>::Answer>,
     /// The cohort's short name.
     source: RwSignal<String>,
 }
@@ -51,6 +56,8 @@ impl Applying {
             coding: RwSignal::new(None),
             outline: Answered::new(),
             levels: Answered::new(),
+            plan: RwSignal::default(),
+            rival: RwSignal::new(None),
             observed: Answered::new(),
             source: RwSignal::default(),
         }
@@ -106,6 +113,9 @@ impl Applying {
     fn start_over(self) {
         self.mapping.set(Mapping::default());
         self.stated.set(StatedOutcome::default());
+        self.plan.set(ValidationPlan::default());
+        self.rival.set(None);
+        self.source.set(String::new());
         self.coding.set(None);
         self.forget_answers();
     }
@@ -137,7 +147,12 @@ impl Applying {
             && !self.levels.is_awaited()
             && !stated.column.is_empty()
             && !stated.coding.positive.is_empty())
-        .then(|| Validate { mapping: self.mapping.get(), stated })
+        .then(|| Validate {
+            mapping: self.mapping.get(),
+            stated,
+            plan: self.plan.get(),
+            rival: self.rival.get(),
+        })
     }
 }
 
@@ -188,5 +203,5 @@ fn uses(model: &Arc<OpenedModel>, sheet: &Sheet, outline: &Outline) -> AnyView {
         vec![score::offer(model.clone(), &sheet.file.name), validate::choices(model, outline)],
     );
     let matching = group("review reversed", vec![mapping::form(model, &outline.columns), side]);
-    (summary, matching, validate::results(model.summary.threshold)).into_any()
+    (summary, matching, results::section(model.clone(), &outline.columns)).into_any()
 }

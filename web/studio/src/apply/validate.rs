@@ -1,17 +1,14 @@
-//! The model's performance on the table, and its recalibration there.
+//! What happened to the table's patients, which a validation needs to be told.
 
 use leptos::prelude::*;
-use riskglass_core::text::{grouped, precise, sentence};
-use riskglass_studio_worker::applying::Recalibrate;
+use riskglass_core::text::sentence;
 use riskglass_studio_worker::tables::Outline;
-use riskglass_study::ExternalValidation;
 use riskglass_ui::fields::{choice, text};
-use riskglass_ui::{group, paragraph, while_true};
+use riskglass_ui::{paragraph, while_true};
 
-use crate::app::Step;
-use crate::parts::{action, afresh, card, named, notes_list, performance, typed_number};
+use crate::parts::{afresh, card, named, typed_number};
 use crate::questions::{Ids, Placing, outcome_levels, patient_id};
-use crate::state::{OpenedModel, Studio, studio};
+use crate::state::{OpenedModel, studio};
 
 pub fn choices(model: &OpenedModel, outline: &Outline) -> AnyView {
     let (applying, columns) = (studio().applying, &outline.columns);
@@ -42,7 +39,7 @@ pub fn choices(model: &OpenedModel, outline: &Outline) -> AnyView {
     let patient = patient_id(columns, outline.repeating_ids.clone(), ids, set_ids);
     let state = afresh(move || match applying.levels.problem().or(applying.observed.problem()) {
         Some(problem) => Some(paragraph("message refused", sentence(&problem))),
-        None => applying.observed.with(|it| {
+        None => applying.observed.with(|(it, _)| {
             paragraph(
                 "",
                 format!(
@@ -101,74 +98,6 @@ pub fn choices(model: &OpenedModel, outline: &Outline) -> AnyView {
             timing.into_any(),
             patient,
             view! { <div aria-live="polite">{state}</div> }.into_any(),
-        ],
-    )
-}
-
-pub fn results(threshold: f64) -> AnyView {
-    let studio = studio();
-    afresh(move || {
-        let ExternalValidation { patients, events, event, performance: measured, warnings } =
-            studio.applying.observed.with(Clone::clone)?;
-        let summary = format!(
-            "{} of {} patients had the event, which is that {event}. The observed risk is {}, where the model expected {}. If it has seen any of them, these figures flatter it.",
-            grouped(events),
-            grouped(patients),
-            precise(measured.measures.observed_risk.estimate),
-            precise(measured.measures.mean_risk.estimate),
-        );
-        let view = view! {
-            <section class="part stack" aria-label="On this cohort">
-                <h2>"On this cohort"</h2>
-                {paragraph("lead", summary)}
-                {(!measured.measures.beats_guessing()).then(|| paragraph("card note", "On this cohort the model is no better than guessing: the interval of its AUC reaches 0.5."))}
-                {notes_list(&warnings)}
-                {performance(&measured, threshold, false)}
-                {recalibration(studio)}
-            </section>
-        };
-        Some(view.into_any())
-    })
-}
-
-fn recalibration(studio: Studio) -> AnyView {
-    let applying = studio.applying;
-    let source = text("This cohort’s short name").example("Registry, 2025").bind(
-        move || applying.source.get(),
-        move |text| {
-            applying.source.set(text.into());
-            Ok(())
-        },
-    );
-    let start = move || {
-        let task =
-            applying.validation().map(|validation| Recalibrate(validation, applying.source.get()));
-        studio.work.run("Recalibrating", async move {
-            studio
-                .keep_model(
-                    &studio.session_worker().ask(task.ok_or("choose the outcome first")?).await?,
-                )
-                .await?;
-            applying.stated.write().column.clear();
-            Step::Evaluate.go();
-            Ok(())
-        })
-    };
-    let meaning = "This fits the calibration and the threshold to these patients, and keeps their order. It makes a new model, and the present one stays.";
-    card(
-        "Recalibrate",
-        vec![
-            paragraph("", meaning),
-            group("form", vec![source]),
-            group(
-                "buttons",
-                vec![action(
-                    "primary",
-                    "Recalibrate on this cohort",
-                    move || applying.validation().is_some(),
-                    start,
-                )],
-            ),
         ],
     )
 }

@@ -10,7 +10,7 @@ use riskglass_core::text::sentence;
 use riskglass_report::cohort as findings;
 use riskglass_studio_worker::exploring::{Explore, Explored, Topic};
 use riskglass_study::Recipe;
-use riskglass_study::explore::survival::Grouping;
+use riskglass_study::cohort::grouping::Grouping;
 use riskglass_study::explore::votes::Votes;
 use riskglass_ui::controls::switch;
 use riskglass_ui::{group, page_title, paragraph};

@@ -65,7 +65,8 @@ pub fn tab() -> Vec<AnyView> {
 
 async fn run(studio: Studio) -> Result<(), String> {
     let recipe = studio.recipe.get_untracked();
-    let (runner, names) = Runner::start(studio, &recipe, effort).await?;
+    let (runner, names) =
+        Runner::start(studio, &recipe, |recipe, size| effort(recipe, size.candidates)).await?;
     let result = runner.finish(votes(&recipe, &names, &runner)).await?;
     studio.exploring.votes.set(Some(Arc::new((recipe, result))));
     Ok(())

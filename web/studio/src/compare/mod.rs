@@ -133,7 +133,8 @@ async fn run(studio: Studio) -> Result<(), String> {
     let (recipe, comparing) = (studio.recipe.get_untracked(), studio.comparing);
     recipe.check().map_err(|error| error.to_string())?;
     comparing.start_over();
-    let (runner, names) = Runner::start(studio, &recipe, effort).await?;
+    let (runner, names) =
+        Runner::start(studio, &recipe, |recipe, size| effort(recipe, size.candidates)).await?;
     let show = |so_far| comparing.results.set(Some(Arc::new((recipe.clone(), so_far))));
     runner.finish(compare(&recipe, &names, &runner, show)).await.map(drop)
 }

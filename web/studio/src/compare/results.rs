@@ -114,8 +114,8 @@ fn conclusion(studio: Studio, results: Arc<(Recipe, Comparison)>) -> AnyView {
 }
 
 async fn refit(studio: Studio, recipe: Recipe) -> Result<(), String> {
-    let (runner, names) = Runner::start(studio, &recipe, |recipe, candidates| {
-        effort(recipe, candidates, DEFAULT_BOOTSTRAPS)
+    let (runner, names) = Runner::start(studio, &recipe, |recipe, size| {
+        effort(recipe, size.candidates, DEFAULT_BOOTSTRAPS)
     })
     .await?;
     let found = runner.finish(stability(&recipe, names.len(), DEFAULT_BOOTSTRAPS, &runner)).await?;

@@ -72,8 +72,8 @@ pub fn start(
 }
 
 pub async fn train(studio: Studio, recipe: Recipe, is_agreed: bool) -> Result<(), String> {
-    let (runner, names) = Runner::start(studio, &recipe, riskglass_study::effort).await?;
-    let model = runner.finish(riskglass_study::train(&recipe, names.len(), &runner)).await?;
+    let (runner, _) = Runner::start(studio, &recipe, riskglass_study::effort).await?;
+    let model = runner.finish(riskglass_study::train(&recipe, runner.size, &runner)).await?;
     if model.holds_patients() && !is_agreed {
         return Err(
             "this model holds patients’ values, so it is not stored without your agreement".into(),

@@ -68,7 +68,16 @@ pub fn form() -> AnyView {
             move || untrack(of_ensemble).into_any(),
         ),
         expected_auc(studio),
-        validation(studio),
+        choice(
+            "Centre, to leave out each in turn",
+            named(&untrack(|| studio.outline()).map_or_default(|outline| outline.columns), "None"),
+            move || studio.recipe.read().columns.centre.clone(),
+            move |centre| studio.edit(|recipe| recipe.columns.centre = centre),
+        ),
+        while_true(
+            move || studio.recipe.read().columns.centre.is_none(),
+            move || validation(studio),
+        ),
         threshold(studio),
         whole(studio, "Seed", |recipe| recipe.seed as usize, |recipe, seed| recipe.seed = seed),
         choice(

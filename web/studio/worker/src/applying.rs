@@ -1,10 +1,10 @@
-//! The open model on another table: matching its columns, scoring, validating and recalibrating.
+//! The open model on another table: matching its columns, and scoring it.
 
 use riskglass_study::apply::matching::{Matched, match_inputs};
 use riskglass_study::apply::scoring::{ScoreColumns, scorable};
 use riskglass_study::cohort::column_review::MAX_LISTED_LEVELS;
 use riskglass_study::cohort::shape;
-use riskglass_study::{ExternalCohort, ExternalValidation, Recipe, StatedOutcome, outcomes_for};
+use riskglass_study::{Recipe, StatedOutcome, outcomes_for};
 use riskglass_table::{Cell, Coding, Mapping, Row, RowReader, Table};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -24,7 +24,7 @@ impl WorkerState {
         Ok(self.other_for_model.get_or_init(|| table))
     }
 
-    fn reader(&self, mapping: &Mapping) -> Result<RowReader<'_>, Problem> {
+    pub(crate) fn reader(&self, mapping: &Mapping) -> Result<RowReader<'_>, Problem> {
         let (mut table, inputs) = (self.other()?.clone(), &self.calculator()?.model().inputs);
         table.keep_blank_patients(inputs, mapping);
         Ok(RowReader::mapped(&table, inputs, mapping)?.defined_for(self.calculator()?.model()))
@@ -168,38 +168,5 @@ impl Task for WriteScores {
             reader.table().to_csv(&header, &answers)
         };
         Ok((file.into(), warnings))
-    }
-}
-
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Validate {
-    pub mapping: Mapping,
-    pub stated: StatedOutcome,
-}
-
-impl Validate {
-    fn external<'a>(&self, state: &'a WorkerState) -> Result<ExternalCohort<'a>, Problem> {
-        Ok(ExternalCohort::new(state.calculator()?, &state.reader(&self.mapping)?, &self.stated)?)
-    }
-}
-
-impl Task for Validate {
-    type Answer = ExternalValidation;
-
-    fn run(self, state: &mut WorkerState) -> Result<ExternalValidation, Problem> {
-        Ok(self.external(state)?.observe())
-    }
-}
-
-/// With the cohort's short name.
-#[derive(Serialize, Deserialize)]
-pub struct Recalibrate(pub Validate, pub String);
-
-impl Task for Recalibrate {
-    /// The new model's file.
-    type Answer = ByteBuf;
-
-    fn run(self, state: &mut WorkerState) -> Result<ByteBuf, Problem> {
-        Ok(self.0.external(state)?.recalibrate(&self.1)?.to_bytes()?.into())
     }
 }

@@ -2,10 +2,11 @@
 
 use riskglass_core::model::card::Flow;
 use riskglass_study::Recipe;
+use riskglass_study::cohort::grouping::Grouping;
 use riskglass_study::explore::baseline::{Baseline, baseline};
 use riskglass_study::explore::blanks::{Blanks, impute};
 use riskglass_study::explore::flow;
-use riskglass_study::explore::survival::{Grouping, Survival, survival};
+use riskglass_study::explore::survival::{Survival, survival};
 use riskglass_study::recipe::Outcome;
 use riskglass_table::{Sheet, csv_file, workbook};
 use serde::{Deserialize, Serialize};

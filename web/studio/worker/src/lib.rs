@@ -10,6 +10,7 @@ pub mod importing;
 pub mod publishing;
 pub mod tables;
 pub mod training;
+pub mod validating;
 
 use std::cell::OnceCell;
 
@@ -22,15 +23,13 @@ use riskglass_table::Table;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use applying::{
-    AnswerRows, MatchInputs, OutcomeLevels, OutlineOther, ReadRows, Recalibrate, Validate,
-    WriteScores,
-};
+use applying::{AnswerRows, MatchInputs, OutcomeLevels, OutlineOther, ReadRows, WriteScores};
 use exploring::{Explore, WriteTable};
 use importing::Import;
 use publishing::{OpenModel, Publish, Reword};
 use tables::{FindLayout, Mend, OpenTable, ReadRecipe, Review, Shape};
 use training::{Prepare, RunJob, SetContext};
+use validating::{Conclude, Validate};
 
 /// Why a request failed, in words for the user.
 pub type Problem = Box<dyn std::error::Error>;
@@ -83,7 +82,7 @@ type Handler = fn(&[u8], &mut WorkerState) -> Result<Vec<u8>, Problem>;
 riskglass_core::messages!(fn handler -> Handler = run_encoded for [
     OpenTable, FindLayout, Shape, Explore, WriteTable, Import, ReadRecipe, Review, Mend,
     Prepare, SetContext, RunJob, OpenModel, Publish, Reword, OutlineOther, MatchInputs,
-    OutcomeLevels, ReadRows, AnswerRows, WriteScores, Validate, Recalibrate,
+    OutcomeLevels, ReadRows, AnswerRows, WriteScores, Validate, Conclude,
 ]);
 
 fn run_encoded<T: Task>(task: &[u8], state: &mut WorkerState) -> Result<Vec<u8>, Problem> {

@@ -1,7 +1,7 @@
 //! Training, shared among a pool.
 
 use riskglass_study::train::JobContext;
-use riskglass_study::{Cohort, Recipe, jobs};
+use riskglass_study::{Cohort, CohortSize, Recipe, jobs};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -12,16 +12,16 @@ use crate::{Problem, Task, WorkerState};
 pub struct Prepare(pub Recipe);
 
 impl Task for Prepare {
-    /// The candidates' names.
-    type Answer = Vec<String>;
+    /// The candidates' names, and the cohort's size.
+    type Answer = (Vec<String>, CohortSize);
 
-    fn run(self, state: &mut WorkerState) -> Result<Vec<String>, Problem> {
+    fn run(self, state: &mut WorkerState) -> Result<Self::Answer, Problem> {
         let cohort = Cohort::new(state.cohort()?, &self.0)?;
         // A value takes nine bytes. Wasm never gives back the memory that growing would leave behind.
         let mut attachment = Vec::with_capacity(10 * cohort.rows.len());
         rmp_serde::encode::write_named(&mut attachment, &(&cohort, self.0))?;
         state.attachment = attachment;
-        Ok(cohort.names())
+        Ok((cohort.names(), cohort.size()))
     }
 }
 

@@ -5,6 +5,7 @@ mod development;
 mod performance;
 mod ratios;
 mod time;
+mod validation;
 
 use std::collections::BTreeMap;
 
@@ -16,12 +17,13 @@ pub use development::{
     Candidate, CapCost, Development, Evidence, Flow, LeftOut, Reversal, SampleSize, Unusable,
 };
 pub use performance::{
-    CALIBRATED_HERE, CalibrationBin, EnsembleAndMembers, Estimate, Group, Measures,
-    MemberComparison, OperatingPoint, Partial, Performance, Spread, Trial,
+    Breakdown, CALIBRATED_HERE, CalibrationBin, EnsembleAndMembers, Estimate, Group, Measures,
+    MemberComparison, OperatingPoint, Partial, Performance, Pooled, PooledMeasure, Spread, Trial,
 };
 
 pub use ratios::{Ratio, ratios};
 pub use time::{DAYS_IN_A_YEAR, Time};
+pub use validation::{CaseMix, RecordedValidation};
 
 /// Every page and report says this, and then [`PURPOSE`].
 pub const NOT_A_DEVICE: &str = "Not a medical device.";
@@ -64,6 +66,9 @@ pub struct Card {
     /// Those of a spline or Cox regression, before any recalibration.
     #[serde(default)]
     pub ratios: Vec<Ratio>,
+    /// Oldest first.
+    #[serde(default)]
+    pub validations: Vec<RecordedValidation>,
 }
 
 /// A new calibrator and threshold, fitted on another cohort.
@@ -80,6 +85,9 @@ pub struct Recalibration {
     pub before: Measures,
     /// The performance that the card gave until then, and its method.
     pub replaced: Option<(String, Measures)>,
+    /// Whether the slope was left as it was.
+    #[serde(default)]
+    pub is_intercept_only: bool,
 }
 
 /// The author's own words. Any of them may be empty.

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::math::Range;
+
 /// Said in place of the slope and intercept of a model that has a calibrator, since that was fitted
 /// on the cohort that its performance describes.
 pub const CALIBRATED_HERE: &str = "The model was calibrated on this same cohort, so its calibration slope here is near 1 by construction, and is left out. Only another cohort can test its calibration.";
@@ -23,6 +25,9 @@ pub struct Performance {
     /// By ascending number of inputs.
     pub partial: Vec<Partial>,
     pub members: Option<MemberComparison>,
+    /// Where each centre was left out in turn.
+    #[serde(default)]
+    pub centres: Option<Breakdown>,
 }
 
 /// Patients of similar predicted risk.
@@ -38,6 +43,34 @@ pub struct Group {
     pub name: String,
     pub patients: usize,
     pub measures: Measures,
+}
+
+/// Performance in each of one column's groups.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Breakdown {
+    pub column: String,
+    pub measured: Vec<Group>,
+    /// The name and size of each group that has too few of one outcome to be measured.
+    pub too_small: Vec<(String, usize)>,
+    /// How many groups have too few patients even to be named.
+    pub unnamed: usize,
+    /// With none, there were too few groups, or they were bands of a number.
+    pub pooled: Option<Pooled>,
+}
+
+/// Random-effects summaries over groups, each of them where it is determined.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pooled {
+    pub auc: Option<PooledMeasure>,
+    pub observed_expected: Option<PooledMeasure>,
+    pub calibration_slope: Option<PooledMeasure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PooledMeasure {
+    pub mean: Estimate,
+    /// The 95% prediction interval.
+    pub new_centre: Range,
 }
 
 /// Performance with at most `entered` inputs known, and typical values for the rest.
@@ -61,6 +94,9 @@ pub struct Measures {
     pub observed_risk: Estimate,
     pub sensitivity: Estimate,
     pub specificity: Estimate,
+    /// The observed risk over the mean risk. Files of format 4 or earlier have none.
+    #[serde(default)]
+    pub observed_expected: Option<Estimate>,
 }
 
 /// With its 95% interval. NaN where the data do not determine it.
@@ -108,6 +144,15 @@ pub struct Trial {
     /// 0.25 (1 + MCC) + 0.5 AUC.
     pub score: f64,
     pub kept: bool,
+}
+
+impl Estimate {
+    pub const UNDETERMINED: Self = Self { estimate: f64::NAN, low: f64::NAN, high: f64::NAN };
+
+    /// `rising` must keep the order of its arguments.
+    pub fn map(self, rising: impl Fn(f64) -> f64) -> Self {
+        Self { estimate: rising(self.estimate), low: rising(self.low), high: rising(self.high) }
+    }
 }
 
 impl Measures {

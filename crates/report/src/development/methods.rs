@@ -10,7 +10,7 @@ use riskglass_study::recipe::{
     Calibration, Choice, ComparedModel, Inputs, Monotone, ThresholdRule, in_a_line,
 };
 
-use crate::Facts;
+use super::Facts;
 use crate::html::{item, or_todo, table, todo};
 
 pub(crate) fn data(facts: &Facts) -> Markup {
@@ -113,13 +113,17 @@ pub(crate) fn analysis(facts: &Facts) -> Markup {
                 Some(recipe) => (training(recipe)),
                 None => p { "The model was imported. " (todo("how it was built, tuned and validated (12a to 12c)")) },
             }
-            p { "Differences between centres were not modelled here (12d)." }
+            p {
+                @if card.performance.as_ref().is_some_and(|it| it.centres.is_some()) {
+                    "Centres (12d): performance in each was pooled by random effects, with REML and Hartung-Knapp intervals. The centre was not an input."
+                } @else { "Differences between centres were not modelled here (12d)." }
+            }
             p {
                 "Measures (12e): AUC with DeLong’s interval, average precision, Brier score, calibration slope and intercept, and net "
                 "benefit. Intervals treat the fitted models as fixed."
             }
-            @if !card.recalibrations.is_empty() {
-                p { "Updating (12f): the slope and intercept of the calibration, and the threshold, were fitted again on another cohort." }
+            @if let Some(update) = card.recalibrations.last() {
+                p { "Updating (12f): the " @if !update.is_intercept_only { "slope and " } "intercept of the calibration, and the threshold, were fitted again on another cohort." }
             }
             p { "Every figure comes from the code that the calculator runs (12g)." }
         }))
@@ -173,8 +177,11 @@ fn training(recipe: &Recipe) -> Markup {
 
     html! {
         p {
-            "Use of the data (12a): the model was fitted on every patient, and evaluated by " (recipe.validation.describe())
-            ", stratified by outcome. Filling, selection, tuning and fitting were repeated in each split. "
+            "Use of the data (12a): the model was fitted on every patient, and evaluated by " @match &recipe.columns.centre {
+                Some(centre) => { "leaving out each level of “" (centre) "” in turn" }
+                None => { (recipe.validation.describe()) ", stratified by outcome" }
+            }
+            ". Filling, selection, tuning and fitting were repeated in each split. "
             @if let Some(patient) = &recipe.columns.patient { "Patients were told apart by “" (patient) "”, and each was counted, split and measured once, by a row picked at random. " }
             @if recipe.models_hazards() {
                 "The model was fitted to cause-specific hazards over all of the follow-up, with Efron’s method for ties, and proportional hazards were "

@@ -1,17 +1,18 @@
 //! Items 20 to 24.
 
 use maud::{Markup, html};
-use riskglass_charts::tables::{self, with_interval};
-use riskglass_charts::{Table, curves};
-use riskglass_core::model::card::{CALIBRATED_HERE, Group, Performance, Recalibration};
-use riskglass_core::model::joint::Step;
+use riskglass_charts::{Table, tables};
+use riskglass_core::Model;
+use riskglass_core::model::card::{
+    CALIBRATED_HERE, Card, Group, Performance, Recalibration, RecordedValidation,
+};
 use riskglass_core::printed::Printed;
-use riskglass_core::text::{counted, grouped, precise, significant};
-use riskglass_core::{Input, Model};
-use riskglass_stats::Curve;
+use riskglass_core::text::{counted, grouped};
+use riskglass_study::Recipe;
 
-use crate::html::{figure, finding, item, table, todo};
-use crate::{Facts, regression};
+use super::Facts;
+use crate::html::{findings, item, table, todo};
+use crate::{case_mix, performance as measured, regression};
 
 pub(crate) fn all(facts: &Facts) -> Markup {
     let (model, card) = (facts.model, &facts.model.card);
@@ -29,10 +30,15 @@ pub(crate) fn all(facts: &Facts) -> Markup {
             }
             @if card.patients > 0 {
                 p { "Among those with a value (20b). Quartiles come from rounded groups, so that none is one patient’s value." }
-                (table(characteristics(model)))
+                (table(case_mix::of_development(model.into())))
+            }
+            @for validation in &card.validations {
+                p { "Beside " (validation.source) ", on which it was evaluated (20c). " (case_mix::NOTE) }
+                (table(case_mix::side_by_side(model.into(), &validation.case_mix, validation.patients)))
             }
         }))
         (item("21", "Model development", html! { p { (facts.origin()) }
+            @if card.outcome.is_some() || !card.validations.is_empty() { (table(analyses(card, facts.recipe.as_ref()))) }
             @if let Some(development) = &card.development {
                 @if let Some(cap) = development.cap { p { (cap.describe()) } }
                 @for reversal in &development.reversals { p { (reversal.describe()) } }
@@ -42,7 +48,7 @@ pub(crate) fn all(facts: &Facts) -> Markup {
             p { "The model file with fingerprint " (facts.fingerprint) " is the whole model. " (todo("where it and its calculator can be had")) }
             (table(tables::inputs(&model.inputs, model.imputer.is_some())))
             @if let Some(printed) = Printed::of(model) {
-                @for own in regression(&printed, &model.inputs) { (finding(&own)) }
+                (findings(&regression(&printed, &model.inputs)))
                 p { "This formula file gives the model’s risks." }
                 pre { (printed.equation) }
             } @else if let [formula] = &card.formulas[..] {
@@ -55,6 +61,7 @@ pub(crate) fn all(facts: &Facts) -> Markup {
                 Some(measured) => (performance(model, measured)),
                 None => p { "It was not measured here. " (todo("performance, with intervals")) },
             }
+            @if !card.validations.is_empty() { (table(tables::groups("Tested elsewhere", &card.validations.iter().map(elsewhere).collect::<Vec<_>>()))) }
         }))
         (item("24", "Model updating", html! {
             @if card.recalibrations.is_empty() { p { "The model has not been updated." } }
@@ -63,66 +70,61 @@ pub(crate) fn all(facts: &Facts) -> Markup {
     }
 }
 
-fn characteristics(model: &Model) -> Table {
-    let rows = |(input, steps): (&Input, &Vec<Step>)| -> Vec<Vec<String>> {
-        // Quartiles say little of a yes or no.
-        if input.as_number().is_none() || steps.len() <= 2 {
-            let level = |step: &Step| {
-                vec![format!("{}: {}", input.label, input.show(step.value)), precise(step.share)]
-            };
-            return steps.iter().map(level).collect();
-        }
-        let [low, median, high] = [0.25, 0.5, 0.75].map(|share| {
-            let mut below = 0.0;
-            let reaches = |step: &&Step| {
-                below += step.share;
-                below >= share
-            };
-            steps.iter().find(reaches).map_or(f64::NAN, |step| step.value)
-        });
-        vec![vec![
-            input.label.clone(),
-            format!("{} ({} to {})", input.show(median), significant(low, 3), significant(high, 3)),
-        ]]
+/// How many patients and events each analysis had.
+fn analyses(card: &Card, recipe: Option<&Recipe>) -> Table {
+    let row = |name: String, patients: usize, events: usize| {
+        vec![name, grouped(patients), grouped(events)]
     };
-    Table::new(
-        &["Input", "Median (quartiles), or share"],
-        model.inputs.iter().zip(&model.joint.marginals).flat_map(rows).collect(),
-    )
+    let (patients, events) =
+        (card.patients, card.outcome.as_ref().map_or(0, |outcome| outcome.events));
+    let own: &[&str] = match recipe {
+        Some(_) => &[
+            "Development, with any selection and tuning",
+            "Internal validation, over all of its splits",
+        ],
+        None if card.outcome.is_some() => &["Measuring the imported model"],
+        None => &[],
+    };
+    let mut rows: Vec<_> = own.iter().map(|&name| row(name.into(), patients, events)).collect();
+    rows.extend(
+        card.recalibrations
+            .iter()
+            .map(|it| row(format!("Recalibration {}", it.source), it.patients, it.events)),
+    );
+    rows.extend(
+        card.validations
+            .iter()
+            .map(|it| row(format!("Evaluation on {}", it.source), it.patients, it.events)),
+    );
+    Table::new(&["Analysis", "Patients", "Events"], rows)
+}
+
+fn elsewhere(validation: &RecordedValidation) -> Group {
+    let when = if validation.is_before_recalibration { ", before recalibration" } else { "" };
+    let horizon = validation.horizon.as_ref().map_or_default(|horizon| format!(", {horizon}"));
+    Group {
+        name: format!("{}{horizon}{when}", validation.source),
+        patients: validation.patients,
+        measures: validation.measures,
+    }
 }
 
 fn performance(model: &Model, performance: &Performance) -> Markup {
-    let (curve, measures, threshold) =
-        (Curve::stored(&performance.operating_points), &performance.measures, model.threshold);
-    let shares = [
-        ("Mean risk", measures.mean_risk),
-        ("Observed risk", measures.observed_risk),
-        ("Sensitivity at the threshold", measures.sensitivity),
-        ("Specificity at the threshold", measures.specificity),
-    ];
-    let all = tables::headline(measures, model.calibrator.is_some())
-        .into_iter()
-        .chain(shares.map(|(name, share)| (name, with_interval(share, precise))));
-    let row = |(name, text): (&str, String)| {
-        let (estimate, interval) = text.split_once('\n').unwrap_or((&text, ""));
-        [name, estimate, interval].map(String::from).into()
-    };
+    let (about, is_calibrated_here) = (&model.card.about, model.calibrator.is_some());
     html! {
         p {
             "From " (performance.method) " (23a). "
             @if let Some(failure) = model.card.guessing_caution() { strong { (failure) } " " }
             @if !performance.held_out { "The model may have seen these patients, so expect it to do worse on others." }
         }
-        (table(Table::new(&["Measure", "Estimate", "95% interval"], all.map(row).collect())))
-        @if model.calibrator.is_some() { p { (CALIBRATED_HERE) } }
-        div.charts {
-            (figure("ROC curve", &curves::roc(&curve, threshold)))
-            (figure("Calibration", &curves::calibration(&performance.calibration)))
-            (figure("Decision curve", &curves::decision(&curve, threshold)))
-            (figure("Risk by outcome", &curves::distribution(&curve, threshold, model.card.about.outcomes())))
-        }
+        (table(measured::measures(&performance.measures, is_calibrated_here)))
+        @if is_calibrated_here { p { (CALIBRATED_HERE) } }
+        (findings(&measured::of_stored(performance, model.threshold, about)))
         @if !performance.subgroups.is_empty() { (table(tables::groups("Subgroup", &performance.subgroups))) }
-        p { (todo("differences between centres, if they were examined (23b)")) }
+        @match &performance.centres {
+            Some(centres) => { p { "Differences between centres (23b):" } (findings(&measured::by_group(centres))) }
+            None => p { (todo("differences between centres, if they were examined (23b)")) },
+        }
     }
 }
 
