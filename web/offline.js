@@ -11,18 +11,27 @@ const cachedPages = new Set();
 addEventListener("install", () => skipWaiting());
 addEventListener("activate", (event) => event.waitUntil(clients.claim()));
 
-addEventListener("message", (event) => {
-  if (!cachedPages.has(event.source.id)) event.waitUntil(keep(event.data).catch(() => {}));
-});
-
+// One list at a time, or an earlier one could delete what a later one added.
+let queue = Promise.resolve();
+addEventListener("message", (event) => event.waitUntil((queue = queue.then(() => answer(event)))));
 addEventListener("fetch", (event) => {
   const { mode, url } = event.request;
   if (mode !== "navigate") event.respondWith(file(event));
   else if ([PAGE, `${PAGE}index.html`].includes(url.split(/[?#]/)[0])) event.respondWith(page(event));
 });
 
-async function keep({ page, files }) {
+// Tells the page whether all of its files are now kept.
+async function answer({ data: { page, files }, source, ports: [port] }) {
   const urls = [...new Set([page, ...files])].filter((url) => url.startsWith(PAGE));
+  try {
+    if (!cachedPages.has(source.id)) await keep(page, urls);
+    port.postMessage((await Promise.all(urls.map(cached))).every(Boolean));
+  } catch {
+    port?.postMessage(false);
+  }
+}
+
+async function keep(page, urls) {
   const cache = await caches.open(CACHE);
   // The browser has just loaded these, so its own copies serve. `addAll` stores all or none.
   await cache.addAll(urls.map((url) => new Request(url, { cache: "force-cache" })));

@@ -3,42 +3,76 @@
 const { js, wasm } = document.querySelector("script[data-wasm]").dataset;
 const file = (part) => document.querySelector(`meta[name="${part}"]`).dataset.file;
 
-// Once the model has opened, everything that it took is kept for use offline.
-addEventListener("riskglass-ready", async () => {
-  const loaded = performance
-    .getEntriesByType("resource")
-    .filter(({ responseStatus }) => !(responseStatus >= 400))
-    .map(({ name }) => name);
-  const declared = [...document.querySelectorAll("link[href]")].map(({ href }) => href);
-  const page = new URL(location.pathname, location).href;
+// These files keep their names between deployments, so the host is asked whether a cached one is current.
+async function download(name) {
+  const response = await fetch(name, { cache: "no-cache" });
+  if (!response.ok) throw new Error(`the server answered ${response.status} when asked for ${name}`);
+  return response.blob();
+}
+
+// Several sites can share an origin, so the key has this one's folder.
+const KEEPS_ALL = `riskglass.keeps-all ${new URL(".", location).pathname}`;
+let keepsAll = false;
+try {
+  keepsAll = localStorage.getItem(KEEPS_ALL) !== null;
+} catch {
+  // Some frames allow no storage.
+}
+
+// The list of what has been loaded is the list of what to keep, so none of it may be dropped.
+performance.setResourceTimingBufferSize(10_000);
+addEventListener("riskglass-ready", keepOffline);
+addEventListener("riskglass-keep-all", async () => {
+  keepsAll = true;
+  if (await keepOffline()) localStorage.setItem(KEEPS_ALL, "true");
+});
+
+let hasAllModels = false;
+async function downloadAllModels() {
+  const listings = JSON.parse(await (await download(file("catalogue"))).text());
+  await Promise.all(listings.map(({ id }) => download(`${id}.rgm`)));
+  hasAllModels = true;
+}
+
+// Once a model has opened, everything that has been loaded is kept for use offline.
+async function keepOffline() {
+  let isKept = false;
   try {
+    if (keepsAll && !hasAllModels && document.querySelector("meta[name=catalogue]")) await downloadAllModels();
+    const loaded = performance
+      .getEntriesByType("resource")
+      .filter(({ responseStatus }) => !(responseStatus >= 400 || responseStatus === 0))
+      .map(({ name }) => name);
+    const declared = [...document.querySelectorAll("link[href]")].map(({ href }) => href);
+    const page = new URL(location.pathname, location).href;
     await navigator.serviceWorker.register(file("offline"));
     const { active } = await navigator.serviceWorker.ready;
-    active.postMessage({ page, files: [...loaded, ...declared, new URL(file("offline"), page).href] });
+    const { port1, port2 } = new MessageChannel();
+    active.postMessage({ page, files: [...loaded, ...declared, new URL(file("offline"), page).href] }, [port2]);
+    isKept = await new Promise((resolve) => {
+      port1.addEventListener("message", ({ data }) => resolve(data));
+      port1.start();
+    });
   } catch {
     // Plain HTTP and some frames allow no service worker. The site still works online.
   }
-});
+  if (keepsAll) dispatchEvent(new CustomEvent("riskglass-kept-all", { detail: isKept }));
+  return isKept;
+}
 
-// Studio is fetched when it is first asked for. Its files keep their names between deployments,
-// so the host is asked whether the cached ones are current.
+// Studio is fetched when it is first asked for.
 let studio;
 addEventListener("riskglass-studio", () => (studio ??= startStudio()));
 
 async function startStudio() {
   const notice = Object.assign(document.createElement("p"), { className: "waiting", textContent: "Loading Studio…" });
-  const download = async (name) => {
-    const response = await fetch(name, { cache: "no-cache" });
-    if (!response.ok) throw new Error(`the server answered ${response.status} when asked for ${name}`);
-    return response.arrayBuffer();
-  };
   try {
     const script = file("studio");
     const downloads = Promise.all([script.replace(/\.js$/, "_bg.wasm"), script, "studio.css"].map(download));
     // The page may not be drawn yet.
     await new Promise((resolve) => setTimeout(resolve));
     document.getElementById("studio").append(notice);
-    const [module_or_path] = await downloads;
+    const module_or_path = await (await downloads)[0].arrayBuffer();
     const styles = Object.assign(document.createElement("link"), { rel: "stylesheet", href: "studio.css" });
     await new Promise((onload) => document.head.append(Object.assign(styles, { onload, onerror: onload })));
     await (await import(`./${script}`)).default({ module_or_path });

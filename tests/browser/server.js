@@ -15,14 +15,20 @@ const TYPES = {
   ".css": "text/css",
   ".html": "text/html",
   ".js": "text/javascript",
+  ".json": "application/json",
+  ".png": "image/png",
   ".svg": "image/svg+xml",
   ".wasm": "application/wasm",
 };
 
 // `files` maps a name to the bytes to serve in its place, or to null for none.
-// `requests` records all that reaches the server.
-export async function serve(folder = DIST) {
+// `requests` records all that reaches the server. With `only`, the site has that one model.
+export async function serve(folder = DIST, only = undefined) {
   const files = new Map();
+  if (only) {
+    const page = await readFile(join(folder, "index.html"), "utf8");
+    files.set("index.html", Buffer.from(page.replace(/<meta name="catalogue".*?>/, "").replace("icu.rgm", only)));
+  }
   const requests = [];
   const server = createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray()).toString();

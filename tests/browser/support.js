@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
-import { MODEL, ROOT, serve } from "./server.js";
+import { DIST, MODEL, ROOT, serve } from "./server.js";
 
 export { expect, MODEL, ROOT };
 export const PROGRAM = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug/riskglass");
@@ -50,8 +50,10 @@ export class Calculator {
 }
 
 export const test = base.extend({
-  site: async ({}, use) => {
-    const site = await serve();
+  // Most specs are about one calculator, and have a site with no other.
+  hasCatalogue: [false, { option: true }],
+  site: async ({ hasCatalogue }, use) => {
+    const site = await serve(DIST, hasCatalogue ? undefined : MODEL);
     await use(site);
     site.close();
   },

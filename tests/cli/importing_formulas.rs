@@ -100,3 +100,32 @@ fn a_faulty_formula_is_refused_at_its_line() {
     folder.write("f.txt", "log-odds = age + 2 * (sex = F)\ntypical age = 62 (20 to 90)");
     folder.refuse("import f.txt -o m.rgm", "“sex” has none");
 }
+
+#[test]
+fn a_recipe_gives_a_formula_its_threshold_and_context_and_unsound_ones_are_refused() {
+    let folder = Folder::with(&["assets/models/kfre.txt"]);
+    let import = "import kfre.txt --recipe r.toml -o m.rgm";
+    folder.write(
+        "r.toml",
+        "threshold.fixed = 0.4\ninputs.age.measures = { code = '30525-0', when = 'now' }",
+    );
+    folder.succeed(import);
+    folder.write(
+        "p.csv",
+        "age,sex,egfr,acr,region\n58,male,24,620,elsewhere\n58,male,12,620,elsewhere\n",
+    );
+    let records = folder.succeed("predict m.rgm p.csv").records();
+    assert_eq!([&records[0]["verdict"], &records[1]["verdict"]], ["below", "above"]);
+    for (recipe, problem) in [
+        ("inputs.age.measures = { code = '30525-0', when = '' }", "both what it measures and when"),
+        (
+            "about.bands = [{ from = 0, name = 'Low' }, { from = 20, name = 'High' }]",
+            "rise from 0 to below 1",
+        ),
+        ("about.bands = [{ from = 0.2, name = 'High' }]", "rise from 0 to below 1"),
+    ] {
+        folder.write("r.toml", recipe);
+        folder.refuse(import, problem);
+    }
+    folder.refuse("catalogue m.rgm m.rgm -o c.json", "are the same model");
+}

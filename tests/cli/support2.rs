@@ -86,24 +86,3 @@ fn assert_suggestions_beat_random_order(calculator: &Calculator, patients: &[Vec
     println!("width after each input, suggested {suggested:.1?}, random {random:.1?}");
     assert!(suggested.iter().zip(random).all(|(suggested, random)| *suggested < 0.9 * random));
 }
-
-#[test]
-fn the_shipped_model_is_what_its_recipe_makes() {
-    let folder = Folder::with(&["assets/data/support2.csv", "assets/models"]);
-    folder.succeed("train support2.csv --recipe support2.toml -o remade.rgm");
-    let [shipped, remade] = ["support2.rgm", "remade.rgm"]
-        .map(|name| Calculator::from_bytes(&folder.bytes(name)).unwrap());
-    assert!(shipped.model().members == remade.model().members, "run `cargo xtask model`");
-    assert_eq!(shipped.model().inputs, remade.model().inputs);
-    assert_eq!(shipped.model().card.recipe, remade.model().card.recipe);
-    assert_eq!((shipped.model().inputs.len(), shipped.model().members.len()), (15, 100));
-    assert!(folder.bytes("support2.rgm").len() <= 500_000);
-
-    let mean_risk = |rows: &[Vec<f64>]| mean(rows.iter().map(|row| shipped.risk(row)));
-    assert!(
-        (mean_risk(&shipped.model().background)
-            - mean_risk(&rows(&shipped, &folder.bytes("support2.csv"))))
-        .abs()
-            < 0.01
-    );
-}

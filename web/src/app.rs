@@ -1,54 +1,35 @@
 //! The frame around the pages, and what is shown until the model is open.
 
-use js_sys::Uint8Array;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use crate::calculator::{CalculatorPage, ReportPage, follow_shared_links};
+use crate::catalogue::Catalogue;
 use crate::engine::Engine;
 use crate::learn::LearnPage;
 use crate::model::ModelPage;
+use crate::opener::{Opener, Source};
 use crate::route::Route;
-use crate::session::{Session, Typed};
+use crate::session::{Memory, Session};
 use crate::settings::{Settings, settings};
 use crate::{host, ui, words};
 
 #[component]
 pub fn App() -> impl IntoView {
     Settings::provide();
-    let (failure, engine) = (RwSignal::new(None), RwSignal::new(None::<Engine>));
-    let (from_studio, openings) = (RwSignal::new(false), StoredValue::new(0));
-    let (last_file, typed) = (StoredValue::new_local(None), StoredValue::new(None));
-    let open = move |file: Option<Uint8Array>| {
-        *openings.write_value() += 1;
-        let this_opening = openings.get_value();
-        from_studio.set(file.is_some());
-        last_file.set_value(file.clone());
-        failure.set(None);
-        engine.write().take().into_iter().for_each(Engine::stop);
-        spawn_local(async move {
-            match (Engine::start(file, failure).await, openings.get_value() == this_opening) {
-                (Ok(started), true) => engine.set(Some(started)),
-                (Err(problem), true) => failure.set(Some(problem)),
-                (outdated, false) => outdated.into_iter().for_each(Engine::stop),
-            }
-        });
-    };
-    host::on_show_model(open);
-    // Studio keeps the model that was open before a reload.
-    if host::shown_model().is_some() {
-        host::load_studio()
-    } else {
-        open(None)
-    }
+    let opener @ Opener { source, engine, failure, .. } = Opener::start();
+    let (memory, catalogue) = (Memory::new(), ui::catalogue::exists().then(Catalogue::new));
 
     let fragment = ui::fragment();
     let route = Memo::new(move |_| Route::of(&fragment.read()));
     let in_studio = move || route.get() == Route::Studio;
     Effect::new(move |_| in_studio().then(host::load_studio));
+    let shows_a_model = move || route.get().shows_a_model();
+    let catalogue_page = ui::dynamic(move || {
+        catalogue.filter(|_| route.get() == Route::Catalogue).map(|it| untrack(|| it.page()))
+    });
     let content = move || match (failure.get(), engine.get()) {
-        (Some(problem), _) => failed(&problem, move || open(last_file.get_value())),
-        (None, Some(engine)) => view! { <Site engine typed route fragment /> }.into_any(),
+        (Some(problem), _) => failed(&problem, move || opener.try_again()),
+        (None, Some(engine)) => view! { <Site engine memory route fragment source /> }.into_any(),
         (None, None) => {
             view! { <p class="waiting" role="status">"Opening the model…"</p> }.into_any()
         }
@@ -60,24 +41,27 @@ pub fn App() -> impl IntoView {
     };
     let pages = [Route::Calculator, Route::Model, Route::Learn(0)]
         .into_iter()
+        .chain(catalogue.map(|_| Route::Catalogue))
         .chain(host::address("studio").map(|_| Route::Studio));
     let link = move |to: Route| {
-        view! { <a href=to.href() aria-current=move || (route.get().name() == to.name()).then_some("page")>{to.name()}</a> }
+        view! { <a href=move || to.href() aria-current=move || (route.get().name() == to.name()).then_some("page")>{to.name()}</a> }
     };
     let swapped = settings().swapped;
     view! {
         <header class="masthead">
             <span class="wordmark"><img src=host::icon() alt="" width="24" height="24" />"riskglass"</span>
             <nav aria-label="Pages">{pages.map(link).collect_view()}</nav>
+            {catalogue.map(|it| it.switcher(route))}
             <span class="privacy">"Runs on this device only"</span>
         </header>
         <main class:swapped=move || swapped.get() == Some(true)>
-            <div hidden=in_studio>{move || from_studio.get().then(own_model)}{content}</div>
+            <div hidden=move || !shows_a_model()>{move || (source.get() == Some(Source::Studio)).then(own_model)}{content}</div>
+            {catalogue_page}
             <div id="studio" hidden=move || !in_studio()></div>
         </main>
         <footer>
             <p><strong>{words::NOT_A_DEVICE}</strong>" "{words::PURPOSE}</p>
-            <p hidden=in_studio>{move || engine.get().map(|engine| engine.model.card.about.credit.as_str())}</p>
+            <p hidden=move || !shows_a_model()>{move || engine.get().map(|engine| engine.model.card.about.credit.as_str())}</p>
         </footer>
     }
 }
@@ -85,15 +69,20 @@ pub fn App() -> impl IntoView {
 #[component]
 fn Site(
     engine: Engine,
-    typed: StoredValue<Option<Typed>>,
+    memory: Memory,
+    source: RwSignal<Option<Source>>,
     route: Memo<Route>,
     fragment: ReadSignal<String>,
 ) -> impl IntoView {
-    provide_context(Session::new(engine).resumed(typed));
+    let id = match source.get_untracked() {
+        Some(Source::Site(id)) => Some(&*id.leak()),
+        _ => None,
+    };
+    provide_context(Session::new(engine, id, memory));
     follow_shared_links(fragment);
     host::announce_ready();
     Effect::new(move |previous: Option<()>| {
-        if route.get() == Route::Studio {
+        if !route.get().shows_a_model() {
             return;
         }
         document().set_title(&format!(
@@ -109,7 +98,7 @@ fn Site(
     move || match route.get() {
         Route::Calculator => view! { <CalculatorPage /> }.into_any(),
         Route::Report => view! { <ReportPage /> }.into_any(),
-        Route::Studio => ().into_any(),
+        Route::Catalogue | Route::Studio => ().into_any(),
         Route::Model => view! { <ModelPage /> }.into_any(),
         Route::Learn(lesson) => view! { <LearnPage lesson /> }.into_any(),
     }

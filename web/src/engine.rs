@@ -32,20 +32,16 @@ async fn send<T: DeserializeOwned>(
 }
 
 impl Engine {
-    /// With no `file`, opens the site's own model. Any later fault is written to `failure`.
+    /// Any later fault is written to `failure`.
     pub async fn start(
-        file: Option<Uint8Array>,
+        file: impl Future<Output = Result<Uint8Array, String>>,
         failure: RwSignal<Option<String>>,
     ) -> Result<Self, String> {
-        let [script, wasm, model] = ["worker-script", "worker-wasm", "model"]
-            .map(|part| host::address(part).unwrap_or_default());
-        let (program, file) =
-            (Program::load(&script, &wasm), file.ok_or_else(|| host::download(&model)));
+        let [script, wasm] =
+            ["worker-script", "worker-wasm"].map(|part| host::address(part).unwrap_or_default());
+        let program = Program::load(&script, &wasm);
+        let file = file.await?;
         let channel = program.await?.start().await.ok_or(STOPPED)?;
-        let file = match file {
-            Ok(file) => file,
-            Err(download) => download.await?,
-        };
         let model = Box::leak(Box::new(send::<Summary>(&channel, &file).await?));
         Ok(Self { model, channel: StoredValue::new_local(Rc::new(channel)), failure })
     }
@@ -53,6 +49,10 @@ impl Engine {
     /// Ends the worker, once it has answered what it was asked.
     pub fn stop(self) {
         self.channel.dispose();
+    }
+
+    pub fn is_stopped(self) -> bool {
+        self.channel.is_disposed()
     }
 
     pub async fn ask<Q: Question>(self, question: Q) -> Option<Q::Answer> {

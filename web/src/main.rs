@@ -2,9 +2,13 @@
 
 mod app;
 mod calculator;
+mod catalogue;
 mod engine;
 mod learn;
 mod model;
+mod opener;
+mod picker;
+mod record;
 mod route;
 mod session;
 mod threshold;

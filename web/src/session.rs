@@ -1,5 +1,7 @@
 //! What lasts from page to page. It lives in memory only, and is gone on reload.
 
+use std::collections::BTreeMap;
+
 use leptos::prelude::*;
 use riskglass_core::input::units::{Entry, Unit};
 use riskglass_stats::Curve;
@@ -7,30 +9,42 @@ use riskglass_worker::Summary;
 
 use crate::calculator::Patient;
 use crate::engine::Engine;
+use crate::record::{Carried, PatientRecord};
 
+/// Belongs to the open model.
 #[derive(Clone, Copy)]
 pub struct Session {
     pub engine: Engine,
     pub model: &'static Summary,
+    /// The model's id on this site. Studio's has none.
+    pub id: Option<&'static str>,
     /// The counts at each threshold, if the model was measured.
     pub curve: Option<&'static Curve>,
     pub patient: Patient,
     /// An earlier state of the form, to compare with.
     pub pinned: RwSignal<Option<Vec<Entry>>>,
     pub threshold: RwSignal<f64>,
-    /// The reader's own patient, while an example or a link has taken its place.
-    pub replaced: RwSignal<Option<Vec<Entry>>>,
     /// The reader's own units and threshold, while a link's are in use.
     pub before_link: RwSignal<Option<(Vec<Unit>, f64)>>,
     /// What the reader should know of the link that the patient came from.
     pub link_notes: RwSignal<Vec<String>>,
+    /// By input.
+    carried: RwSignal<Vec<Option<Carried>>>,
+    memory: Memory,
 }
 
-/// What the reader has entered, which outlasts an engine that stops.
+/// What the reader has entered, which outlasts a change of model or an engine that stops.
+#[derive(Clone, Copy)]
+pub struct Memory {
+    patient: StoredValue<PatientRecord>,
+    /// The reader's own patient, while an example or a link has taken its place.
+    replaced: RwSignal<Option<PatientRecord>>,
+    /// By the model's fingerprint.
+    choices: StoredValue<BTreeMap<&'static str, Choices>>,
+}
+
 #[derive(Clone)]
-pub struct Typed {
-    fingerprint: &'static str,
-    entries: Vec<Entry>,
+struct Choices {
     units: Vec<Unit>,
     pinned: Option<Vec<Entry>>,
     threshold: f64,
@@ -38,25 +52,77 @@ pub struct Typed {
     before_link: Option<(Vec<Unit>, f64)>,
 }
 
+impl Memory {
+    pub fn new() -> Self {
+        Self {
+            patient: StoredValue::default(),
+            replaced: RwSignal::new(None),
+            choices: StoredValue::default(),
+        }
+    }
+}
+
 impl Session {
-    pub fn new(engine: Engine) -> Self {
+    /// Takes up what is in `memory`, and keeps that up to date.
+    pub fn new(engine: Engine, id: Option<&'static str>, memory: Memory) -> Self {
         let model = engine.model;
         let curve = model
             .card
             .performance
             .as_ref()
             .map(|performance| Curve::stored(&performance.operating_points));
-        Self {
+        let session @ Self { patient, pinned, threshold, before_link, .. } = Self {
             engine,
             model,
+            id,
             curve: curve.map(|curve| &*Box::leak(Box::new(curve))),
             patient: Patient::new(model),
             pinned: RwSignal::new(None),
             threshold: RwSignal::new(model.threshold),
-            replaced: RwSignal::new(None),
             before_link: RwSignal::new(None),
             link_notes: RwSignal::default(),
-        }
+            carried: RwSignal::default(),
+            memory,
+        };
+        session.recall_choices();
+        session.show(memory.patient.get_value());
+        patient.show_enough();
+        Effect::new(move || memory.patient.write_value().enter(model, &patient.entries.read()));
+        Effect::new(move || {
+            let choices = Choices {
+                units: patient.units.get(),
+                pinned: pinned.get(),
+                threshold: threshold.get(),
+                horizon: patient.horizon.get(),
+                before_link: before_link.get(),
+            };
+            memory.choices.write_value().insert(&model.fingerprint, choices);
+        });
+        session
+    }
+
+    fn recall_choices(self) {
+        let recalled = self.memory.choices.read_value().get(&*self.model.fingerprint).cloned();
+        let Some(choices) = recalled else { return };
+        self.patient.units.set(choices.units);
+        self.patient.horizon.set(choices.horizon);
+        self.pinned.set(choices.pinned);
+        self.threshold.set(choices.threshold);
+        self.before_link.set(choices.before_link);
+    }
+
+    /// Makes this the patient of every calculator.
+    fn show(self, mut record: PatientRecord) {
+        let (entries, carried) = record.open(self.model);
+        self.memory.patient.set_value(record);
+        self.carried.set(carried);
+        self.patient.load(entries);
+    }
+
+    /// The title of the calculator that an input's value came from, until it is edited here.
+    pub fn carried_from(self, input: usize) -> Option<&'static str> {
+        let Carried { from, entry } = self.carried.read().get(input)?.clone()?;
+        (!entry.text.is_empty() && entry == self.patient.entries.read()[input]).then_some(from)
     }
 
     /// Completes "the risk …", at the horizon that the reader has chosen.
@@ -73,52 +139,37 @@ impl Session {
     }
 
     /// Puts another patient in the form, and keeps the reader's own to go back to.
-    pub fn replace_patient(self, entries: Vec<Entry>) {
-        let own = self.patient.entries.get();
-        let is_example =
-            self.model.card.examples.iter().any(|example| self.patient.entries_of(example) == own);
-        if !is_example && own.iter().any(|entry| !entry.text.is_empty()) {
-            self.replaced.set(Some(own));
+    pub fn replace_patient(self, entries: &[Entry]) {
+        let own = self.memory.patient.get_value();
+        if own.is_worth_keeping() {
+            self.memory.replaced.set(Some(own));
         }
-        self.patient.load(entries);
+        self.show(PatientRecord::of(self.model, entries));
     }
 
-    /// Leaves nothing of this patient, or of their link, for the next.
+    pub fn can_undo(self) -> bool {
+        self.memory.replaced.read().is_some()
+    }
+
+    /// Goes back to the patient who was replaced.
+    pub fn undo(self) {
+        if let Some(own) = self.memory.replaced.try_update(Option::take).flatten() {
+            self.show(own);
+        }
+    }
+
+    /// Leaves nothing of this patient, or of their link, in any calculator.
     pub fn clear(self) {
-        self.patient.clear();
-        self.patient.horizon.set(None);
-        self.pinned.set(None);
-        self.replaced.set(None);
+        for choices in self.memory.choices.write_value().values_mut() {
+            (choices.pinned, choices.horizon) = (None, None);
+            if let Some(own) = choices.before_link.take() {
+                (choices.units, choices.threshold) = own;
+            }
+        }
+        self.recall_choices();
+        self.show(PatientRecord::default());
+        self.memory.replaced.set(None);
         self.link_notes.set(Vec::new());
-        if let Some((units, threshold)) = self.before_link.try_update(Option::take).flatten() {
-            self.patient.units.set(units);
-            self.threshold.set(threshold);
-        }
-    }
-
-    /// Takes what was `typed` for the same model, and keeps that up to date.
-    pub fn resumed(self, typed: StoredValue<Option<Typed>>) -> Self {
-        let Self { model, patient, pinned, threshold, before_link, .. } = self;
-        if let Some(earlier) = typed.get_value().filter(|it| it.fingerprint == model.fingerprint) {
-            patient.load(earlier.entries);
-            patient.units.set(earlier.units);
-            pinned.set(earlier.pinned);
-            threshold.set(earlier.threshold);
-            patient.horizon.set(earlier.horizon);
-            before_link.set(earlier.before_link);
-        }
-        Effect::new(move || {
-            typed.set_value(Some(Typed {
-                fingerprint: &model.fingerprint,
-                entries: patient.entries.get(),
-                units: patient.units.get(),
-                pinned: pinned.get(),
-                threshold: threshold.get(),
-                horizon: patient.horizon.get(),
-                before_link: before_link.get(),
-            }));
-        });
-        self
     }
 }
 

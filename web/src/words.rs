@@ -1,7 +1,6 @@
 //! Phrases and figures that several pages use.
 
 use riskglass_core::model::BLANKS_ONLY;
-use riskglass_core::model::card::RecordedValidation;
 pub use riskglass_core::model::card::{NOT_A_DEVICE, PURPOSE};
 pub use riskglass_core::text::{capitalised, sentence};
 use riskglass_core::text::{grouped, percent_range};
@@ -33,13 +32,12 @@ pub fn setting(model: &Summary) -> String {
     } else {
         format!("tested on {}", sources.join("; "))
     };
-    let parts = [about.population.as_str(), &about.moment, &cohort, &update, &tested];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+    dotted(&[&about.population, &about.moment, &cohort, &update, &tested])
 }
 
-/// Each other cohort that the model was tested on, and how it did there.
-pub fn validations(model: &Summary) -> Vec<String> {
-    model.card.validations.iter().map(RecordedValidation::describe).collect()
+/// Those that say something, in one line.
+pub fn dotted(parts: &[&str]) -> String {
+    parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
 /// Where a member's log-odds stands in the making of the risk.
@@ -72,6 +70,11 @@ pub fn range(range: Range, threshold: f64) -> String {
         [low, high] if low == high => format!("{low}%"),
         [low, high] => format!("{low}–{high}%"),
     }
+}
+
+/// The date and the time on this device, as `2027-01-31 09:30:00`.
+pub fn now() -> String {
+    js_sys::Date::new_0().to_locale_string("sv", &wasm_bindgen::JsValue::UNDEFINED).into()
 }
 
 /// A change of risk in percentage points, with its sign.

@@ -25,22 +25,31 @@ impl Page {
         addresses
     }
 
-    fn meta_tag(&self, name: &str) -> Option<&str> {
+    fn find_meta(&self, name: &str) -> Option<&str> {
         self.tags("meta").into_iter().find(|tag| attribute(tag, "name") == Some(name))
     }
 
     /// The file that plays this part.
     pub fn meta(&self, name: &str) -> Option<&str> {
-        attribute(self.meta_tag(name)?, "data-file")
+        attribute(self.find_meta(name)?, "data-file")
     }
 
     pub fn without_meta(&self, name: &str) -> Self {
-        Self(self.meta_tag(name).map_or(self.0.clone(), |tag| self.0.replace(tag, "")))
+        self.with_meta_replaced(name, "").unwrap_or_else(|| Self(self.0.clone()))
+    }
+
+    pub fn with_meta_replaced(&self, name: &str, tags: &str) -> Option<Self> {
+        Some(Self(self.0.replace(self.find_meta(name)?, tags)))
     }
 
     pub fn with_address(&self, old: &str, new: &str) -> Self {
         Self(self.0.replace(&format!("=\"{old}\""), &format!("=\"{new}\"")))
     }
+}
+
+/// A tag that names the file which plays a part.
+pub(crate) fn meta_tag(part: &str, file: &str) -> String {
+    format!(r#"<meta name="{part}" data-file="{file}" />"#)
 }
 
 pub(crate) fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {

@@ -2,9 +2,10 @@
 //! every other file becomes a `data:` address. Its policy allows no network request at all.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use riskglass_core::model::Listing;
 use sha2::{Digest, Sha256};
 
-use crate::page::{Page, attribute, file_name};
+use crate::page::{Page, attribute, file_name, meta_tag};
 use crate::{Export, ExportError, PAGE, file, media_type};
 
 /// Follows wasm-bindgen's module, in the place of `start.js`.
@@ -17,8 +18,12 @@ __wbg_init({ module_or_path: document.querySelector("script[data-wasm]").dataset
 
 impl Export {
     pub fn single_file(&self) -> Result<String, ExportError> {
-        let page = Page::new(file(&self.files, PAGE)?).without_meta("offline");
         let lacks = |what: &str| ExportError::Incomplete(what.into());
+        // One file needs no service worker, and cannot fetch the other models.
+        let tag = |id: &String| meta_tag(&format!("model-{id}"), &Listing::file_name(id));
+        let other_models: String = self.ids[1..].iter().map(tag).collect();
+        let page = Page::new(file(&self.files, PAGE)?).with_meta_replaced("offline", &other_models);
+        let page = page.ok_or_else(|| lacks("service worker"))?;
         let text = |tag: &str, name: &str| {
             let address = attribute(tag, name).ok_or_else(|| lacks(name))?;
             file(&self.files, file_name(address)).map(String::from_utf8_lossy)

@@ -27,7 +27,7 @@ pub mod validation_size;
 pub use confusion::Confusion;
 pub use curve::{Curve, THRESHOLD_STEPS, ThresholdRule};
 pub use interval::{normal, proportion};
-pub use measures::{group, measures, performance};
+pub use measures::{group, measures, move_threshold, performance};
 pub use observed::Observed;
 pub use ranking::auc;
 

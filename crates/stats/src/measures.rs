@@ -1,5 +1,6 @@
 //! The headline measures, each with its interval.
 
+use riskglass_core::Model;
 use riskglass_core::math::logit;
 use riskglass_core::model::card::{CalibrationBin, Estimate, Group, Measures, Performance};
 
@@ -86,6 +87,16 @@ pub fn performance(
         partial: Vec::new(),
         members: None,
         centres: None,
+    }
+}
+
+/// Gives a model another threshold, with the figures that its stored counts give there.
+pub fn move_threshold(model: &mut Model, threshold: f64) {
+    model.threshold = threshold;
+    if let Some(Performance { measures, operating_points, .. }) = &mut model.card.performance {
+        let counts = Curve::stored(operating_points).at(threshold);
+        measures.sensitivity = proportion(counts.true_positives, counts.events());
+        measures.specificity = proportion(counts.true_negatives, counts.non_events());
     }
 }
 

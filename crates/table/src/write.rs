@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use riskglass_core::text::Readings;
-use rust_xlsxwriter::{ExcelDateTime, Format, Shape, Workbook, XlsxError};
+use rust_xlsxwriter::{ExcelDateTime, Format, FormatAlign, Shape, Workbook, XlsxError};
 use serde::{Deserialize, Serialize};
 
 use crate::numbers::{NumberReader, is_limit};
@@ -18,6 +18,8 @@ const MAX_DIGITS: usize = 15;
 pub enum Cell {
     Text(String),
     Number(f64),
+    /// A number that is shown with this many decimal places.
+    Figure(f64, usize),
     Truth(bool),
     /// As `2024-03-14` or `2024-03-14 08:30:00`.
     Date(String),
@@ -40,6 +42,7 @@ impl Cell {
             Self::Text(text) | Self::Date(text) => text.into(),
             Self::Truth(truth) => truth.to_string().into(),
             Self::Number(number) => number.to_string().into(),
+            Self::Figure(number, places) => format!("{number:.places$}").into(),
         }
     }
 }
@@ -144,7 +147,12 @@ impl<'a> Sheet<'a> {
     pub fn of_text(name: &'a str, header: &'a [String], rows: &'a [Vec<String>]) -> Self {
         let cell = |text: &String| {
             let number = Readings::of(text).and_then(|both| both.point).filter(|_| !is_code(text));
-            number.map_or_else(|| Cell::Text(text.clone()), Cell::Number)
+            let decimals = text.split_once('.').map(|(_, decimals)| decimals);
+            match (number, decimals.filter(|it| it.bytes().all(|byte| byte.is_ascii_digit()))) {
+                (Some(number), Some(decimals)) => Cell::Figure(number, decimals.len()),
+                (Some(number), None) => Cell::Number(number),
+                (None, _) => Cell::Text(text.clone()),
+            }
         };
         Self {
             name,
@@ -161,7 +169,18 @@ pub fn workbook<'a>(sheets: impl IntoIterator<Item = Sheet<'a>>) -> Result<Vec<u
         let mut workbook = Workbook::new();
         for Sheet { name, header, rows, note } in sheets {
             let sheet = workbook.add_worksheet().set_name(name)?.set_freeze_panes(1, 0)?;
-            sheet.write_row_with_format(0, 0, header, &Format::new().set_bold())?;
+            // A table with a note is for reading, so it is laid out as on a page.
+            let is_for_reading = !note.is_empty();
+            let aligned = if is_for_reading {
+                Format::new().set_align(FormatAlign::Right)
+            } else {
+                Format::new()
+            };
+            for (column, name) in (0..).zip(header) {
+                let format = if column == 0 { Format::new() } else { aligned.clone() };
+                sheet.set_column_format(column, &format)?;
+                sheet.write_string_with_format(0, column, name, &format.set_bold())?;
+            }
             let mut last_line = 0;
             for (line, cells) in (1..).zip(rows) {
                 last_line = line;
@@ -169,6 +188,11 @@ pub fn workbook<'a>(sheets: impl IntoIterator<Item = Sheet<'a>>) -> Result<Vec<u
                     match cell {
                         Cell::Text(text) => sheet.write_string(line, column, text)?,
                         Cell::Number(number) => sheet.write_number(line, column, number)?,
+                        Cell::Figure(number, places) => {
+                            let format =
+                                aligned.clone().set_num_format(format!("{:.places$}", 0.0));
+                            sheet.write_number_with_format(line, column, number, &format)?
+                        }
                         Cell::Truth(truth) => sheet.write_boolean(line, column, truth)?,
                         Cell::Date(text) => match iso_date(&text) {
                             Some((date, format)) => sheet.write_datetime_with_format(
@@ -183,8 +207,8 @@ pub fn workbook<'a>(sheets: impl IntoIterator<Item = Sheet<'a>>) -> Result<Vec<u
                 }
             }
             sheet.autofit();
-            if !note.is_empty() {
-                sheet.insert_shape(
+            if is_for_reading {
+                sheet.set_print_fit_to_pages(1, 0).insert_shape(
                     last_line + 2,
                     0,
                     &Shape::textbox().set_text(note).set_width(640).set_height(90),

@@ -22,7 +22,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   npm                run only the npm package's tests
   lint               check formatting, and run clippy, oxlint, ruff and mypy
   fuzz SECONDS [R..] fuzz each reader, or those named, for so long
-  model              train the shipped model again
+  model              make the shipped models again
   bench [--only JOB] time riskglass beside its Python peers";
 
 fn main() -> Result<()> {
@@ -31,7 +31,7 @@ fn main() -> Result<()> {
     let mut shell = Shell::new();
     match args[..] {
         ["serve"] => serve::run(&mut shell, "8080"),
-["serve", "--port", port] => serve::run(&mut shell, port),
+        ["serve", "--port", port] => serve::run(&mut shell, port),
         ["dist"] => dist(&mut shell),
         ["pack"] => npm::pack(&mut shell),
         ["release"] => dist(&mut shell).and_then(|()| release::build(&mut shell)),
@@ -45,11 +45,7 @@ fn main() -> Result<()> {
         }
         ["browser", ref rest @ ..] => browser(&mut shell, rest),
         ["lint"] => lint(&mut shell),
-        ["model"] => shell.run(
-            "cargo run --release --package riskglass --no-default-features -- train assets/data/support2.csv \
-             --recipe assets/models/support2.toml -o assets/models/support2.rgm",
-            &[],
-        ),
+        ["model"] => models(&shell),
         ["bench", ref rest @ ..] => {
             tools::for_browser_tests(&shell)?;
             tools::python(&mut shell, "tests/requirements-peers.txt")?;
@@ -65,6 +61,19 @@ fn main() -> Result<()> {
 fn dist(shell: &mut Shell) -> Result<()> {
     tools::for_site(shell)?;
     shell.run("trunk build", &[])
+}
+
+fn models(shell: &Shell) -> Result<()> {
+    let script = std::fs::read_to_string(shell.root.join("assets/models/commands.txt"))?;
+    for command in script.lines().filter_map(|line| line.strip_prefix("riskglass ")) {
+        // Every second part is quoted, and so is one argument.
+        let mut args = Vec::new();
+        for (index, part) in command.split('"').enumerate() {
+            if index % 2 == 0 { args.extend(part.split_whitespace()) } else { args.push(part) }
+        }
+        shell.run("cargo run --package riskglass --locked --", &args)?;
+    }
+    Ok(())
 }
 
 fn browser(shell: &mut Shell, args: &[&str]) -> Result<()> {

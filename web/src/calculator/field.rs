@@ -1,13 +1,15 @@
 //! One input's label, control and message.
 
 use leptos::prelude::*;
+use riskglass_core::Input;
 use riskglass_core::input::units::Unit;
 use riskglass_core::input::{Category, Level, Number, Refusal};
 use riskglass_core::text::sentence;
 
 use super::patient::Patient;
+use crate::session::Session;
 use crate::ui::controls::button;
-use crate::ui::{dynamic, focus, group};
+use crate::ui::{dynamic, focus, group, paragraph, while_true};
 
 /// A closed menu cuts a longer label short, so that is repeated under it.
 const MAX_MENU_LETTERS: usize = 24;
@@ -20,7 +22,23 @@ pub fn focus_field(input: usize) {
     focus(field_id(input));
 }
 
-pub fn field(patient: Patient, input: usize) -> AnyView {
+/// A button, and the text that it unfolds: what the input is, and what else it is called.
+fn definition(about: &'static Input) -> (Option<AnyView>, AnyView) {
+    let is_open = RwSignal::new(false);
+    let names = about.other_names.join(", ");
+    let names = if names.is_empty() { names } else { format!(" Also called: {names}.") };
+    let toggle = (!about.definition.is_empty()).then(|| {
+        view! {
+            <button class="about" aria-label=format!("About {}", about.label) aria-expanded=move || is_open.get().to_string() on:click=move |_| is_open.update(|is| *is = !*is)></button>
+        }
+        .into_any()
+    });
+    let text = move || paragraph("definition", format!("{}{names}", about.definition));
+    (toggle, while_true(move || is_open.get(), text))
+}
+
+pub fn field(session: Session, input: usize) -> AnyView {
+    let patient = session.patient;
     let (about, id) = (&patient.inputs[input], field_id(input));
     let refusal = Memo::new(move |_| patient.value(input).err());
     let message = Memo::new(move |_| match refusal.get() {
@@ -52,6 +70,7 @@ pub fn field(patient: Patient, input: usize) -> AnyView {
         focus("patient".into());
     };
     let is_refused = Signal::derive(move || refusal.read().is_some());
+    let (toggle, definition) = definition(about);
     let levels = about.levels();
     let is_menu = levels.is_some();
     let control = match (levels, about.as_number()) {
@@ -62,10 +81,12 @@ pub fn field(patient: Patient, input: usize) -> AnyView {
     };
     view! {
         <div class="field" class:category=is_menu class:refused=is_refused>
-            <label for=id.clone()>{about.label.as_str()}</label>
+            <div class="name"><label for=id.clone()>{about.label.as_str()}</label>{toggle}</div>
             {control}
             <button class="remove" aria-label=format!("Remove {}", about.label) on:click=remove></button>
             <p id=format!("{id}-help") class="help">{(!about.help.is_empty()).then_some(about.help.as_str())}</p>
+            {definition}
+            <p id=format!("{id}-carried") class="carried">{move || session.carried_from(input).map(|title| format!("Carried over from “{title}”"))}</p>
             <p id=format!("{id}-message") class="message" aria-live="polite">{message}</p>
             {dynamic(answers)}
         </div>
@@ -105,7 +126,7 @@ fn number_box(
                 inputmode={if number.possible.unwrap_or(number.seen).low < 0.0 { "text" } else { "decimal" }}
                 autocomplete="off"
                 spellcheck="false"
-                aria-describedby=format!("{id}-unit {id}-help {id}-message")
+                aria-describedby=format!("{id}-unit {id}-help {id}-carried {id}-message")
                 aria-invalid=move || is_refused.get().to_string()
                 prop:value=move || patient.text(input)
                 on:input=move |event| patient.set_text(input, event_target_value(&event))
@@ -141,7 +162,7 @@ fn level_menu(
         <select
             id=id.clone()
             autocomplete="off"
-            aria-describedby=format!("{id}-help {id}-message")
+            aria-describedby=format!("{id}-help {id}-carried {id}-message")
             aria-invalid=move || is_refused.get().to_string()
             prop:value=chosen
             on:change=move |event| patient.set_text(input, event_target_value(&event))

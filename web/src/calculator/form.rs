@@ -4,9 +4,9 @@ use leptos::prelude::*;
 use riskglass_core::calculator::what_if::Suggestion;
 use riskglass_worker::MostUsefulNext;
 
+use super::adding::input_picker;
 use super::compare::pin_button;
 use super::field::{field, focus_field};
-use super::picker::Picker;
 use crate::session::{Session, session};
 use crate::settings::settings;
 use crate::ui::controls::{button, segments};
@@ -16,12 +16,10 @@ use crate::ui::{disclosure, dynamic, focus, group, while_true};
 const TOP_SUGGESTIONS: usize = 3;
 
 pub fn patient_form() -> AnyView {
-    let session @ Session { patient, replaced, .. } = session();
+    let session @ Session { patient, .. } = session();
     let undo = move || {
         button("link undo", "Undo: go back to your own patient", move || {
-            if let Some(entries) = replaced.try_update(Option::take).flatten() {
-                patient.load(entries);
-            }
+            session.undo();
             focus("patient".into());
         })
     };
@@ -45,7 +43,7 @@ pub fn patient_form() -> AnyView {
         group(
             "",
             vec![
-                view! { <Picker patient on_pick=add /> }.into_any(),
+                input_picker(patient, add),
                 button("link", format!("Show all {total} inputs"), show_all),
             ],
         )
@@ -58,9 +56,9 @@ pub fn patient_form() -> AnyView {
                 {unit_system()}
             </div>
             <div class="toolbar">{examples()}{button("", "Clear", move || session.clear())}</div>
-            {while_true(move || replaced.read().is_some(), undo)}
+            {while_true(move || session.can_undo(), undo)}
             <div class="fields">
-                <For each=move || patient.shown.get() key=|&input| input children=move |input| field(patient, input) />
+                <For each=move || patient.shown.get() key=|&input| input children=move |input| field(session, input) />
             </div>
             {while_true(move || patient.shown.read().len() < total, more)}
             {suggestions(add)}
@@ -92,14 +90,14 @@ fn examples() -> Option<AnyView> {
         if let Some(example) =
             event_target_value(&event).parse().ok().and_then(|index: usize| examples.get(index))
         {
-            session.replace_patient(patient.entries_of(example));
+            session.replace_patient(&example.entries(patient.inputs));
         }
     };
     // Once edited, the patient is no longer the example, and the menu must not say so.
     let current = move || {
         let position = examples
             .iter()
-            .position(|example| patient.entries_of(example) == *patient.entries.read());
+            .position(|example| example.entries(patient.inputs) == *patient.entries.read());
         position.map(|index| index.to_string()).unwrap_or_default()
     };
     let options = examples

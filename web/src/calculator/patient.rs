@@ -4,7 +4,6 @@ use leptos::prelude::*;
 use riskglass_core::Input;
 use riskglass_core::input::units::{Entry, Unit};
 use riskglass_core::input::{Refusal, check_maxima};
-use riskglass_core::model::card::Example;
 use riskglass_core::predictor::formula::{Formula, check_defined};
 use riskglass_core::text::significant;
 use riskglass_worker::{Row, Summary};
@@ -13,6 +12,8 @@ use crate::settings::settings;
 
 /// The form opens with the most important inputs, so that there is somewhere to start.
 const FIELDS_AT_START: usize = 5;
+/// A form of no more inputs than this shows them all.
+const SHORT_FORM: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Patient {
@@ -63,7 +64,9 @@ impl Patient {
     pub fn load(self, entries: Vec<Entry>) {
         let entered: Vec<usize> =
             (0..entries.len()).filter(|&input| !entries[input].text.is_empty()).collect();
-        self.shown.set(if entered.is_empty() {
+        self.shown.set(if entries.len() <= SHORT_FORM {
+            (0..entries.len()).collect()
+        } else if entered.is_empty() {
             (0..entries.len().min(FIELDS_AT_START)).collect()
         } else {
             entered
@@ -72,17 +75,17 @@ impl Patient {
         self.entries.set(entries);
     }
 
-    pub fn entries_of(self, example: &Example) -> Vec<Entry> {
-        let entry = |input: &Input| Entry {
-            text: example.values.get(&input.name).cloned().unwrap_or_default(),
-            unit: Unit::Own,
-            confirmed: true,
-        };
-        self.inputs.iter().map(entry).collect()
-    }
-
     pub fn show(self, input: usize) {
         self.shown.update(|shown| shown.extend((!shown.contains(&input)).then_some(input)));
+    }
+
+    /// Adds the most important inputs to a form that holds only a few.
+    pub fn show_enough(self) {
+        for input in 0..self.inputs.len() {
+            if self.shown.read_untracked().len() < FIELDS_AT_START {
+                self.show(input);
+            }
+        }
     }
 
     pub fn remove(self, input: usize) {
@@ -203,6 +206,11 @@ impl Patient {
 
     pub fn blank_labels(self) -> Vec<&'static str> {
         self.labels_where(|value| value.as_ref().is_ok_and(|value| value.is_nan()))
+    }
+
+    /// Whether nothing at all has been typed.
+    pub fn is_empty(self) -> bool {
+        self.entries.read().iter().all(|entry| entry.text.trim().is_empty())
     }
 
     pub fn has_values(self) -> bool {

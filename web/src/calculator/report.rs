@@ -4,9 +4,8 @@ use leptos::prelude::*;
 use riskglass_charts::Drawing;
 use riskglass_core::text::percent;
 use riskglass_core::{Assessment, Scale};
-use wasm_bindgen::JsValue;
 
-use super::{Outcome, plain, reasons, risk, watch_patient};
+use super::{Outcome, Patient, bands, plain, points, reasons, risk, watch_patient};
 use crate::route::Route;
 use crate::session::{Session, session};
 use crate::settings::{Settings, settings};
@@ -38,7 +37,21 @@ pub fn ReportPage() -> impl IntoView {
     (page_title("Patient report", "One page, made on this device".into(), actions), body)
 }
 
-fn range_in_words(assessment: Assessment, blanks: usize, threshold: f64) -> Option<String> {
+/// The label and the value of each input that has one.
+pub(super) fn entered(patient: Patient) -> Vec<(&'static str, String)> {
+    let entered = |input: usize| {
+        let value = patient.value(input).ok().filter(|value| !value.is_nan())?;
+        let caution = patient.caution(input).map_or("", |_| " (outside the training range)");
+        Some((patient.inputs[input].label.as_str(), patient.show_value(input, value) + caution))
+    };
+    (0..patient.inputs.len()).filter_map(entered).collect()
+}
+
+pub(super) fn range_in_words(
+    assessment: Assessment,
+    blanks: usize,
+    threshold: f64,
+) -> Option<String> {
     match (assessment.cohort_range, blanks) {
         (None, 0) => None,
         (None, _) => Some("This is the 90% range that the blanks leave open.".into()),
@@ -63,17 +76,20 @@ fn sheet(session: Session, settings: Settings, result: Outcome) -> Option<AnyVie
         &with_frame(WATERFALL_WIDTH, &|frame| waterfall.scene(frame))?,
         settings.light_palette(),
     );
-    let entered = |input: usize| {
-        let value = patient.value(input).ok().filter(|value| !value.is_nan())?;
-        let caution = patient.caution(input).map_or("", |_| " (outside the training range)");
-        Some((model.inputs[input].label.as_str(), patient.show_value(input, value) + caution))
-    };
     let range = range_in_words(assessment, blanks, threshold.get());
     let needle = risk::needle(session, result).map(|needle| format!("It is {needle}"));
-    let meaning = [range, needle, plain::both_framings(session, result)].into_iter().flatten();
+    let meaning = [
+        range,
+        needle,
+        points::total(session).map(|total| format!("The score is {total}.")),
+        bands::in_words(session, result),
+        plain::both_framings(session, result),
+    ]
+    .into_iter()
+    .flatten();
     let meaning: Vec<String> =
         meaning.chain(words::cautions(model)).chain(session.link_notes.get()).collect();
-    let made = String::from(js_sys::Date::new_0().to_locale_string("sv", &JsValue::UNDEFINED));
+    let made = words::now();
     let sheet = view! {
         <article class="sheet" aria-labelledby="sheet">
             <h2 id="sheet">{session.heading()}</h2>
@@ -84,7 +100,7 @@ fn sheet(session: Session, settings: Settings, result: Outcome) -> Option<AnyVie
             </div>
             {paragraph("", meaning.join(" "))}
             <h3>"Inputs"</h3>
-            {facts((0..model.inputs.len()).filter_map(entered).collect())}
+            {facts(entered(patient))}
             {(blanks > 0).then(|| paragraph("blanks", format!("Not entered: {}.", patient.blank_labels().join(", "))))}
             <h3>"Why"</h3>
             <div class="scroller" tabindex="0" role="group" aria-label="Waterfall, scrollable">

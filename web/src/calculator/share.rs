@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use riskglass_core::input::units::{Entry, Unit};
+use riskglass_core::model::Listing;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::UrlSearchParams;
@@ -20,7 +21,7 @@ const UNIT: &str = "unit.";
 const CONFIRMED: &str = "sure.";
 const MAX_LENGTH: usize = 100_000;
 
-fn link(Session { model, patient, threshold, .. }: Session) -> Option<String> {
+fn link(Session { model, id, patient, threshold, .. }: Session) -> Option<String> {
     let query = UrlSearchParams::new().ok()?;
     query.append("shared", "1");
     for (input, entry) in model
@@ -52,9 +53,19 @@ fn link(Session { model, patient, threshold, .. }: Session) -> Option<String> {
     Some(format!(
         "{}{}?{}",
         address.split('#').next()?,
-        Route::Calculator.href(),
+        Route::Calculator.href_for(id),
         String::from(query.to_string())
     ))
+}
+
+/// The id of the model that made a link or, failing that, of the first that has most of its inputs.
+pub fn model_for_link(query: &str, listings: &[Listing]) -> Option<String> {
+    let query = UrlSearchParams::new_with_str(query).ok()?;
+    let fit = |listing: &Listing| {
+        let known = listing.inputs.iter().filter(|name| query.has(&format!("{VALUE}{name}")));
+        (query.get("model").as_ref() == Some(&listing.fingerprint), known.count())
+    };
+    Some(listings.iter().rev().max_by_key(|listing| fit(listing))?.id.clone())
 }
 
 /// Puts a link's patient in the form. Returns what the reader should know about it.
@@ -64,7 +75,7 @@ fn open(session: Session, query: &str) -> Vec<String> {
     let Some(query) =
         (query.len() <= MAX_LENGTH).then(|| UrlSearchParams::new_with_str(query).ok()).flatten()
     else {
-        session.replace_patient(vec![Entry::default(); model.inputs.len()]);
+        session.replace_patient(&vec![Entry::default(); model.inputs.len()]);
         return vec!["This link is too long to be a patient, and was not opened.".into()];
     };
     let mut notes = Vec::new();
@@ -109,7 +120,7 @@ fn open(session: Session, query: &str) -> Vec<String> {
             )),
         }
     }
-    session.replace_patient(entries);
+    session.replace_patient(&entries);
     let horizon =
         query.get("at").map(|text| text.parse().ok().filter(|time| model.horizons.contains(time)));
     if horizon == Some(None) {
@@ -130,7 +141,9 @@ pub fn follow_shared_links(fragment: ReadSignal<String>) {
     let opened = StoredValue::new(None);
     Effect::new(move || {
         fragment.track();
-        let Some(query) = query_in_address() else { return };
+        let Some(query) = query_in_address().filter(|_| !session.engine.is_stopped()) else {
+            return;
+        };
         if window().history().and_then(|history| history.state()) == Ok(this_visit()) {
             return leave_address();
         }

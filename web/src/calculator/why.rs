@@ -69,7 +69,7 @@ pub fn why(result: Outcome, scale_index: RwSignal<usize>) -> AnyView {
         }))
     };
     view! {
-        <section class="card why" aria-labelledby="why">
+        <section class="card why" aria-labelledby="why" hidden=move || session.patient.is_empty()>
             <div class="card-head">
                 <h2 id="why">"Why"</h2>
                 {switch("View", &["Chart", "Table", "What if", "Members"], view_index)}

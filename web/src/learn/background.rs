@@ -15,6 +15,7 @@ pub const LESSON: Lesson = Lesson {
     name: "Background",
     title: "Compared with whom?",
     idea: "A waterfall starts from the mean risk of the background patients. Change them and the same patient, with the same risk, gets another explanation.",
+    suits: |_| true,
     experiment,
     moral: "An explanation answers “why this risk, and not theirs?”. The calculator’s background stands for the whole cohort. Its base value is not the threshold, however near the two may be.",
 };

@@ -14,6 +14,7 @@ pub const LESSON: Lesson = Lesson {
     name: "Coalitions",
     title: "Build a Shapley value",
     idea: "An input’s effect depends on what else is known. So add it to every coalition of the others, see how far the risk moves each time, and take a weighted average.",
+    suits: |model| model.inputs.len() > 1,
     experiment,
     moral: "The weights are the share of orderings in which the input arrives just after that coalition. Only three inputs take part here. On the calculator they all do, and each one doubles the coalitions, so its values differ from these.",
 };

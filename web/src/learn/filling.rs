@@ -16,6 +16,7 @@ pub const LESSON: Lesson = Lesson {
     name: "Blanks",
     title: "What mean filling hides",
     idea: "Many calculators put the average in every blank. Here a high-risk patient’s values arrive one by one, the most telling last.",
+    suits: |model| model.inputs.len() > 1,
     experiment,
     moral: "Filling with averages invents an ordinary patient and sounds sure of it. So riskglass leads with a range that allows for the blanks, and gives a verdict only when all of it is on one side.",
 };

@@ -9,12 +9,13 @@ use super::Lesson;
 use crate::session::{Session, session};
 use crate::ui::controls::slider;
 use crate::ui::figure::figure;
-use crate::ui::{group, live, paragraph};
+use crate::ui::{group, live};
 
 pub const LESSON: Lesson = Lesson {
     name: "Maximum",
     title: "Why a maximum needs calibrating",
     idea: "Each member is about right on average, but errs in its own way. Taking the highest always picks the one that errs upwards. The more the members differ, the further it climbs.",
+    suits: |model| model.members > 1,
     experiment,
     moral: "A maximum is a score and not a risk. Platt scaling, fitted on held-out patients, matches it to what happened to them without changing anyone’s rank.",
 };
@@ -31,9 +32,7 @@ fn real_patients(model: &Summary) -> Option<String> {
 
 fn experiment() -> AnyView {
     let Session { engine, model, .. } = session();
-    if model.members == 1 {
-        return paragraph("finding", "This model has one member, so it has no maximum to show.");
-    }
+
     let count = RwSignal::new(model.members.min(5));
     let answer = engine.watch(|| Some(Maximum));
     let finding = move || {

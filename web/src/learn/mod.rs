@@ -8,8 +8,10 @@ mod rare;
 mod sampling;
 
 use leptos::prelude::*;
+use riskglass_worker::Summary;
 
 use crate::route::Route;
+use crate::session::session;
 use crate::ui::chart::Enlarged;
 use crate::ui::{page_title, paragraph};
 
@@ -18,6 +20,8 @@ struct Lesson {
     name: &'static str,
     title: &'static str,
     idea: &'static str,
+    /// Whether it has anything to show on a model.
+    suits: fn(&Summary) -> bool,
     experiment: fn() -> AnyView,
     moral: &'static str,
 }
@@ -34,15 +38,21 @@ const LESSONS: [Lesson; 6] = [
 #[component]
 pub fn LearnPage(lesson: usize) -> impl IntoView {
     provide_context(Enlarged);
-    let current = lesson.min(LESSONS.len() - 1);
+    let model = session().model;
+    let suited = || LESSONS.iter().enumerate().filter(|(_, lesson)| (lesson.suits)(model));
+    // The last lesson suits every model.
+    let current = suited()
+        .map(|(index, _)| index)
+        .find(|&index| index >= lesson)
+        .unwrap_or(LESSONS.len() - 1);
     let Lesson { title, idea, experiment, moral, .. } = LESSONS[current];
     let link = |(index, lesson): (usize, &Lesson)| {
         view! { <li><a href=Route::Learn(index).href() aria-current=(index == current).then_some("step")>{lesson.name}</a></li> }
     };
-    let next = LESSONS.get(current + 1).map(|next| view! { <a class="button" href=Route::Learn(current + 1).href()>{format!("Next: {}", next.name)}</a> });
+    let next = suited().find(|(index, _)| *index > current).map(|(index, next)| view! { <a class="button" href=Route::Learn(index).href()>{format!("Next: {}", next.name)}</a> });
     view! {
         <div class="learn">
-            <nav aria-label="Lessons"><ol>{LESSONS.iter().enumerate().map(link).collect_view()}</ol></nav>
+            <nav aria-label="Lessons"><ol>{suited().map(link).collect_view()}</ol></nav>
             {page_title(title, idea.into(), ())}
             <div class="card stack">{experiment()}</div>
             <div class="moral">{paragraph("", moral)}{next}</div>

@@ -15,6 +15,7 @@ pub const LESSON: Lesson = Lesson {
     name: "Rare outcomes",
     title: "Why 50% fails on a rare outcome",
     idea: "Make the outcome rarer, keeping the patients in the same order. Honest risks shrink with it, until hardly anyone reaches 50%.",
+    suits: |_| true,
     experiment,
     moral: "Accuracy rewards flagging no one. Choose the threshold from what a miss and a false alarm cost; the prevalence is a fair place to start. The risks themselves need no rebalancing.",
 };

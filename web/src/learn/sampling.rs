@@ -16,6 +16,7 @@ pub const LESSON: Lesson = Lesson {
     name: "Sampling",
     title: "Watch Kernel SHAP converge",
     idea: "Each input doubles the number of coalitions. Kernel SHAP estimates the same values from a sample of them, by weighted regression.",
+    suits: |model| model.inputs.len() > POWERS[0],
     experiment,
     moral: "Four times the samples roughly halves the error. A sampled explanation should come with its standard errors; where it can, riskglass does not sample at all.",
 };

@@ -23,7 +23,7 @@ pub fn card(model: &'static Summary) -> AnyView {
     let calibrated =
         if model.is_calibrated || model.calibrates_within { ", calibrated" } else { "" };
     let patients = match card.patients {
-        0 => "Not known: it was typed in as a formula".into(),
+        0 => "None here: it was typed in as a formula".into(),
         count => grouped(count) + &card.events(),
     };
     let development = card.development.as_ref();
@@ -31,9 +31,11 @@ pub fn card(model: &'static Summary) -> AnyView {
         ("Population", stated(&about.population)),
         ("Outcome", card.heading() + &coding.unwrap_or_default()),
         ("Moment of prediction", stated(&about.moment)),
+        ("Use it for", about.use_when.clone()),
+        ("Do not use it for", about.avoid_when.clone()),
         ("Patients", patients),
         ("Sample size", development.map_or_default(|it| it.evidence.describe())),
-        ("Other cohorts", words::validations(model).join(" ")),
+        ("Other cohorts", card.tests_elsewhere().join(" ")),
         ("Recalibrated on", words::recalibration(model).unwrap_or_default()),
         (
             "Blanks",

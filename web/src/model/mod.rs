@@ -27,7 +27,11 @@ pub fn ModelPage() -> impl IntoView {
             "Performance",
             paragraph(
                 "card",
-                "This model was imported without outcomes, so its performance is not known.",
+                if model.card.tests_elsewhere().is_empty() {
+                    "This model was imported without outcomes, so its performance is not known."
+                } else {
+                    "This model was imported without outcomes. The model card says how it did on other cohorts."
+                },
             ),
         )),
     }

@@ -77,6 +77,7 @@ pub fn App() -> impl IntoView {
     provide_context(studio);
     studio.work.run("Starting", async move {
         studio.reopen_model().await?;
+        studio.listings.set(riskglass_ui::catalogue::listings().await.unwrap_or_default());
         studio.session_worker().channel().await?;
         host::announce_ready();
         Ok(())

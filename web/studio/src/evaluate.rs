@@ -7,12 +7,12 @@ use riskglass_charts::tables;
 use riskglass_core::model::card::{CALIBRATED_HERE, Reversal};
 use riskglass_core::text::counted;
 use riskglass_report::performance;
-use riskglass_ui::{facts, group, page_title, paragraph};
+use riskglass_ui::{catalogue, facts, group, page_title, paragraph};
 
 use crate::app::Step;
 use crate::finding::cards;
 use crate::parts::{card, link, with_model};
-use crate::state::OpenedModel;
+use crate::state::{OpenedModel, studio};
 
 pub fn page() -> AnyView {
     with_model(Step::Evaluate, body)
@@ -25,9 +25,12 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
         None => "It was imported without outcomes, so its performance is not known. Measure it under Use.".into(),
     };
     let labels: Vec<&str> = summary.inputs.iter().map(|input| input.label.as_str()).collect();
+    let listed =
+        studio().listings.get().into_iter().find(|it| it.fingerprint == summary.fingerprint);
+    let address = |page| catalogue::address(listed.as_ref().map(|it| &*it.id), page);
     let ways_on = vec![
-        link("button", "See the Model page", "#/model"),
-        link("button", "Try it on the Calculator", "#/"),
+        link("button", "See the Model page", &address("model")),
+        link("button", "Try it on the Calculator", &address("")),
         link("button primary", "Go on to publish", &Step::Publish.href()),
     ];
     let advice = "Before you publish, read each input’s shape on the Model page. One that runs against clinical sense can be given a constraint under Review.";
@@ -35,9 +38,7 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
     let reversals = development.iter().flat_map(|it| &it.reversals).map(Reversal::describe);
     let cautions = summary.card.all_cautions().into_iter().chain(reversals);
     let mut parts: Vec<AnyView> = cautions.map(|caution| paragraph("card note", caution)).collect();
-    parts.extend(
-        summary.card.validations.iter().map(|validation| paragraph("card", validation.describe())),
-    );
+    parts.extend(summary.card.tests_elsewhere().into_iter().map(|test| paragraph("card", test)));
     if let Some(measured) = measured {
         let mut tiles = vec![facts(tables::headline(&measured.measures, summary.is_calibrated))];
         if summary.is_calibrated {

@@ -190,6 +190,7 @@ impl Studio {
     pub async fn open_model(self, file: &[u8]) -> Result<Arc<OpenedModel>, String> {
         let summary =
             self.session_worker().give(Held::Model, OpenModel, file.into(), |_| true).await?;
+        self.draft_from(&summary)?;
         let model = Arc::new(OpenedModel { summary, file: file.into() });
         self.applying.suit(&model, self.model.get_untracked().as_deref());
         self.model.set(Some(model.clone()));

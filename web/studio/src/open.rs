@@ -2,8 +2,9 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use riskglass_core::model::Listing;
 use riskglass_studio_worker::tables::Purpose;
-use riskglass_ui::{group, host, page_title, paragraph};
+use riskglass_ui::{catalogue, group, host, page_title, paragraph};
 use wasm_bindgen::JsValue;
 
 use crate::app::Step;
@@ -67,26 +68,23 @@ fn stored(studio: Studio) -> AnyView {
         move || all.get().into_iter().map(move |saved| saved_entry(studio, store, saved))
     };
     let (models, reviews) = (store(Store::Models), store(Store::Reviews));
-    let open_own = move |()| {
-        studio.work.run("Opening", async move {
-            studio
-                .open_model(
-                    &host::download(&host::address("model").unwrap_or_default()).await?.to_vec(),
-                )
-                .await?;
-            host::show_model(None);
-            Step::Evaluate.go();
-            Ok(())
-        })
-    };
     let own = move || {
-        entry(
-            "This site’s model",
-            "Score a spreadsheet with it, or validate it on your cohort.".into(),
-            vec![("Open", Callback::new(open_own))],
-        )
+        let listings = studio.listings.get();
+        if listings.is_empty() {
+            let purpose = "Score a spreadsheet with it, or validate it on your cohort.";
+            return vec![site_entry(
+                studio,
+                catalogue::first_id(),
+                "This site’s model",
+                purpose.into(),
+            )];
+        }
+        let listed = |it: Listing| {
+            site_entry(studio, it.id, &it.title, format!("On this site · {}", it.source))
+        };
+        listings.into_iter().map(listed).collect()
     };
-    let entries = afresh(move || Some(list(models().chain([own()]).chain(reviews()).collect())));
+    let entries = afresh(move || Some(list(models().chain(reviews()).chain(own()).collect())));
     card(
         "On this device",
         vec![
@@ -97,6 +95,19 @@ fn stored(studio: Studio) -> AnyView {
             ),
         ],
     )
+}
+
+fn site_entry(studio: Studio, id: String, name: &str, detail: String) -> AnyView {
+    let open = move |()| {
+        let file = catalogue::download(&id);
+        studio.work.run("Opening", async move {
+            studio.open_model(&file.await?.to_vec()).await?;
+            host::show_model(None);
+            Step::Evaluate.go();
+            Ok(())
+        });
+    };
+    entry(name, detail, vec![("Open", Callback::new(open))])
 }
 
 fn saved_entry(studio: Studio, store: Store, saved: Saved) -> AnyView {

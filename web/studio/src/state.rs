@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use riskglass_core::model::Listing;
 use riskglass_report::FigureWidth;
 use riskglass_studio_worker::tables::{
     LayoutQuestion, OpenTable, Outline, Review, Reviewed, Shape,
@@ -18,7 +19,8 @@ use crate::cohort::Exploring;
 use crate::compare::Comparing;
 use crate::files::File;
 use crate::import::Importing;
-use crate::rewording::Trained;
+use crate::publish::Offer;
+use crate::rewording::{Draft, Trained};
 use crate::store::{Saved, Store};
 use crate::work::Work;
 use crate::workers::{Attachment, Held, SessionWorker};
@@ -47,6 +49,13 @@ pub struct Studio {
     pub workers: RwSignal<Option<usize>>,
     pub model: RwSignal<Option<Arc<OpenedModel>>>,
     pub trained: StoredValue<Option<Trained>>,
+    pub draft: RwSignal<Draft>,
+    /// The draft that the open model was last given, and the fingerprint that it then had.
+    pub applied: RwSignal<(Draft, String)>,
+    /// The site's own models, if it has several.
+    pub listings: RwSignal<Vec<Listing>>,
+    /// The models to publish beside the open one.
+    pub companions: RwSignal<Vec<Offer>>,
     pub applying: Applying,
     /// That of saved figures, if the user has chosen.
     pub figure_width: RwSignal<Option<FigureWidth>>,
@@ -91,6 +100,10 @@ impl Studio {
             workers: RwSignal::new(None),
             model: RwSignal::new(None),
             trained: StoredValue::new(None),
+            draft: RwSignal::default(),
+            applied: RwSignal::default(),
+            listings: RwSignal::default(),
+            companions: RwSignal::default(),
             applying: Applying::new(),
             figure_width: RwSignal::new(None),
             stored: Trigger::new(),

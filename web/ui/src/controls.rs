@@ -30,6 +30,9 @@ pub fn copy_button(
     let shown = RwSignal::new(label);
     let copy = move || {
         let forms = forms();
+        if forms.is_empty() {
+            return shown.set("Not ready yet. Try again");
+        }
         leptos::task::spawn_local(async move {
             let borrowed: Vec<(&str, &str)> =
                 forms.iter().map(|(media_type, content)| (*media_type, &**content)).collect();

@@ -21,14 +21,14 @@ const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(60);
 
 /// The file that plays this part, if the page has one.
 pub fn address(part: &str) -> Option<String> {
-    attribute(&format!("meta[name={part}]"), "data-file")
+    attribute(&format!("meta[name='{part}']"), "data-file")
 }
 
 pub fn icon() -> Option<String> {
     attribute("link[rel=icon]", "href")
 }
 
-fn attribute(selector: &str, name: &str) -> Option<String> {
+pub(crate) fn attribute(selector: &str, name: &str) -> Option<String> {
     document().query_selector(selector).ok()??.get_attribute(name)
 }
 
@@ -87,6 +87,18 @@ fn tell(event: &str, detail: &JsValue) {
 /// Tells `start.js` that what has been loaded works, so that it may be kept for use offline.
 pub fn announce_ready() {
     tell("riskglass-ready", &JsValue::NULL);
+}
+
+/// Has `start.js` keep every model for use offline.
+pub fn keep_all_offline() {
+    tell("riskglass-keep-all", &JsValue::NULL);
+}
+
+/// Hears whether that worked, then and on each later visit.
+pub fn on_kept_all(report: impl Fn(bool) + 'static) {
+    window_event_listener(Custom::<CustomEvent>::new("riskglass-kept-all"), move |event| {
+        report(event.detail().is_truthy());
+    });
 }
 
 pub fn load_studio() {

@@ -3,6 +3,7 @@
 //! They take boxed closures and return erased views, so that the
 //! site holds one copy of each.
 
+pub mod catalogue;
 pub mod channel;
 pub mod chart;
 pub mod controls;

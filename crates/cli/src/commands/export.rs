@@ -1,16 +1,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use riskglass_export::{Export, Files};
+use riskglass_export::{CATALOGUE, Export, Files, PAGE};
 
 use crate::files::interrupt::held_off;
-use crate::files::{self, Destination, has_extension, site};
+use crate::files::{Destination, has_extension, models, site};
 use crate::terminal::tell;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model file (.rgm)
-    model: PathBuf,
+    /// Model files (.rgm). The site opens on the first, and each file's name gives its address
+    #[arg(required = true, value_name = "MODEL")]
+    models: Vec<PathBuf>,
     /// A folder for a static site, a .zip of one, or an .html file that works from disk
     #[arg(short, long, value_name = "DIR|FILE.zip|FILE.html")]
     output: PathBuf,
@@ -19,15 +20,18 @@ pub struct Args {
     keep_patients: bool,
 }
 
-pub fn run(Args { model, output, keep_patients }: Args) -> Result<()> {
-    let (calculator, bytes) = files::model(&model)?;
-    ensure!(
-        keep_patients || !calculator.model().holds_patients(),
-        "{} holds the values of patients that it was trained on, and anyone with the export could read them; agree with --keep-patients",
-        model.display()
-    );
-    let export = Export::new(&site::files()?, &bytes)?;
-    let write = |bytes: Vec<u8>| Destination::new(&output, &[&model])?.write_bytes(&bytes);
+pub fn run(Args { models: paths, output, keep_patients }: Args) -> Result<()> {
+    let models = models::read(&paths)?;
+    for model in &models {
+        ensure!(
+            keep_patients || !model.calculator.model().holds_patients(),
+            "{} holds the values of patients that it was trained on, and anyone with the export could read them; agree with --keep-patients",
+            model.path.display()
+        );
+    }
+    let export = Export::new(&site::files()?, &models::to_publish(&models))?;
+    let sources: Vec<&Path> = paths.iter().map(PathBuf::as_path).collect();
+    let write = |bytes: Vec<u8>| Destination::new(&output, &sources)?.write_bytes(&bytes);
     if has_extension(&output, "html") || has_extension(&output, "htm") {
         write(export.single_file()?.into())?;
     } else if has_extension(&output, "zip") {
@@ -37,6 +41,11 @@ pub fn run(Args { model, output, keep_patients }: Args) -> Result<()> {
             .with_context(|| format!("cannot write {}", output.display()))?;
     }
     tell(&format!("Wrote {}", output.display()));
+    if export.ids.len() > 1 {
+        for (path, id) in paths.iter().zip(&export.ids) {
+            tell(&format!("  {} is at #/m/{id}", path.display()));
+        }
+    }
     Ok(())
 }
 
@@ -47,7 +56,7 @@ fn write_folder(folder: &Path, files: &Files) -> Result<()> {
         let read = |entry: std::io::Result<std::fs::DirEntry>| -> Result<(String, Vec<u8>)> {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();
-            let bytes = if name == riskglass_export::PAGE {
+            let bytes = if [PAGE, CATALOGUE].contains(&name.as_str()) {
                 std::fs::read(entry.path())?
             } else {
                 Vec::new()

@@ -1,5 +1,6 @@
 //! A file for each command, with its own flags. To add one, give it a variant of [`Command`].
 
+mod catalogue;
 mod compare;
 mod describe;
 mod equation;
@@ -56,8 +57,10 @@ pub enum Command {
     Equation(equation::Args),
     /// Write a model's development report, laid out by TRIPOD+AI
     Report(report::Args),
-    /// Write a model's calculator as a static site, or as one HTML file
+    /// Write one or more models' calculators as a static site, or as one HTML file
     Export(export::Args),
+    /// Write the list of a site's models, which `export` does by itself
+    Catalogue(catalogue::Args),
     /// Serve the site, with Studio, on this machine
     Serve(serve::Args),
     /// Make a model from XGBoost, LightGBM, interpret, scikit-learn or a formula
@@ -83,6 +86,7 @@ impl Command {
             Self::Equation(args) => equation::run(args),
             Self::Report(args) => report::run(args),
             Self::Export(args) => export::run(args),
+            Self::Catalogue(args) => catalogue::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Import(args) => import::run(args),
         }

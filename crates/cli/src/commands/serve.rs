@@ -6,23 +6,24 @@ use anyhow::{Result, anyhow};
 use riskglass_export::{Files, PAGE, media_type};
 use tiny_http::{Header, Request, Response, Server};
 
-use crate::files::{self, site};
+use crate::files::{models, site};
 use crate::terminal::tell;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model file (.rgm) [default: the shipped model]
-    model: Option<PathBuf>,
+    /// Model files (.rgm) [default: the shipped models]
+    #[arg(value_name = "MODEL")]
+    models: Vec<PathBuf>,
     /// 0 takes any that is free
     #[arg(long, default_value_t = 8080, value_name = "N")]
     port: u16,
 }
 
-pub fn run(Args { model, port }: Args) -> Result<()> {
-    let model = model.map(|path| files::model(&path)).transpose()?;
+pub fn run(Args { models, port }: Args) -> Result<()> {
+    let models = models::read(&models)?;
     let mut site = site::files()?;
-    if let Some((_, bytes)) = model {
-        riskglass_export::replace_model(&mut site, &bytes)?;
+    if !models.is_empty() {
+        riskglass_export::replace_models(&mut site, &models::to_publish(&models))?;
     }
     let server = Server::http((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
         anyhow!("cannot listen on port {port} ({error}); choose another with --port")

@@ -2,6 +2,7 @@
 
 mod destination;
 pub mod interrupt;
+pub mod models;
 pub mod site;
 mod tables;
 

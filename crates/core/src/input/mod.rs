@@ -1,6 +1,7 @@
 //! What a model asks about a patient, and how an answer is read: numbers, categories and units.
 
 mod category;
+mod measurement;
 mod number;
 mod refusal;
 pub mod units;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::math::Range;
 use crate::text::significant;
 pub use category::{Category, Level, is_listed, level_key};
+pub use measurement::Measurement;
 pub use number::{Conversion, Number};
 pub use refusal::{Refusal, read_setting};
 
@@ -26,6 +28,12 @@ pub struct Input {
     /// What else people call it, for the calculator's search.
     #[serde(default)]
     pub other_names: Vec<String>,
+    /// What it is, for a reader who does not know. May be empty.
+    #[serde(default)]
+    pub definition: String,
+    /// With none, no value is carried to or from another calculator.
+    #[serde(default)]
+    pub measures: Option<Measurement>,
     pub kind: Kind,
     /// What a blank is scored as. `None` leaves it to the predictor's own route for blanks.
     pub fill: Option<f64>,
@@ -48,6 +56,8 @@ impl Input {
             label: name.into(),
             help: String::new(),
             other_names: Vec::new(),
+            definition: String::new(),
+            measures: None,
             kind,
             fill: None,
             missing: Vec::new(),

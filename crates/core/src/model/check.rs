@@ -23,6 +23,7 @@ impl Model {
             "its threshold is not a probability".into()
         })?;
 
+        require(self.card.about.has_sound_bands(), || "its risk bands are out of order".into())?;
         let imputes = self.imputer.iter().all(|imputer| imputer.fits(&self.inputs));
         require(imputes, || "its imputer does not fit its inputs".into())?;
 

@@ -10,6 +10,7 @@ pub mod file;
 mod horizons;
 pub mod imputer;
 pub mod joint;
+mod listing;
 mod platt;
 pub mod uncertainty;
 
@@ -25,6 +26,7 @@ pub use error::ModelError;
 pub use horizons::HorizonError;
 use imputer::Imputer;
 use joint::Joint;
+pub use listing::Listing;
 pub use platt::Platt;
 use uncertainty::Uncertainty;
 

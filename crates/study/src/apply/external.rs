@@ -160,7 +160,11 @@ pub(super) fn read_patients(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Vec<f64>>, TableError> {
     let (table, mut patients) = (reader.table(), Vec::with_capacity(rows.len()));
-    let mut remarks = ["taken as blank", "scored with a caution"].map(|what| (what, 0, None));
+    let mut remarks = [
+        "taken as blank for being impossible",
+        "scored with a caution, such as for lying outside the training range",
+    ]
+    .map(|what| (what, 0, None));
     for &index in rows {
         let row = reader.read(index);
         for note in row.notes {
@@ -172,8 +176,9 @@ pub(super) fn read_patients(
                 Reading::Qualified(_) => &mut remarks[1],
             };
             *count += 1;
+            // The value is not quoted, since a report may be published.
             first.get_or_insert_with(|| {
-                table.error_at(index, note.column, note.reading.to_string())
+                format!("in row {}, column “{}”", table.line(index), table.names()[note.column])
             });
         }
         patients.push(row.values);

@@ -46,8 +46,7 @@ pub(crate) fn read_input(
 /// Gives an input what its author says of it.
 pub(crate) fn annotate(input: &mut Input, notes: &InputNotes) {
     input.label = notes.label.clone().unwrap_or_else(|| input.name.clone());
-    input.help.clone_from(&notes.help);
-    input.other_names.clone_from(&notes.other_names);
+    notes.explain(input);
     input.missing.clone_from(&notes.missing);
     match &mut input.kind {
         Kind::Number(number) => {

@@ -12,6 +12,8 @@ const SIGNIFICANCE: f64 = 0.05;
 /// A change of less than this share of the effect is not worth a caution, however sure it is.
 const MIN_CHANGE: f64 = 0.5;
 
+const MAX_NAMED: usize = 2;
+
 /// A caution for each cause whose hazards are not proportional. `rows` has no blanks.
 pub(crate) fn cautions(
     hazards: &Hazards,
@@ -27,22 +29,37 @@ pub(crate) fn cautions(
     for (cause, ending) in hazards.causes().zip(history.causes()) {
         let sets = history.risk_sets(ending);
         let fitted = sets.at(scores(&cause.predictor));
-        let finding = |(index, input): (usize, &Input)| {
+        let finding = |index: usize| {
             let drift = fitted.drift(&scores(&main_effect(&cause.predictor, index)))?;
-            let direction = if drift.change < 0.0 { "weakens" } else { "grows" };
             (drift.p < limit && drift.change.abs() > MIN_CHANGE)
-                .then(|| format!("the effect of “{}” {direction}", input.label))
+                .then_some((&inputs[index], drift.change))
         };
-        let findings: Vec<String> = inputs.iter().enumerate().filter_map(finding).collect();
-        if !findings.is_empty() {
+        let findings: Vec<(&Input, f64)> = (0..inputs.len()).filter_map(finding).collect();
+        let clause = |(verb, sign): (&str, f64)| {
+            let own = findings.iter().filter(|(_, change)| change * sign > 0.0);
+            Some(format!("{verb} for {}", some_labels(own.map(|(input, _)| *input).collect())?))
+        };
+        let clauses: Vec<String> =
+            [("weakens", -1.0), ("grows", 1.0)].into_iter().filter_map(clause).collect();
+        if !clauses.is_empty() {
             let whose = if ending == Ending::Event { "the event" } else { "the competing event" };
             cautions.push(format!(
-                "Hazards are not proportional for {whose}: over time, {}. The model uses each effect’s average over the follow-up.",
-                findings.join(", and ")
+                "Hazards are not proportional for {whose}: over time, the effect {}. The model uses each effect’s average.",
+                clauses.join(", and ")
             ));
         }
     }
     cautions
+}
+
+/// The first few, which are the most important. The caution stands beside every result, so it is short.
+fn some_labels(inputs: Vec<&Input>) -> Option<String> {
+    let mut labels: Vec<String> = inputs.iter().map(|input| format!("“{}”", input.label)).collect();
+    if labels.len() > MAX_NAMED + 1 {
+        labels.splice(MAX_NAMED.., [format!("{} others", inputs.len() - MAX_NAMED)]);
+    }
+    let last = labels.pop()?;
+    Some(if labels.is_empty() { last } else { format!("{} and {last}", labels.join(", ")) })
 }
 
 fn main_effect(predictor: &Predictor, input: usize) -> Predictor {

@@ -12,7 +12,7 @@ use riskglass_core::model::card::Caution;
 use riskglass_core::{Calculator, Card, Combine, Input, Kind, MIN_PATIENTS, Model, Platt, Range};
 use riskglass_import::{File, FileError, ImportError, Imported};
 use riskglass_learn::calibration::platt::{self, Scored};
-use riskglass_stats::{Prediction, performance};
+use riskglass_stats::{Prediction, move_threshold, performance};
 use riskglass_table::{ColumnKind, Events, RowReader, Table, TableError};
 
 use crate::apply::external::{ExternalCohort, StatedOutcome};
@@ -24,7 +24,7 @@ use crate::cohort::patients::Patients;
 use crate::cohort::prepared_input::describe;
 use crate::cohort::{examples, filters};
 use crate::error::StudyError;
-use crate::recipe::{Columns, MIN_EVENTS};
+use crate::recipe::{Columns, MIN_EVENTS, ThresholdRule, UNTITLED};
 use crate::train::assemble::UnfinishedModel;
 pub use checks::Agreement;
 pub use options::ImportOptions;
@@ -138,10 +138,15 @@ pub fn import(
         card.about.title = match (&outcomes, class) {
             (Some(outcomes), _) => outcomes.column.clone(),
             (None, Some(class)) => format!("Imported model of “{class}”"),
-            (None, None) => "Imported model".into(),
+            (None, None) => UNTITLED.into(),
         };
     }
-    let model = finish(unfinished, &rows, card, outcomes, (own_table, options), &mut warnings)?;
+    let mut model = finish(unfinished, &rows, card, outcomes, (own_table, options), &mut warnings)?;
+    match recipe.threshold {
+        ThresholdRule::Prevalence => {}
+        ThresholdRule::Fixed(threshold) => move_threshold(&mut model, threshold),
+        _ => warnings.push("an import cannot search for a threshold, so it takes the mean risk; state a fixed one for any other".into()),
+    }
     warnings.extend(final_warnings(&model));
     Ok(ImportedModel { model, warnings, agreement })
 }

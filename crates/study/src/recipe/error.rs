@@ -30,6 +30,10 @@ pub enum RecipeError {
 
     #[error("the {what} of “{input}” must be two numbers, lowest first")]
     Range { what: &'static str, input: String },
+    #[error("“{0}” must state both what it measures and when, or neither")]
+    Measurement(String),
+    #[error("each band needs a name, and they must rise from 0 to below 1 (100%)")]
+    Bands,
     #[error("“{0}” cannot be both monotone and U-shaped; keep one of them")]
     TwoConstraints(String),
     #[error("“{0}” needs a unit, and one other unit with a positive factor")]

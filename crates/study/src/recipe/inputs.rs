@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use riskglass_core::input::{Conversion, level_key};
+use riskglass_core::input::{Conversion, Measurement, level_key};
 use riskglass_core::math::distinct;
 use riskglass_core::{Input, Kind};
 use riskglass_learn::Constraint;
@@ -20,6 +20,10 @@ pub struct InputNotes {
     /// What else people call it, for the calculator's search.
     #[serde(deserialize_with = "texts", skip_serializing_if = "is_default")]
     pub other_names: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub definition: String,
+    /// Lets a value be carried between calculators.
+    pub measures: Option<Measurement>,
     /// Overrules what the cells look like.
     pub kind: Option<InputKind>,
     /// Codes that mean a blank, such as `-99`.
@@ -102,6 +106,10 @@ impl InputNotes {
                 return Err(RecipeError::Range { what, input: name.into() });
             }
         }
+        let is_vague = |it: &Measurement| it.code.trim().is_empty() || it.when.trim().is_empty();
+        if self.measures.as_ref().is_some_and(is_vague) {
+            return Err(RecipeError::Measurement(name.into()));
+        }
         if self.monotone.is_some() && self.u_shape.is_some() {
             return Err(RecipeError::TwoConstraints(name.into()));
         }
@@ -120,6 +128,29 @@ impl InputNotes {
             return Err(RecipeError::NumberAndCategory(name.into()));
         }
         Ok(())
+    }
+
+    /// Takes the other's words, which change no number.
+    pub fn take_wording(&mut self, other: &Self) {
+        Self {
+            label: self.label,
+            help: self.help,
+            other_names: self.other_names,
+            definition: self.definition,
+            measures: self.measures,
+            ..
+        } = other.clone();
+    }
+
+    /// Gives an input all of these words but the label.
+    pub(crate) fn explain(&self, input: &mut Input) {
+        Self {
+            help: input.help,
+            other_names: input.other_names,
+            definition: input.definition,
+            measures: input.measures,
+            ..
+        } = self.clone();
     }
 
     /// Whether it changes any cell, beyond reading a code as a blank.

@@ -43,6 +43,8 @@ pub(crate) use steps::smooth_effort;
 pub use steps::{Filling, Missing, Selection, Selector};
 pub use timeline::{Aki, CreatinineUnit, Summary, TimeUnit, Timeline};
 pub use validation::{MIN_EVENTS, Validation};
+pub(crate) use wording::UNTITLED;
+pub use wording::fix_threshold;
 
 const MAX_RECIPE_MB: usize = 4;
 
@@ -271,6 +273,9 @@ impl Recipe {
             !(horizon > 0.0 && horizon.is_finite()) || self.outcome.time.is_empty()
         }) {
             return Err(RecipeError::Horizon);
+        }
+        if !self.about.has_sound_bands() {
+            return Err(RecipeError::Bands);
         }
         self.validation.check()?;
         check_threshold(self.threshold)?;

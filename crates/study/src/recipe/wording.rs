@@ -1,12 +1,17 @@
 //! The words that a recipe gives its model. They change no number.
 
-use riskglass_core::Model;
 use riskglass_core::model::card::{About, Time};
+use riskglass_core::{Card, Input, Model};
+
+use riskglass_stats::{ThresholdRule, move_threshold};
 
 use super::error::RecipeError;
 use super::inputs::InputNotes;
 use super::timeline::{Aki, Summary};
 use super::{Outcome, Recipe};
+
+/// The title of a model that has neither one of its own nor an outcome.
+pub(crate) const UNTITLED: &str = "Imported model";
 
 impl Recipe {
     /// What the model's card says, with what a timeline adds to its limits.
@@ -22,15 +27,17 @@ impl Recipe {
         } else if about.title.is_empty() {
             about.title = self.label_of(outcome_column).trim_end_matches('?').into();
         }
+        let mut limits = Vec::new();
         if let Some(timeline) = &self.timeline {
             let [start, end] = timeline.window;
-            about.limits.push(format!(
+            limits.push(format!(
                 "Its inputs summarise the measurements from hour {start} to hour {end}."
             ));
             if timeline.aki.is_some() {
-                about.limits.push("Patients who already had kidney injury in those hours were left out, so it does not apply to them.".into());
+                limits.push("Patients who already had kidney injury in those hours were left out, so it does not apply to them.".into());
             }
         }
+        about.limits.extend(limits.into_iter().filter(|limit| !self.about.limits.contains(limit)));
         about
     }
 
@@ -69,39 +76,69 @@ impl Recipe {
 
     /// Two recipes for which this is the same give the same risks.
     pub fn without_wording(&self) -> Self {
-        let mut recipe = Self { about: About::default(), ..self.clone() };
-        for notes in recipe.inputs.values_mut() {
-            (notes.label, notes.help, notes.other_names) = Default::default();
-        }
-        recipe.inputs.retain(|_, notes| *notes != InputNotes::default());
+        let mut recipe = self.clone();
+        recipe.take_wording(&Self::default());
         recipe
     }
 
-    /// Gives this recipe's words to a model that was trained by the same recipe but for them.
+    /// Takes the other's words in place of all of its own.
+    pub fn take_wording(&mut self, other: &Self) {
+        self.about = other.about.clone();
+        for notes in self.inputs.values_mut() {
+            notes.take_wording(&InputNotes::default());
+        }
+        for (name, notes) in &other.inputs {
+            self.notes_mut(name).take_wording(notes);
+        }
+        self.inputs.retain(|_, notes| *notes != InputNotes::default());
+    }
+
+    /// A recipe with the words that a model has now.
+    pub fn wording_of(card: &Card, inputs: &[Input]) -> Result<Self, RecipeError> {
+        let recorded = card.recipe.as_deref().map(Self::from_toml).transpose()?;
+        let mut recipe = Self { about: card.about.clone(), ..recorded.unwrap_or_default() };
+        for Input { name, label, help, other_names, definition, measures, .. } in
+            inputs.iter().cloned()
+        {
+            let label = Some(label).filter(|label| *label != name);
+            let words = InputNotes {
+                label,
+                help,
+                other_names,
+                definition,
+                measures,
+                ..InputNotes::default()
+            };
+            recipe.notes_mut(&name).take_wording(&words);
+        }
+        Ok(recipe)
+    }
+
+    /// Gives this recipe's words to a model, and to the recipe that the model records.
     pub fn reword(&self, model: &mut Model) -> Result<(), RecipeError> {
         let card = &mut model.card;
-        let Some((recorded, outcome)) = card.recipe.as_ref().zip(card.outcome.as_ref()) else {
-            return Ok(());
-        };
-        let mut recorded =
-            Self { about: self.about.clone(), ..Self::from_toml(recorded)?.without_wording() };
-        for (name, notes) in &self.inputs {
-            let own = recorded.inputs.entry(name.clone()).or_default();
-            InputNotes { label: own.label, help: own.help, other_names: own.other_names, .. } =
-                notes.clone();
+        if let Some(recorded) = &mut card.recipe {
+            let mut recipe = Self::from_toml(recorded)?;
+            recipe.take_wording(self);
+            *recorded = recipe.to_toml()?;
         }
-        card.about = self.about_model(&outcome.column);
-        card.recipe = Some(recorded.to_toml()?);
+        card.about = self.about_model(card.outcome.as_ref().map_or(UNTITLED, |it| &it.column));
         for candidate in card.development.iter_mut().flat_map(|it| &mut it.candidates) {
             candidate.label = self.label_of(&candidate.name);
         }
         for input in &mut model.inputs {
-            let InputNotes { help, other_names, .. } =
-                self.notes_on(&input.name).cloned().unwrap_or_default();
-            (input.label, input.help, input.other_names) =
-                (self.label_of(&input.name), help, other_names);
+            input.label = self.label_of(&input.name);
+            self.notes_on(&input.name).unwrap_or(&InputNotes::default()).explain(input);
         }
         Ok(())
+    }
+
+    /// Fixes the threshold of the model that it trains, in place of any rule.
+    pub fn set_threshold(&mut self, threshold: f64) {
+        self.threshold = ThresholdRule::Fixed(threshold);
+        for model in self.compare.models.iter_mut().filter(|it| Some(it.name()) == self.model) {
+            model.threshold = None;
+        }
     }
 
     pub(crate) fn time(&self) -> Option<Time> {
@@ -118,4 +155,15 @@ impl Recipe {
             self.aki().filter(|_| self.outcome.column.eq_ignore_ascii_case(Aki::COLUMN))?.horizon?;
         Some(format!("from hour {} to {end}", self.timeline.as_ref()?.window[1]))
     }
+}
+
+/// Gives a model its author's own threshold, and has the recipe that it records say so.
+pub fn fix_threshold(model: &mut Model, threshold: f64) -> Result<(), RecipeError> {
+    move_threshold(model, threshold);
+    if let Some(recorded) = &mut model.card.recipe {
+        let mut recipe = Recipe::from_toml(recorded)?;
+        recipe.set_threshold(threshold);
+        *recorded = recipe.to_toml()?;
+    }
+    Ok(())
 }

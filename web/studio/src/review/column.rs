@@ -78,17 +78,9 @@ impl Column {
         self.edit(|notes| {
             let own = std::mem::take(notes);
             let earlier = std::mem::replace(&mut *self.set_aside.write_value(), own.clone());
-            let InputNotes { label, help, other_names, missing, replace, corrections, .. } = own;
-            *notes = InputNotes {
-                label,
-                help,
-                other_names,
-                missing,
-                replace,
-                corrections,
-                kind: Some(kind),
-                ..earlier
-            };
+            let InputNotes { missing, replace, corrections, .. } = own.clone();
+            *notes = InputNotes { missing, replace, corrections, kind: Some(kind), ..earlier };
+            notes.take_wording(&own);
         });
     }
 

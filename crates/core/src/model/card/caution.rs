@@ -47,7 +47,7 @@ impl Caution {
     }
 
     pub fn made_without_patients() -> Self {
-        Self::Other("It was made without patients’ data, so the range that blanks leave assumes that its inputs are unrelated.".into())
+        Self::Other("It was typed in without patients’ data, so the range for missing values assumes that its inputs are unrelated.".into())
     }
 }
 

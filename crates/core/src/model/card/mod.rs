@@ -1,5 +1,6 @@
 //! What a reader needs to know about a model. Everything here is text or an aggregate.
 
+mod about;
 mod caution;
 mod development;
 mod performance;
@@ -11,7 +12,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::input::Input;
+use crate::input::units::{Entry, Unit};
 use crate::text::{grouped, precise};
+pub use about::{About, Band};
 pub use caution::Caution;
 pub use development::{
     Candidate, CapCost, Development, Evidence, Flow, LeftOut, Reversal, SampleSize, Unusable,
@@ -90,33 +94,6 @@ pub struct Recalibration {
     pub is_intercept_only: bool,
 }
 
-/// The author's own words. Any of them may be empty.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct About {
-    /// What is predicted: "Death in hospital".
-    pub title: String,
-    pub population: String,
-    /// When the inputs are known: "Study day 3".
-    pub moment: String,
-    /// The data's short name: "SUPPORT".
-    pub source: String,
-    pub credit: String,
-    pub limits: Vec<String>,
-    /// Completes "patients who …" and "would have …" for those with the event: "died".
-    pub with_event: String,
-    /// The same for the others: "survived".
-    pub without_event: String,
-}
-
-impl About {
-    /// Completes "patients who …" for those with the event, and for those without.
-    pub fn outcomes(&self) -> [&str; 2] {
-        [(&self.with_event, "had the event"), (&self.without_event, "avoided the event")]
-            .map(|(own, fallback)| if own.is_empty() { fallback } else { own.as_str() })
-    }
-}
-
 impl Card {
     pub fn set_time(&mut self, time: Time) {
         self.horizon = Some(time.within(time.horizon));
@@ -164,6 +141,12 @@ impl Card {
                 precise(outcome.events as f64 / self.patients as f64)
             ),
         }
+    }
+
+    /// How it did on each other cohort: as measured, and then as others have published.
+    pub fn tests_elsewhere(&self) -> Vec<String> {
+        let measured = self.validations.iter().map(RecordedValidation::describe);
+        measured.chain(self.about.evidence.iter().cloned()).collect()
     }
 
     /// What is predicted, with its horizon.
@@ -217,6 +200,17 @@ pub struct Example {
     pub name: String,
     /// What to type, by input name.
     pub values: BTreeMap<String, String>,
+}
+
+impl Example {
+    /// One for each of the `inputs`.
+    pub fn entries(&self, inputs: &[Input]) -> Vec<Entry> {
+        let entry = |input: &Input| match self.values.get(&input.name) {
+            Some(text) => Entry { text: text.clone(), unit: Unit::Own, confirmed: true },
+            None => Entry::default(),
+        };
+        inputs.iter().map(entry).collect()
+    }
 }
 
 /// `“died” is Yes`, where `positive` are the levels of `column` that are the event.

@@ -1,5 +1,8 @@
 //! The files that carry a model to others.
 
+mod companions;
+mod context;
+
 use std::sync::Arc;
 
 use futures::future::try_join_all;
@@ -12,6 +15,7 @@ use riskglass_ui::{group, host, page_title, paragraph};
 use crate::app::Step;
 use crate::parts::{action, card, with_model};
 use crate::state::{OpenedModel, Studio, studio};
+pub use companions::Offer;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Product {
@@ -59,7 +63,11 @@ const PRODUCTS: [(Product, &str, &str, &str); 5] = [
 const BEFORE_RECALIBRATION: &str = "Every setting of the training. With the same table, it makes the model as it was before its recalibration.";
 
 pub fn page() -> AnyView {
-    with_model(Step::Publish, body)
+    (
+        with_model(Step::Publish, body),
+        group("stack extras", vec![companions::chooser(), context::editor()]),
+    )
+        .into_any()
 }
 
 fn body(model: Arc<OpenedModel>) -> AnyView {
@@ -75,9 +83,10 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
             let (model, name) =
                 (model.clone(), file_stem(&model.summary.card.heading()) + version + ending);
             let save = move || {
-                let (model, name) = (model.clone(), name.clone());
+                let (model, name, others) =
+                    (model.clone(), name.clone(), companions::chosen(studio));
                 studio.work.run("Writing", async move {
-                    save(&name, &make(studio, &model, product).await?)
+                    save(&name, &make(studio, &model, product, others).await?)
                 })
             };
             let class = if product == Product::SingleFile { "primary" } else { "" };
@@ -89,9 +98,10 @@ fn body(model: Arc<OpenedModel>) -> AnyView {
                         class,
                         format!("Download {}", &ending[ending.find('.').unwrap_or(0)..]),
                         move || {
-                            !holds_patients
+                            let is_allowed = !holds_patients
                                 || is_agreed.get()
-                                || matches!(product, Product::Report | Product::Recipe)
+                                || matches!(product, Product::Report | Product::Recipe);
+                            is_allowed && !studio.is_rewording()
                         },
                         save,
                     ),
@@ -132,26 +142,31 @@ fn corrected_values(studio: Studio, model: &OpenedModel) -> Option<AnyView> {
     (is_own && has_corrections).then(|| group("card stack", vec![paragraph("", text), download()]))
 }
 
-async fn make(studio: Studio, model: &OpenedModel, product: Product) -> Result<Vec<u8>, String> {
+async fn make(
+    studio: Studio,
+    model: &OpenedModel,
+    product: Product,
+    others: Vec<Offer>,
+) -> Result<Vec<u8>, String> {
     let task = match product {
         Product::Model => return Ok(model.file.clone()),
         Product::Recipe => return Ok(model.summary.card.recipe.clone().unwrap_or_default().into()),
         Product::Report => Publish::Report,
-        Product::Site => Publish::Zip(site().await?),
-        Product::SingleFile => Publish::SingleFile(site().await?),
+        Product::Site => Publish::Zip(site(others).await?),
+        Product::SingleFile => Publish::SingleFile(site(others).await?),
     };
     Ok(studio.session_worker().ask(task).await?.into_vec())
 }
 
-/// The files of the site that Studio came from.
-async fn site() -> Result<Site, String> {
+/// The files of the site that Studio came from, and the models to go beside the open one.
+async fn site(others: Vec<Offer>) -> Result<Site, String> {
     let page = host::download("./").await?.to_vec();
     let fetch = |name: String| async {
         host::download(&name).await.map(|bytes| (name, bytes.to_vec().into()))
     };
-    let mut site: Site = try_join_all(needed_files(&page).into_iter().map(fetch)).await?;
-    site.push((PAGE.into(), page.into()));
-    Ok(site)
+    let mut files = try_join_all(needed_files(&page).into_iter().map(fetch)).await?;
+    files.push((PAGE.into(), page.into()));
+    Ok(Site { files, companions: try_join_all(others.into_iter().map(Offer::load)).await? })
 }
 
 pub fn save(name: &str, bytes: &[u8]) -> Result<(), String> {
