@@ -37,7 +37,13 @@ def write_tables() -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def bench_typing() -> None:
-    page = json.loads(run("node", "tests/browser/bench-typing.js"))
+    for model in ("support2.rgm", "support-survival.rgm"):
+        print(model)
+        time_typing(model)
+
+
+def time_typing(model: str) -> None:
+    page = json.loads(run("node", "tests/browser/bench-typing.js", model))
     for name, times in page["keystrokes"].items():
         median, worst = statistics.median(times), max(times)
         print(f"Keystroke to redraw, {name}: median {median:.1f} ms, worst {worst:.1f} ms")

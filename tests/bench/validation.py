@@ -1,4 +1,4 @@
-"""A full external validation, beside scikit-learn, statsmodels and dcurves for the same measures."""
+"""A full validation, beside scikit-learn, statsmodels and dcurves for the same measures."""
 
 import json
 import sys
@@ -38,7 +38,9 @@ def validate_in_python() -> dict[str, Any]:
         slope = [line.params["log_odds"], line.bse["log_odds"] ** 2]
         return slope + [score(rows["died"], rows["risk"]) for score in scores]
 
-    table = pd.read_csv(COHORT).eval("log_odds = -3 + a + b").eval("risk = 1 / (1 + exp(-log_odds))")
+    table = (
+        pd.read_csv(COHORT).eval("log_odds = -3 + a + b").eval("risk = 1 / (1 + exp(-log_odds))")
+    )
     smf.logit("died ~ cr(log_odds, df=5) - 1", table).fit(disp=0).predict()
     thresholds = np.arange(0.01, 0.6, 0.01)
     dca(data=table, outcome="died", modelnames=["risk", "older"], thresholds=thresholds)

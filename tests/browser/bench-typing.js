@@ -3,7 +3,7 @@
 
 import { chromium } from "@playwright/test";
 import { launchOptions } from "./browsers.js";
-import { serve } from "./server.js";
+import { DIST, MODEL, serve } from "./server.js";
 
 const KEYSTROKES = 60;
 const PATIENTS = { "all inputs": 1, "3 inputs": 3 };
@@ -29,7 +29,7 @@ function instrument() {
     });
 }
 
-const site = await serve();
+const site = await serve(DIST, process.argv[2] ?? MODEL);
 const browser = await chromium.launch(launchOptions);
 const page = await browser.newPage({ viewport: { width: 1280, height: 1200 } });
 const longTasks = {};

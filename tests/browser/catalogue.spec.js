@@ -206,6 +206,7 @@ test("several models export as a folder and as one file", async ({ page, cli }, 
 test("Studio edits a finished model's context, and publishes it with another", async ({ page, site, cli }, info) => {
   const studio = await Studio.open(page, site);
   await press(studio.item("Death in intensive care patients"), "Open");
+  await expect(page).toHaveURL(/evaluate$/);
   await studio.step("Publish");
   await page.getByLabel("Its use, bands and threshold").click();
   await page.getByLabel("Its inputs").click();

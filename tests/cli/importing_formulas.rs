@@ -107,7 +107,7 @@ fn a_recipe_gives_a_formula_its_threshold_and_context_and_unsound_ones_are_refus
     let import = "import kfre.txt --recipe r.toml -o m.rgm";
     folder.write(
         "r.toml",
-        "threshold.fixed = 0.4\ninputs.age.measures = { code = '30525-0', when = 'now' }",
+        "threshold.fixed = 0.6\ninputs.age.measures = { code = '30525-0', when = 'now' }",
     );
     folder.succeed(import);
     folder.write(

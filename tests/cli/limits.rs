@@ -204,3 +204,12 @@ fn a_gzip_file_that_unpacks_past_the_limit_is_refused_without_being_held() {
     assert!(shell(&folder, 100, script).status().unwrap().success());
     refused(&folder, 100, "describe t.csv.gz", "limit of 1,000 MB");
 }
+
+#[test]
+fn more_rows_than_a_sheet_holds_are_refused_before_they_are_scored() {
+    let folder = Folder::with(&[]);
+    folder.write("f.txt", "log-odds = x\ntypical x = 0 (-2 to 2)");
+    folder.succeed("import f.txt -o m.rgm");
+    folder.write("t.csv", format!("x\n{}", "1\n".repeat(1 << 20)));
+    folder.refuse("predict m.rgm t.csv -o risks.xlsx", "at most 1,048,575 rows");
+}

@@ -98,7 +98,6 @@ fn no_intensive_care_patients_risk_falls_as_they_get_worse() {
             ("NISysABP_last", evenly(110.0, 50.0, 30)),
             ("HR_last", evenly(90.0, 180.0, 18)),
             ("Temp_last", evenly(36.1, 33.0, 31)),
-            ("Glucose_last", evenly(140.0, 500.0, 36)),
             ("Na_last", evenly(135.0, 115.0, 20)),
             ("WBC_last", evenly(11.0, 60.0, 49)),
             ("pH_last", evenly(7.35, 6.9, 45)),

@@ -122,7 +122,7 @@ impl Catalogue {
 
 fn entry(listing: Listing) -> AnyView {
     let tested = match &listing.tests_elsewhere[..] {
-        [] => "Not on any other cohort, as far as its file records.".into(),
+        [] => "No test on another cohort is recorded here.".into(),
         tests => tests.join(" "),
     };
     let facts = facts(vec![

@@ -1,6 +1,7 @@
 //! Phrases and figures that several pages use.
 
 use riskglass_core::model::BLANKS_ONLY;
+use riskglass_core::model::card::Caution;
 pub use riskglass_core::model::card::{NOT_A_DEVICE, PURPOSE};
 pub use riskglass_core::text::{capitalised, sentence};
 use riskglass_core::text::{grouped, percent_range};
@@ -12,12 +13,17 @@ pub fn output(model: &Summary) -> &'static str {
     if model.gives_risk { "risk" } else { "score" }
 }
 
-/// What must be said beside every result.
-pub fn cautions(model: &Summary) -> impl Iterator<Item = String> {
+/// What must be said beside a result. A formula that came without patients has a range, and so
+/// a caution about it, only where there are blanks.
+pub fn cautions(model: &Summary, has_blanks: bool) -> impl Iterator<Item = String> {
     let score = (!model.gives_risk)
         .then(|| "This score is not calibrated, and overstates the risk.".into());
-    let blanks_only = (!model.has_uncertainty).then(|| BLANKS_ONLY.into());
-    score.into_iter().chain(model.card.all_cautions()).chain(blanks_only)
+    let (about_range, mut own) =
+        (Caution::made_without_patients().to_string(), model.card.all_cautions());
+    let blanks_only =
+        (!model.has_uncertainty && !own.contains(&about_range)).then(|| BLANKS_ONLY.into());
+    own.retain(|caution| has_blanks || *caution != about_range);
+    score.into_iter().chain(own).chain(blanks_only)
 }
 
 /// Who the model is for, in one line.

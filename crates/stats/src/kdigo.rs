@@ -174,7 +174,8 @@ impl Record<'_> {
             }
         }
         let weight = |hour: i64| {
-            self.weight.iter().rfind(|(time, _)| hour_of(*time) <= hour).or(self.weight.first())
+            let so_far = self.weight.partition_point(|(time, _)| hour_of(*time) <= hour);
+            self.weight.get(so_far.saturating_sub(1))
         };
         let whole = hours.into_iter().filter(|(_, [_, covered])| *covered > 1.0 - 1e-6);
         whole.filter_map(|(hour, [volume, _])| Some((hour, volume / weight(hour)?.1))).collect()

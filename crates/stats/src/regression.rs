@@ -9,6 +9,8 @@ use ndarray::{Array1, Array2, ArrayView1, Axis};
 use riskglass_core::math::sigmoid;
 
 const MAX_STEPS: usize = 100;
+/// Visiting one row in this many is quicker than a product over them all.
+const SPARSE: usize = 16;
 const MAX_HALVINGS: u32 = 40;
 /// A line is fitted once no coefficient would change by this much.
 const LINE_TOLERANCE: f64 = 1e-11;
@@ -168,10 +170,20 @@ impl Design {
 
     pub(crate) fn products(&self, weights: &Array1<f64>, ridge: f64) -> Array2<f64> {
         let mut products = Array2::zeros((self.terms.nrows(), self.terms.nrows()));
+        let sums = self.sums(weights.view());
         for (first, term) in self.terms.rows().into_iter().enumerate() {
+            // The term of a rare level has its lowest value in all but a few rows.
+            let lowest = term.fold(f64::MAX, |lowest, &value| lowest.min(value));
+            let others: Vec<usize> = (0..term.len()).filter(|&row| term[row] != lowest).collect();
             let weighted = &term * weights;
             for second in 0..=first {
-                let product = weighted.dot(&self.terms.row(second));
+                let other = self.terms.row(second);
+                let product = if others.len() < term.len() / SPARSE {
+                    let excess = |&row: &usize| (term[row] - lowest) * weights[row] * other[row];
+                    lowest * sums[second] + others.iter().map(excess).sum::<f64>()
+                } else {
+                    weighted.dot(&other)
+                };
                 (products[[first, second]], products[[second, first]]) = (product, product);
             }
         }

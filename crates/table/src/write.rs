@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use riskglass_core::text::Readings;
+use riskglass_core::text::{Readings, grouped};
 use rust_xlsxwriter::{ExcelDateTime, Format, FormatAlign, Shape, Workbook, XlsxError};
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,8 @@ use crate::{ColumnKind, Table, TableError, is_blank};
 
 /// Tells Excel that a CSV file is UTF-8.
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// Excel's limit, less the header.
+const MAX_SHEET_ROWS: usize = 1_048_575;
 /// A spreadsheet keeps no more digits than this.
 const MAX_DIGITS: usize = 15;
 
@@ -104,6 +106,18 @@ impl Table {
 
     pub fn to_csv(&self, header: &[String], added: &[Vec<Cell>]) -> Vec<u8> {
         [csv_file(header, &[]), self.csv_rows(0, added)].concat()
+    }
+
+    /// Lets a long job be refused before it starts.
+    pub fn check_fits_sheet(&self) -> Result<(), TableError> {
+        if self.row_count() > MAX_SHEET_ROWS {
+            let problem = format!(
+                "a sheet holds at most {} rows; write CSV instead",
+                grouped(MAX_SHEET_ROWS)
+            );
+            return Err(TableError::Unwritable(problem));
+        }
+        Ok(())
     }
 
     /// `header` names the table's columns and the added ones. `added` has cells for each row.

@@ -88,7 +88,7 @@ fn sheet(session: Session, settings: Settings, result: Outcome) -> Option<AnyVie
     .into_iter()
     .flatten();
     let meaning: Vec<String> =
-        meaning.chain(words::cautions(model)).chain(session.link_notes.get()).collect();
+        meaning.chain(words::cautions(model, blanks > 0)).chain(session.link_notes.get()).collect();
     let made = words::now();
     let sheet = view! {
         <article class="sheet" aria-labelledby="sheet">

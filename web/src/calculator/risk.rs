@@ -49,7 +49,9 @@ fn caption(Session { model, patient, threshold, .. }: Session, result: Outcome) 
         Some((_, blanks)) if blanks == patient.inputs.len() => {
             "9 in 10 patients lie in this range. Entering values narrows it.".into()
         }
-        Some((_, 0)) if !model.has_uncertainty => "Every input is entered.".into(),
+        Some((_, 0)) if !model.has_uncertainty => {
+            "Every input is entered. This model does not say how uncertain its result is.".into()
+        }
         Some((assessment, 0)) => format!(
             "Every input is entered. The best estimate is {}%, and this is its 90% range.",
             percent(assessment.risk, Some(threshold.get()))
@@ -74,6 +76,11 @@ pub fn headline(result: Outcome) -> AnyView {
             .map_or("–".into(), |(assessment, _)| words::headline(assessment, threshold.get()))
     };
     let verdict = Memo::new(move |_| verdict(session, result));
+    let has_blanks = Memo::new(move |_| !patient.blank_labels().is_empty());
+    let cautions = move || {
+        let cautions = words::cautions(model, has_blanks.get());
+        Some(cautions.map(|caution| paragraph("caution", caution)).collect_view().into_any())
+    };
     let is_extrapolated =
         move || (0..patient.inputs.len()).any(|input| patient.caution(input).is_some());
     view! {
@@ -88,7 +95,7 @@ pub fn headline(result: Outcome) -> AnyView {
             </div>
             {paragraph("caption", Signal::derive(move || caption(session, result)))}
             {while_true(is_extrapolated, || paragraph("caution", "A value lies outside the training range."))}
-            {words::cautions(model).map(|caution| paragraph("caution", caution)).collect_view()}
+            {dynamic(cautions)}
         </section>
     }
     .into_any()

@@ -39,6 +39,7 @@ fn text(session: Session, result: Outcome) -> Option<String> {
         words::now(),
         words::NOT_A_DEVICE
     );
-    let lines = lines.into_iter().flatten().chain(words::cautions(model)).chain([origin]);
+    let lines =
+        lines.into_iter().flatten().chain(words::cautions(model, blanks > 0)).chain([origin]);
     Some(lines.collect::<Vec<_>>().join("\n"))
 }

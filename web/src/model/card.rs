@@ -64,7 +64,7 @@ pub fn card(model: &'static Summary) -> AnyView {
     ]);
     let reversals = development.iter().flat_map(|it| &it.reversals).map(Reversal::describe);
     let limits: Vec<String> =
-        words::cautions(model).chain(about.limits.iter().cloned()).chain(reversals).collect();
+        words::cautions(model, true).chain(about.limits.iter().cloned()).chain(reversals).collect();
     let limits =
         if limits.is_empty() { paragraph("", "Its author stated none.") } else { bullets(&limits) };
 

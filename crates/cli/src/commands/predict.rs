@@ -55,6 +55,7 @@ pub fn run(Args { scoring, risk_only, explain, output }: Args) -> Result<()> {
     let refused = match destination {
         None => write_csv(rows, &[], &mut std::io::stdout())?,
         Some(destination) if is_workbook => {
+            rows.reader.table().check_fits_sheet()?;
             let (table, mut answers) = (rows.reader.table().clone(), Vec::new());
             let refused = rows.map("Scoring", wanted.block(), added, |block| {
                 answers.extend(block);

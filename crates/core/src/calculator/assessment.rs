@@ -2,13 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::{Range, Z_90, mean, normal_cdf, quantile, sigmoid};
+use crate::math::{Range, Z_90, mean, normal_cdf, normal_density, quantile, sigmoid};
 
 /// The share left out at each end of a range.
 pub(crate) const TAIL: f64 = 0.05;
 /// Quantiles that stand for all the completions of the blanks, when the two doubts are joined.
 const JOINED_POINTS: usize = 50;
-const BISECTIONS: usize = 22;
+const MAX_STEPS: usize = 40;
+/// In standard errors. The error after a Newton step is about the square of the step.
+const LAST_STEP: f64 = 1e-6;
+/// A joined quantile is the middle of one of this many equal parts of the stretch that could hold it.
+const PARTS: f64 = (1 << 22) as f64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Assessment {
@@ -125,14 +129,43 @@ impl Assessment {
 fn quantile_with_error(sorted: &[f64], error: f64, share: f64) -> f64 {
     let points: [f64; JOINED_POINTS] =
         std::array::from_fn(|at| quantile(sorted, (at as f64 + 0.5) / JOINED_POINTS as f64));
-    let (mut low, mut high) = (points[0] - 2.0 * error, points[JOINED_POINTS - 1] + 2.0 * error);
-    for _ in 0..BISECTIONS {
-        let middle = low.midpoint(high);
-        if mean(points.iter().map(|point| normal_cdf((middle - point) / error))) < share {
-            low = middle;
-        } else {
-            high = middle;
+    let (start, end) = (points[0] - 2.0 * error, points[JOINED_POINTS - 1] + 2.0 * error);
+    let (mut low, mut high, mut guess) = (start, end, quantile(sorted, share));
+    // Newton's method, which halves the bracket instead whenever a step would leave it.
+    for _ in 0..MAX_STEPS {
+        let average =
+            |of: fn(f64) -> f64| mean(points.iter().map(|point| of((guess - point) / error)));
+        let excess = average(normal_cdf) - share;
+        let step = excess / average(normal_density);
+        if step.abs() < LAST_STEP {
+            guess -= step * error;
+            break;
+        }
+        (low, high) = if excess < 0.0 { (guess, high) } else { (low, guess) };
+        guess = Some(guess - step * error)
+            .filter(|next| low < *next && *next < high)
+            .unwrap_or(low.midpoint(high));
+    }
+    let part = (end - start) / PARTS;
+    start + (((guess - start) / part).floor() + 0.5) * part
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn a_joined_quantile_leaves_its_share_below_it(
+            values in proptest::collection::vec(-6.0..6.0, JOINED_POINTS),
+            log_error in -9.0..1.0,
+        ) {
+            let (values, error) = (crate::math::sorted(values), libm::exp(log_error));
+            for share in [TAIL, 1.0 - TAIL] {
+                let end = quantile_with_error(&values, error, share);
+                let below = |end: f64| mean(values.iter().map(|value| normal_cdf((end - value) / error)));
+                proptest::prop_assert!(below(end - 1e-5) <= share && share <= below(end + 1e-5));
+            }
         }
     }
-    low.midpoint(high)
 }

@@ -9,14 +9,19 @@
 //! solvable. Standard errors are the sandwich estimate over the sampled pairs, with each residual
 //! corrected for its leverage.
 
+use std::ops::Range;
+
 use linfa_linalg::cholesky::InverseC;
-use ndarray::{Array1, Array2, Axis, s};
+use ndarray::{Array1, Array2, Axis};
 
 use crate::engine::Coalitions;
 use crate::math::random::{RngExt, SliceRandom, seeded};
 
 /// With fewer than this many sampled pairs per player, the standard errors are unreliable.
 const MIN_PAIRS_PER_PLAYER: usize = 2;
+
+/// Equations that are held in memory at a time.
+const CHUNK: usize = 4096;
 
 pub(super) struct Sample {
     /// Each at an even index, followed by its complement. The single players come first.
@@ -72,33 +77,67 @@ impl Sample {
     pub fn shapley(&self, worth: &[f64], gain: f64) -> [Vec<f64>; 2] {
         let (players, pairs) = (self.players.len(), self.coalitions.count() / 2);
         let (n, drawn) = (players as f64, (pairs - players) as f64);
-        // Both sides of each equation carry the root of its weight.
-        let mut design = Array2::zeros((pairs, players));
-        let mut targets = Array1::zeros(pairs);
-        for (pair, mut equation) in design.rows_mut().into_iter().enumerate() {
+        let chunks = |from: usize| {
+            (from..pairs)
+                .step_by(CHUNK)
+                .map(|start| self.equations(start..pairs.min(start + CHUNK), worth, gain))
+        };
+        // The equations say nothing of Σψ. Adding a constant to every entry pins it at 0.
+        let (mut products, mut sums) =
+            (Array2::from_elem((players, players), 1.0 / n), Array1::zeros(players));
+        for (design, targets) in chunks(0) {
+            products += &design.t().dot(&design);
+            sums += &targets.dot(&design);
+        }
+        let inverse =
+            products.invc().expect("the single players alone make the matrix positive definite");
+        let deviations = inverse.dot(&sums);
+
+        // How far each drawn pair pulls each value.
+        let (mut total, mut squares) =
+            (Array1::<f64>::zeros(players), Array1::<f64>::zeros(players));
+        for (design, targets) in chunks(players) {
+            let influence = design.dot(&inverse);
+            let leverages = (&influence * &design).sum_axis(Axis(1));
+            let residuals = (targets - design.dot(&deviations)) / (1.0 - leverages);
+            let pulls = influence * residuals.insert_axis(Axis(1));
+            total += &pulls.sum_axis(Axis(0));
+            squares += &(&pulls * &pulls).sum_axis(Axis(0));
+        }
+        let variances = (squares - &total * &total / drawn) * (drawn / (drawn - 1.0));
+        [deviations + gain / n, variances.mapv(|variance| variance.max(0.0).sqrt())].map(
+            |by_player| {
+                let mut by_input = vec![0.0; self.inputs];
+                self.players
+                    .iter()
+                    .zip(by_player)
+                    .for_each(|(&input, value)| by_input[input] = value);
+                by_input
+            },
+        )
+    }
+
+    /// The two sides of these pairs' equations, each of which carries the root of its weight.
+    fn equations(
+        &self,
+        pairs: Range<usize>,
+        worth: &[f64],
+        gain: f64,
+    ) -> (Array2<f64>, Array1<f64>) {
+        let players = self.players.len();
+        let (n, drawn) = (players as f64, (self.coalitions.count() / 2 - players) as f64);
+        let (mut design, mut targets) = (Array2::zeros((pairs.len(), players)), Vec::new());
+        for (pair, mut equation) in pairs.zip(design.rows_mut()) {
             for (cell, &input) in equation.iter_mut().zip(&self.players) {
                 *cell = f64::from(self.coalitions.holds(2 * pair, input));
             }
             let weight =
                 if pair < players { 2.0 * kernel(1, players) / n } else { self.drawn_mass / drawn };
             let (share, root) = (equation.sum() / n, weight.sqrt());
-            targets[pair] =
-                root * ((worth[2 * pair] - worth[2 * pair + 1] + gain) / 2.0 - gain * share);
+            targets
+                .push(root * ((worth[2 * pair] - worth[2 * pair + 1] + gain) / 2.0 - gain * share));
             equation.mapv_inplace(|is_in| root * (is_in - share));
         }
-
-        // The equations say nothing of Σψ. Adding a constant to every entry pins it at 0.
-        let inverse = (design.t().dot(&design) + 1.0 / n).invc();
-        let inverse = inverse.expect("the single players alone make the matrix positive definite");
-        let influence = design.dot(&inverse);
-        let deviations = influence.t().dot(&targets);
-        let leverages = (&influence * &design).sum_axis(Axis(1));
-        let residuals = (targets - design.dot(&deviations)) / (1.0 - leverages);
-        let pulls = (influence * residuals.insert_axis(Axis(1))).slice_move(s![players.., ..]);
-        [deviations + gain / n, pulls.std_axis(Axis(0), 1.0) * drawn.sqrt()].map(|by_player| {
-            let mut by_input = vec![0.0; self.inputs];
-            self.players.iter().zip(by_player).for_each(|(&input, value)| by_input[input] = value);
-            by_input
-        })
+        (design, targets.into())
     }
 }

@@ -15,12 +15,13 @@ pub enum Combine {
 
 impl Combine {
     /// The log-odds of the combined risk, from each member's log-odds.
+    #[inline(always)]
     pub fn apply(self, members: &[f64]) -> f64 {
         // Beyond this, a risk and its complement are no longer both above zero in an f64.
         const LIMIT: f64 = 700.0;
         match (self, members) {
             (_, &[only]) => only,
-            (Self::Max, _) => members.iter().fold(f64::MIN, |a, &b| if b > a { b } else { a }),
+            (Self::Max, _) => largest(members),
             (Self::Mean, _) => {
                 let total = |sign: f64| -> f64 {
                     members.iter().map(|score| sigmoid(sign * score.clamp(-LIMIT, LIMIT))).sum()
@@ -29,4 +30,17 @@ impl Combine {
             }
         }
     }
+}
+
+/// Keeps several running maxima, which the compiler can then take in one instruction.
+#[inline(always)]
+fn largest(values: &[f64]) -> f64 {
+    let larger = |a: f64, &b: &f64| if b > a { b } else { a };
+    let ((chunks, rest), mut lanes) = (values.as_chunks::<8>(), [f64::MIN; 8]);
+    for chunk in chunks {
+        for (lane, value) in lanes.iter_mut().zip(chunk) {
+            *lane = larger(*lane, value);
+        }
+    }
+    lanes.iter().chain(rest).fold(f64::MIN, larger)
 }

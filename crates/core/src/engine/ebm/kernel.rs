@@ -10,7 +10,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8};
 
-use super::quadratic::Quadratic;
+use super::quadratic::{Pair, Quadratic};
 use crate::math::simd::{LANES, sigmoids};
 use crate::predictor::Combine;
 
@@ -40,7 +40,7 @@ struct FixedPointGame {
     couplings: Vec<State>,
     /// For each member, what its pairs within the block add to each coalition of it.
     inner: Vec<[i32; BLOCK]>,
-    /// By group, the most that `inner` adds or takes away.
+    /// By group, the most that a member's own pairs in `inner` add or take away.
     slack: Vec<Lanes>,
 }
 
@@ -107,17 +107,28 @@ impl FixedPointGame {
         let mut bit_of = vec![0; order.len()];
         order.iter().enumerate().for_each(|(bit, &player)| bit_of[player] = bit);
         let mut couplings: Vec<State> = (0..high).map(|k| State::zeros(groups, k)).collect();
-        let (mut inner, mut slack) = (vec![[0; BLOCK]; members], vec![[0; LANES]; groups]);
-        for pair in &quadratic.pairs {
+        // A pair's lower bit, its upper bit and its coefficient.
+        let placed = |pair: &Pair| {
             let [a, b] = pair.players.map(|player| bit_of[player]);
-            let (lower, upper, value) = (a.min(b), a.max(b), fixed(pair.coefficient));
+            (a.min(b), a.max(b), fixed(pair.coefficient))
+        };
+        let mut shared = [0; BLOCK];
+        for (lower, upper, value) in quadratic.shared.iter().map(placed) {
             if upper >= LOW {
-                *couplings[upper - LOW].at(1 + lower, pair.member) += value;
-                continue;
+                (0..members)
+                    .for_each(|member| *couplings[upper - LOW].at(1 + lower, member) += value);
+            } else {
+                add_pair(&mut shared, [lower, upper], value);
             }
-            slack.as_flattened_mut()[pair.member] += value.abs();
-            for (sum, mask) in inner[pair.member].iter_mut().zip(0_u32..) {
-                *sum += if ((mask >> lower) ^ (mask >> upper)) & 1 == 0 { value } else { -value };
+        }
+        let (mut inner, mut slack) = (vec![shared; members], vec![[0; LANES]; groups]);
+        for &(member, ref pair) in &quadratic.pairs {
+            let (lower, upper, value) = placed(pair);
+            if upper >= LOW {
+                *couplings[upper - LOW].at(1 + lower, member) += value;
+            } else {
+                slack.as_flattened_mut()[member] += value.abs();
+                add_pair(&mut inner[member], [lower, upper], value);
             }
         }
         Self { members, unit, root, couplings, inner, slack }
@@ -245,6 +256,14 @@ impl FixedPointGame {
             *value += i32x8::from_slice(simd, inner);
         }
         values
+    }
+}
+
+/// Adds `value` × σᵢσⱼ to each coalition of a block.
+#[inline(always)]
+fn add_pair(sums: &mut [i32; BLOCK], [i, j]: [usize; 2], value: i32) {
+    for (sum, mask) in sums.iter_mut().zip(0_u32..) {
+        *sum += if ((mask >> i) ^ (mask >> j)) & 1 == 0 { value } else { -value };
     }
 }
 

@@ -9,11 +9,11 @@ mod games;
 mod kernel;
 mod quadratic;
 mod tables;
+mod variations;
 
 use super::scorer::{Background, Scorer, Varied};
 use games::BinnedBackground;
 pub(super) use tables::EbmTables;
-use tables::TermTable;
 
 impl Scorer for EbmTables {
     fn member_scores(&self, rows: &[&[f64]], _: Varied) -> Vec<Vec<f64>> {
@@ -27,25 +27,7 @@ impl Scorer for EbmTables {
     }
 
     fn score_variations(&self, row: &[f64], inputs: &[usize], variations: &[&[f64]]) -> Vec<f64> {
-        let position = |input| inputs.iter().position(|&varied| varied == input);
-        let varied_axes: Vec<(usize, usize)> = (self.axes.iter().enumerate())
-            .filter_map(|(id, axis)| Some((id, position(axis.input)?)))
-            .collect();
-        let (varied, fixed): (Vec<&TermTable>, Vec<&TermTable>) = (self.tables.iter())
-            .partition(|table| table.axes.iter().any(|axis| position(axis.input).is_some()));
-        let mut bins = self.bin(row);
-        let fixed_sums = self.sum(fixed, &bins);
-        let mut sums = fixed_sums.clone();
-        let score = |values: &[f64]| {
-            for &(id, position) in &varied_axes {
-                bins[id] = self.axes[id].bin(values[position]) as u32;
-            }
-            sums.copy_from_slice(&fixed_sums);
-            varied.iter().for_each(|table| table.add_to(&mut sums, &bins));
-            self.add_shared(&mut sums, &bins);
-            self.combine.apply(&sums)
-        };
-        variations.iter().copied().map(score).collect()
+        variations::scores(self, row, inputs, variations)
     }
 
     fn against(&self, rows: &[Vec<f64>]) -> Box<dyn Background + '_> {

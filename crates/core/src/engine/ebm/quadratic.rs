@@ -16,12 +16,14 @@ pub(super) struct Quadratic {
     pub centre: Vec<f64>,
     /// By player, then member.
     pub linear: Vec<Vec<f64>>,
-    pub pairs: Vec<Pair>,
+    /// Each after the member that has it.
+    pub pairs: Vec<(usize, Pair)>,
+    /// Those that every member has. They cannot change which member is highest.
+    pub shared: Vec<Pair>,
 }
 
 pub(super) struct Pair {
     pub players: [usize; 2],
-    pub member: usize,
     pub coefficient: f64,
 }
 
@@ -83,35 +85,56 @@ impl EbmTables {
                 ));
             }
         }
+        let mut shared = Vec::new();
         for table in &self.shared {
             let ((i, i0, i1), (j, j0, j1)) = (sides(&table.axes[0]), sides(&table.axes[1]));
             let scores = [i0 + j0, i1 + j0, i0 + j1, i1 + j1].map(|offset| table.scores[offset]);
-            corners.extend((0..centre.len()).map(|member| ([i, j], member, scores)));
+            let [constant, of_i, of_j, coefficient] = coefficients(scores);
+            centre.iter_mut().for_each(|centre| *centre += constant);
+            linear[i].iter_mut().for_each(|effect| *effect += of_i);
+            linear[j].iter_mut().for_each(|effect| *effect += of_j);
+            shared.push(Pair { players: [i, j], coefficient });
         }
-        let pair = |&(players, member, [neither, only_i, only_j, both]): &(
-            [usize; 2],
-            usize,
-            [f64; 4],
-        )| {
-            centre[member] += (neither + only_i + only_j + both) / 4.0;
-            linear[players[0]][member] += ((only_i - neither) + (both - only_j)) / 4.0;
-            linear[players[1]][member] += ((only_j - neither) + (both - only_i)) / 4.0;
-            Pair { players, member, coefficient: ((both - only_i) - (only_j - neither)) / 4.0 }
-        };
-        let mut pairs: Vec<Pair> = corners.iter().map(pair).collect();
-        pairs.retain(|pair| pair.coefficient != 0.0 && !pair.players.contains(&spare));
+        let mut pairs = Vec::with_capacity(corners.len());
+        for (players @ [i, j], member, scores) in corners {
+            let [constant, of_i, of_j, coefficient] = coefficients(scores);
+            centre[member] += constant;
+            linear[i][member] += of_i;
+            linear[j][member] += of_j;
+            pairs.push((member, Pair { players, coefficient }));
+        }
+        let counts = |pair: &Pair| pair.coefficient != 0.0 && !pair.players.contains(&spare);
+        pairs.retain(|(_, pair)| counts(pair));
+        shared.retain(counts);
         linear.pop();
-        Quadratic { centre, linear, pairs }
+        Quadratic { centre, linear, pairs, shared }
     }
+}
+
+/// Of 1, σᵢ, σⱼ and σᵢσⱼ, from a pair's scores as each of its inputs comes from the patient.
+fn coefficients([neither, only_i, only_j, both]: [f64; 4]) -> [f64; 4] {
+    [
+        neither + only_i + only_j + both,
+        (only_i - neither) + (both - only_j),
+        (only_j - neither) + (both - only_i),
+        (both - only_i) - (only_j - neither),
+    ]
+    .map(|sum| sum / 4.0)
 }
 
 impl Quadratic {
     /// Each member's log-odds for a block of coalitions, given each player's σ in them.
     #[inline(never)]
     pub fn evaluate(&self, signs: &[Block], members: &mut [Block]) {
+        let mut shared = [0.0; BLOCK];
+        for &Pair { players: [i, j], coefficient } in &self.shared {
+            for (sum, (first, second)) in shared.iter_mut().zip(signs[i].iter().zip(&signs[j])) {
+                *sum += first * second * coefficient as f32;
+            }
+        }
         dispatch!(Level::new(), simd => {
             for (member, block) in members.iter_mut().enumerate() {
-                let mut sums = load(simd, &[self.centre[member] as f32; BLOCK]);
+                let mut sums = load(simd, &shared.map(|sum| sum + self.centre[member] as f32));
                 for (signs, linear) in signs.iter().zip(&self.linear) {
                     for (sum, sign) in sums.iter_mut().zip(load(simd, signs)) {
                         *sum += sign * linear[member] as f32;
@@ -119,7 +142,7 @@ impl Quadratic {
                 }
                 store(sums, block);
             }
-            for &Pair { players: [i, j], member, coefficient } in &self.pairs {
+            for &(member, Pair { players: [i, j], coefficient }) in &self.pairs {
                 let (mut sums, first, second) =
                     (load(simd, &members[member]), load(simd, &signs[i]), load(simd, &signs[j]));
                 for vector in 0..sums.len() {
@@ -137,7 +160,7 @@ impl Quadratic {
             members.iter().map(|effect| (effect - average) * (effect - average)).sum()
         };
         let mut spreads: Vec<f64> = self.linear.iter().map(spread).collect();
-        for pair in &self.pairs {
+        for (_, pair) in &self.pairs {
             for &i in &pair.players {
                 spreads[i] += pair.coefficient * pair.coefficient;
             }
@@ -151,9 +174,10 @@ impl Quadratic {
         for members in &self.linear {
             bounds.iter_mut().zip(members).for_each(|(bound, effect)| *bound += effect.abs());
         }
-        for pair in &self.pairs {
-            bounds[pair.member] += pair.coefficient.abs();
+        for (member, pair) in &self.pairs {
+            bounds[*member] += pair.coefficient.abs();
         }
-        bounds.into_iter().fold(0.0, f64::max)
+        let shared: f64 = self.shared.iter().map(|pair| pair.coefficient.abs()).sum();
+        bounds.into_iter().fold(0.0, f64::max) + shared
     }
 }
