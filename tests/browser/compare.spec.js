@@ -66,8 +66,9 @@ test("every learner's model is the command line's, and those that keep patients 
   test.slow();
   await opened(studio);
   const menu = page.getByRole("combobox", { name: "Add a learner" });
-  const names = (await menu.getByRole("option").allTextContents()).slice(1);
-  expect(names).toHaveLength(21);
+  // Cox regression needs an outcome in time, and has a spec of its own.
+  const names = (await menu.getByRole("option").allTextContents()).slice(1).filter((name) => name !== "Cox regression");
+  expect(names).toHaveLength(22);
   for (const name of ["Stack", "Lasso", "Ridge", "CART", "EBM", "Random forest"]) await press(page, `Remove ${name}`);
   await studio.choose("Add a learner", names[0]);
   await press(page, "Remove LightGBM-style boosting");

@@ -42,7 +42,9 @@ test("a sampled explanation is refined while it shows its standard errors", asyn
   const typical = names.map((name) => `typical ${name} = 0 (-2 to 2)\n`).join("");
   cli(["import", "f.txt", "-o", "m.rgm"], { "f.txt": `log-odds = ${terms.join(" + ")}\n${typical}` });
   const calculator = await open(cli.read("m.rgm"));
+  await calculator.enter({ v1: "1" });
   await press(page, "Table");
+  await calculator.enter({ v1: "" });
   // The rounds can pass between two looks, so every table that the page shows is kept.
   await page.evaluate(() => {
     window.shown = new Set();

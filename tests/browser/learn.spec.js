@@ -61,12 +61,13 @@ test.describe("with the shipped model", () => {
   });
 });
 
-test("every lesson runs on another model", async ({ open, cli, page }) => {
+test("every lesson that suits another model runs on it", async ({ open, cli, page }) => {
   await open(importedModel(cli));
   await goTo(page, "Learn");
+  // Its few inputs leave nothing to sample.
+  await expect(page.getByRole("navigation", { name: "Lessons" }).getByRole("link")).toHaveCount(5);
   for (const [lesson, finding] of [
     ["Coalitions", "So far"],
-    ["Sampling", "cover every coalition"],
     ["Background", "The base value is"],
     ["Blanks", "Mean filling says"],
     ["Maximum", "the maximum of 2"],

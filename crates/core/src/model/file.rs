@@ -8,6 +8,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::Model;
+use super::decoder::Decoder;
 use super::error::ModelError;
 use crate::predictor::Predictor;
 use crate::predictor::ebm::{Axis, Ebm, Term, shared_terms};
@@ -16,8 +17,6 @@ const SIGNATURE: &[u8] = b"\x89RGM";
 pub const FORMAT: u16 = 5;
 const FIRST_WITH_SHARED_TERMS: u16 = 4;
 const MAX_UNPACKED_MB: usize = 512;
-/// Twice what any valid model needs. Decoding recurses, so more could overflow the call stack.
-const MAX_NESTING: usize = 32;
 const COMPRESSION_LEVEL: u8 = 6;
 
 /// Tells model files apart: the start of the file's SHA-256.
@@ -64,8 +63,7 @@ impl Model {
                     _ => ModelError::Damaged("its contents fail their check".into()),
                 }
             })?;
-        let mut decoder = rmp_serde::Deserializer::from_read_ref(&unpacked[..]);
-        decoder.set_max_depth(MAX_NESTING);
+        let mut decoder = Decoder::new(&unpacked);
         let decoded = if format < FIRST_WITH_SHARED_TERMS {
             Self::deserialize(&mut decoder).map(|model| (model, Vec::new()))
         } else {

@@ -5,6 +5,7 @@
 pub mod background;
 pub mod card;
 mod check;
+mod decoder;
 mod error;
 pub mod file;
 mod horizons;
