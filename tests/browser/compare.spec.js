@@ -69,7 +69,7 @@ test("every learner's model is the command line's, and those that keep patients 
   // Cox regression needs an outcome in time, and has a spec of its own.
   const names = (await menu.getByRole("option").allTextContents()).slice(1).filter((name) => name !== "Cox regression");
   expect(names).toHaveLength(22);
-  for (const name of ["Stack", "Lasso", "Ridge", "CART", "EBM", "Random forest"]) await press(page, `Remove ${name}`);
+  for (const name of ["Stack", "Lasso", "Ridge", "Spline logistic", "CART", "EBM", "Random forest"]) await press(page, `Remove ${name}`);
   await studio.choose("Add a learner", names[0]);
   await press(page, "Remove LightGBM-style boosting");
   for (const name of names.slice(1)) await studio.choose("Add a learner", name);
