@@ -76,7 +76,7 @@ test("the ranges and the verdict are the command line's", () => {
     return [result.verdict, result.undecided_because];
   });
   assert.deepEqual(verdicts, [["below", null], ["above", null], ["undecided", "too few inputs"]]);
-  assert.match(new Model(imported("logistic.onnx")).about.cautions.join(), /covers the blanks only/);
+  assert.match(new Model(imported("logistic.onnx")).about.cautions.join(), /allows for missing values only/);
 });
 
 test("in Chromium, it predicts and explains a model and a function, in a module worker too", async () => {
