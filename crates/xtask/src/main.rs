@@ -11,6 +11,9 @@ use anyhow::{Result, bail};
 
 use shell::Shell;
 
+/// Builds `target/debug/riskglass` as the tests do, so that nothing is compiled twice.
+const BUILD_COMMAND_LINE: &str = "cargo test --locked --no-run --test cli";
+
 const USAGE: &str = "usage: cargo xtask COMMAND
 
   serve [--port N]   serve a quick build of the site, and build it again after each edit
@@ -80,7 +83,7 @@ fn browser(shell: &mut Shell, args: &[&str]) -> Result<()> {
     tools::for_browser_tests(shell)?;
     dist(shell)?;
     // The tests compare the page with the command line.
-    shell.run("cargo build --package riskglass --locked", &[])?;
+    shell.run(BUILD_COMMAND_LINE, &[])?;
     shell.run("npm --prefix tests/browser test --", args)
 }
 

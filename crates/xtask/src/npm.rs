@@ -3,6 +3,7 @@
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use crate::BUILD_COMMAND_LINE;
 use crate::shell::Shell;
 use crate::tools;
 
@@ -49,7 +50,7 @@ pub fn pack(shell: &mut Shell) -> Result<()> {
 pub fn test(shell: &mut Shell) -> Result<()> {
     pack(shell)?;
     // The tests import their models with it.
-    shell.run("cargo build --package riskglass --locked", &[])?;
+    shell.run(BUILD_COMMAND_LINE, &[])?;
     shell.run("npm --prefix crates/js test", &[])
 }
 
