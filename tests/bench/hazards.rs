@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use ndarray::Array2;
-use riskglass_core::Input;
+use riskglass_core::{Input, Kind, Range};
 use riskglass_learn::hazards::History;
 use riskglass_learn::learners::splines::{Cox, Settings};
 use riskglass_stats::survival::{Ending, FollowUp};
@@ -13,7 +13,16 @@ use serde_json::{Value, json};
 
 /// The table's last two columns are the time and the event.
 pub fn time(table: &Table) -> Result<Value> {
-    let columns: Vec<Input> = table.names().iter().map(|name| Input::number(name)).collect();
+    let input = |name: &String| {
+        let mut input = Input::number(name);
+        if let (Kind::Number(number), true) = (&mut input.kind, name.starts_with('x')) {
+            // A ratio is given across an input's range, and these are standard normal.
+            number.usual = Range { low: -2.0, high: 2.0 };
+            number.seen = number.usual;
+        }
+        input
+    };
+    let columns: Vec<Input> = table.names().iter().map(input).collect();
     let (cells, count) = (RowReader::new(table, &columns, &[])?.read_all()?, columns.len() - 2);
     let rows = Array2::from_shape_fn((cells.len(), count), |(row, input)| cells[row][input]);
     let follow_up = |row: &Vec<f64>| FollowUp {
