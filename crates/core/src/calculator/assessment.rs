@@ -2,15 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::math::{Range, Z_90, mean, normal_cdf, normal_density, quantile, sigmoid};
+use crate::math::normal_table::NORMAL_TABLE;
+use crate::math::{Range, Z_90, quantile, sigmoid};
 
 /// The share left out at each end of a range.
 pub(crate) const TAIL: f64 = 0.05;
 /// Quantiles that stand for all the completions of the blanks, when the two doubts are joined.
 const JOINED_POINTS: usize = 50;
 const MAX_STEPS: usize = 40;
-/// In standard errors. The error after a Newton step is about the square of the step.
-const LAST_STEP: f64 = 1e-6;
+/// In standard errors. The error after a step is about the cube of the step.
+const LAST_STEP: f64 = 1e-4;
 /// A joined quantile is the middle of one of this many equal parts of the stretch that could hold it.
 const PARTS: f64 = (1 << 22) as f64;
 
@@ -130,14 +131,23 @@ fn quantile_with_error(sorted: &[f64], error: f64, share: f64) -> f64 {
     let points: [f64; JOINED_POINTS] =
         std::array::from_fn(|at| quantile(sorted, (at as f64 + 0.5) / JOINED_POINTS as f64));
     let (start, end) = (points[0] - 2.0 * error, points[JOINED_POINTS - 1] + 2.0 * error);
-    let (mut low, mut high, mut guess) = (start, end, quantile(sorted, share));
-    // Newton's method, which halves the bracket instead whenever a step would leave it.
+    // The first guess is right if the values are normal too.
+    let (middle, own) = (quantile(sorted, 0.5), quantile(sorted, share));
+    let reach = libm::hypot(own - middle, Z_90 * error).copysign(share - 0.5);
+    let (mut low, mut high, mut guess) = (start, end, (middle + reach).max(start).min(end));
+    let table = &*NORMAL_TABLE;
+    // Halley's method, which halves the bracket instead whenever a step would leave it.
     for _ in 0..MAX_STEPS {
-        let average =
-            |of: fn(f64) -> f64| mean(points.iter().map(|point| of((guess - point) / error)));
-        let excess = average(normal_cdf) - share;
-        let step = excess / average(normal_density);
-        if step.abs() < LAST_STEP {
+        let (mut below, mut density, mut fall) = (0.0, 0.0, 0.0);
+        for point in points {
+            let z = (guess - point) * error.recip();
+            let [cdf, height] = table.cdf_and_density(z);
+            (below, density, fall) = (below + cdf, density + height, fall + z * height);
+        }
+        let excess = below - share * JOINED_POINTS as f64;
+        let plain_step = excess / density;
+        let step = plain_step / (1.0 + plain_step * fall / density / 2.0);
+        if plain_step.abs() < LAST_STEP {
             guess -= step * error;
             break;
         }
@@ -153,6 +163,7 @@ fn quantile_with_error(sorted: &[f64], error: f64, share: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::math::{mean, normal_cdf};
 
     proptest::proptest! {
         #[test]

@@ -7,12 +7,10 @@ pub mod what_if;
 
 use std::sync::{Arc, OnceLock};
 
-use ndarray::Array2;
-
 use crate::engine::Ensemble;
 use crate::explain::Explainer;
-use crate::math::{Range, mean, quantile, sigmoid, sorted};
-use crate::model::joint::Sampler;
+use crate::math::{Range, quantile, sigmoid, sorted};
+use crate::model::sampler::{Draws, Sampler};
 use crate::model::{HorizonError, Model, ModelError};
 use crate::predictor::Scale;
 use crate::predictor::hazards::{Chances, chances};
@@ -30,27 +28,6 @@ pub struct Calculator {
     ensemble: Ensemble,
     sampler: Arc<Sampler>,
     wide_sampler: Arc<OnceLock<Sampler>>,
-}
-
-/// Ways in which a row's blanks might turn out.
-pub(crate) struct Completions {
-    pub blanks: Vec<usize>,
-    /// A row per draw, a column per blank.
-    pub values: Array2<f64>,
-    pub scores: Vec<f64>,
-}
-
-impl Completions {
-    /// `row`, completed in each way.
-    fn rows(&self, row: &[f64]) -> impl Iterator<Item = Vec<f64>> {
-        self.values.rows().into_iter().map(|values| {
-            let mut row = row.to_vec();
-            for (&input, &value) in self.blanks.iter().zip(values) {
-                row[input] = value;
-            }
-            row
-        })
-    }
 }
 
 impl Calculator {
@@ -114,19 +91,29 @@ impl Calculator {
 
     /// For a row whose [`Self::score`] is known.
     pub fn assess_scored(&self, row: &[f64], score: f64) -> Assessment {
-        let calibration = self.model.calibration();
-        let (scores, examples) = if row.iter().any(|value| value.is_nan()) {
-            let completions = self.complete(row, &self.sampler);
-            let examples = completions.rows(row).take(ERROR_DRAWS).collect();
-            (completions.scores, examples)
+        self.assess_drawn(row, score, &self.draw(row))
+    }
+
+    /// A row with no blank is its own only draw.
+    fn draw(&self, row: &[f64]) -> Draws<'_> {
+        if row.iter().any(|value| value.is_nan()) {
+            self.sampler.draw(row)
         } else {
-            (vec![score], vec![row.to_vec()])
+            Draws { count: 1, blanks: Vec::new() }
+        }
+    }
+
+    fn assess_drawn(&self, row: &[f64], score: f64, draws: &Draws) -> Assessment {
+        let calibration = self.model.calibration();
+        let scores = if draws.blanks.is_empty() {
+            vec![score]
+        } else {
+            self.ensemble.score_draws(row, draws)
         };
-        let variances: Option<Vec<f64>> = examples.iter().map(|row| self.variance(row)).collect();
         let mut assessment = Assessment::new(
             calibration.log_odds(score),
             &sorted(scores.into_iter().map(|score| calibration.log_odds(score))),
-            variances.map(|variances| mean(variances).sqrt()),
+            self.variance(row, &draws.completed(row, ERROR_DRAWS)).map(f64::sqrt),
             self.model.card.beats_guessing(),
         );
         assessment.competing = self.competing_risk(row, assessment.risk);
@@ -144,7 +131,11 @@ impl Calculator {
 
     /// The assessment by each of the model's [`Model::horizons`].
     pub fn over_time(&self, row: &[f64]) -> Vec<(f64, Assessment)> {
-        let assess = |time| Some((time, self.at(time).ok()?.assess(row)));
+        let draws = self.draw(row);
+        let assess = |time| {
+            let moved = self.at(time).ok()?;
+            Some((time, moved.assess_drawn(row, moved.score(row), &draws)))
+        };
         self.model.horizons().into_iter().filter_map(assess).collect()
     }
 
@@ -157,13 +148,6 @@ impl Calculator {
     /// the same ones.
     pub fn synthetic_patients(&self, count: usize) -> Vec<Vec<f64>> {
         self.wide_sampler().patients(count)
-    }
-
-    pub(crate) fn complete(&self, row: &[f64], sampler: &Sampler) -> Completions {
-        let blanks: Vec<usize> = (0..row.len()).filter(|&input| row[input].is_nan()).collect();
-        let values = sampler.draw(row, &blanks);
-        let draws = values.rows().into_iter().filter_map(|values| values.to_slice());
-        Completions { scores: self.ensemble.score_variations(row, &blanks, draws), blanks, values }
     }
 
     /// `scores` must not be empty.

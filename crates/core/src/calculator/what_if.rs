@@ -7,6 +7,7 @@ use super::assessment::Assessment;
 use crate::input::Kind;
 use crate::math::binning::quantile_groups;
 use crate::math::{ascending, sorted};
+use crate::model::sampler::DrawnBlank;
 
 /// Values tried across a number's range.
 const POINTS: usize = 60;
@@ -57,14 +58,15 @@ impl Calculator {
     /// One set of draws serves them all: the draws that share an input's value are draws of the
     /// other blanks given that value.
     pub fn most_useful_next(&self, row: &[f64]) -> Vec<Suggestion> {
-        let completions = self.complete(row, self.wide_sampler());
+        let draws = self.wide_sampler().draw(row);
+        let scores = self.ensemble.score_draws(row, &draws);
         let width = |draws: &[usize]| {
-            let range = self.range_of(draws.iter().map(|&draw| completions.scores[draw]));
-            (range.high - range.low) * draws.len() as f64 / completions.scores.len() as f64
+            let range = self.range_of(draws.iter().map(|&draw| scores[draw]));
+            (range.high - range.low) * draws.len() as f64 / scores.len() as f64
         };
-        let now = width(&(0..completions.scores.len()).collect::<Vec<_>>());
-        let suggest = |(column, &input): (usize, &usize)| {
-            let values = completions.values.column(column).to_vec();
+        let now = width(&(0..scores.len()).collect::<Vec<_>>());
+        let suggest = |blank: &DrawnBlank| {
+            let (input, values): (_, Vec<f64>) = (blank.input, blank.drawn().collect());
             let order = ascending(&values);
             let in_order: Vec<f64> = order.iter().map(|&draw| values[draw]).collect();
             // A category's levels have no neighbours to be grouped with.
@@ -77,8 +79,7 @@ impl Calculator {
                 .sum();
             Suggestion { input, narrowing: (now - after).max(0.0) }
         };
-        let mut suggestions: Vec<Suggestion> =
-            completions.blanks.iter().enumerate().map(suggest).collect();
+        let mut suggestions: Vec<Suggestion> = draws.blanks.iter().map(suggest).collect();
         suggestions.sort_by(|a, b| b.narrowing.total_cmp(&a.narrowing));
         suggestions
     }

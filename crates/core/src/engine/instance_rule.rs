@@ -60,7 +60,7 @@ impl Kernel {
             for lanes in measures.as_chunks_mut::<LANES>().0 {
                 let measure = f32x8::from_slice(simd, lanes);
                 let value = match self {
-                    Self::Radial(gamma) => exp(simd, measure * -gamma as f32),
+                    Self::Radial(gamma) => exp(measure * -gamma as f32),
                     Self::Polynomial(gamma, offset, degree) => {
                         let base = limited(measure * gamma as f32 + offset as f32, MAX_BASE);
                         let mut power = base;

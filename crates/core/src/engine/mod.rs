@@ -15,6 +15,7 @@ use std::any::Any;
 
 use ndarray::ArrayView2;
 
+use crate::model::sampler::Draws;
 use crate::predictor::ebm::Ebm;
 use crate::predictor::{Combine, Predictor, Scale};
 pub use coalitions::Coalitions;
@@ -83,10 +84,8 @@ impl Ensemble {
             let block: Vec<&[f64]> = block.iter().map(Vec::as_slice).collect();
             // This is no method of the trait, so that a program that scores no blocks leaves it out.
             let tables = (&*self.scorer as &dyn Any).downcast_ref::<EbmTables>();
-            if let Some(tables) = tables.filter(|_| block.len() >= block::MIN_ROWS) {
-                let by_row = block::sums(tables, &block);
-                scores
-                    .extend(by_row.rows().into_iter().map(|row| self.combine.apply(&row.to_vec())));
+            if let Some(tables) = tables.filter(|tables| block::suits(tables, block.len())) {
+                scores.extend(block::scores(tables, &block));
             } else {
                 let by_row = self.scorer.member_scores(&block, None);
                 scores.extend(by_row.iter().map(|members| self.combine.apply(members)));
@@ -107,14 +106,9 @@ impl Ensemble {
             .member_scores(&cells.chunks_exact(row.len()).collect::<Vec<_>>(), Some(&[input]))
     }
 
-    /// The scores of variations on `row`, each of which gives new values for `inputs`.
-    pub fn score_variations<'a>(
-        &self,
-        row: &[f64],
-        inputs: &[usize],
-        variations: impl Iterator<Item = &'a [f64]>,
-    ) -> Vec<f64> {
-        self.scorer.score_variations(row, inputs, &variations.collect::<Vec<_>>())
+    /// The score of `row` with its blanks as in each of the draws.
+    pub fn score_draws(&self, row: &[f64], draws: &Draws) -> Vec<f64> {
+        self.scorer.score_draws(row, draws)
     }
 
     /// Takes up to [`BATCH`] rows, whose blanks have been filled.

@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::coalitions::Coalitions;
+use crate::model::sampler::Draws;
 
 /// The most rows in a [`Background`], so that a set of them fits in a word.
 pub(crate) const BATCH: usize = 64;
@@ -14,7 +15,7 @@ pub(super) trait Scorer: Any + Send + Sync {
     /// By row, then member.
     fn member_scores(&self, rows: &[&[f64]], varied: Varied) -> Vec<Vec<f64>>;
 
-    fn score_variations(&self, row: &[f64], inputs: &[usize], variations: &[&[f64]]) -> Vec<f64>;
+    fn score_draws(&self, row: &[f64], draws: &Draws) -> Vec<f64>;
 
     fn against(&self, rows: &[Vec<f64>]) -> Box<dyn Background + '_>;
 }

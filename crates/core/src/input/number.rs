@@ -52,6 +52,7 @@ impl Number {
     }
 
     /// Passes a value through if it is possible.
+    #[inline]
     pub fn check(&self, value: f64) -> Result<f64, Refusal> {
         let in_range = self.possible.is_none_or(|range| range.contains(value));
         if in_range && (!self.whole || value.fract() == 0.0) {

@@ -2,6 +2,7 @@
 //! and quantiles here, with binning, seeded random numbers and SIMD functions beside them.
 
 pub mod binning;
+pub(crate) mod normal_table;
 pub mod random;
 pub(crate) mod simd;
 
@@ -40,9 +41,17 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// The values that are not blank, in ascending order.
 pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
-    let mut values: Vec<f64> = values.into_iter().filter(|x| !x.is_nan()).collect();
-    values.sort_unstable_by(f64::total_cmp);
-    values
+    let known = values.into_iter().filter(|x| !x.is_nan());
+    let mut keys: Vec<i64> = known.map(|x| in_order(x.to_bits() as i64)).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| f64::from_bits(in_order(key) as u64)).collect()
+}
+
+/// From a float's bits to a whole number that sorts as [`f64::total_cmp`] has it, and back. Whole
+/// numbers sort in half the time.
+#[inline]
+fn in_order(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) & i64::MAX)
 }
 
 /// Each of the indexes once, in ascending order.
@@ -55,9 +64,10 @@ pub fn distinct(indexes: impl IntoIterator<Item = usize>) -> Vec<usize> {
 
 /// The indexes of `keys`, smallest key first. Ties keep their order.
 pub fn ascending(keys: &[f64]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..keys.len()).collect();
-    order.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
-    order
+    let key = |key: &f64| in_order(key.to_bits() as i64);
+    let mut order: Vec<(i64, usize)> = keys.iter().map(key).zip(0..).collect();
+    order.sort_unstable();
+    order.into_iter().map(|(_, index)| index).collect()
 }
 
 /// The indexes of `keys`, largest key first. Ties keep their order.
@@ -72,16 +82,12 @@ pub fn by_magnitude(values: &[f64]) -> Vec<usize> {
 
 /// The one of the `sorted` values (not empty) that has `share` of the others below it.
 pub fn quantile(sorted: &[f64], share: f64) -> f64 {
-    value_at(sorted, (share * sorted.len() as f64).floor())
+    sorted[((share * sorted.len() as f64) as usize).min(sorted.len() - 1)]
 }
 
 /// The same interpolated between two values, as R and numpy report it.
 pub fn interpolated_quantile(sorted: &[f64], share: f64) -> f64 {
-    value_at(sorted, share * (sorted.len() - 1) as f64)
-}
-
-/// A fractional `position` lies between two values, and one past the end is at the last.
-fn value_at(sorted: &[f64], position: f64) -> f64 {
+    let position = share * (sorted.len() - 1) as f64;
     let [below, above] = [position.floor(), position.ceil()]
         .map(|index| sorted[(index as usize).min(sorted.len() - 1)]);
     if below == above { below } else { below + position.fract() * (above - below) }

@@ -1,5 +1,7 @@
 //! Functions of eight `f32`s at a time, which give the same bits on every target.
 
+use std::f32::consts::{LN_2, LOG2_E};
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8};
 
@@ -29,47 +31,72 @@ pub(crate) fn store<S: Simd>(vectors: Vectors<S>, block: &mut Block) {
 /// Holds `x` between -`limit` and `limit`.
 #[inline(always)]
 pub(crate) fn limited<S: Simd>(x: f32x8<S>, limit: f32) -> f32x8<S> {
-    // The bits of magnitudes sort as integers do.
-    let magnitude = x.abs().bitcast::<i32x8<S>>().min(limit.to_bits() as i32);
-    magnitude.bitcast::<f32x8<S>>().copysign(x)
+    x.max(-limit).min(limit)
 }
 
-/// eˣ, to about one part in 10⁷ for |x| up to 40, and flat beyond.
+/// eˣ as a fraction, to a few parts in 10⁷ for small |x|, and flat beyond 40. Each step takes all
+/// `N` vectors, so that the processor has work while it waits for the step before.
 #[inline(always)]
-pub(crate) fn exp<S: Simd>(simd: S, x: f32x8<S>) -> f32x8<S> {
+fn exp_fractions<S: Simd, const N: usize>(mut x: [f32x8<S>; N]) -> [[f32x8<S>; N]; 2] {
     // Adding 1.5 × 2²³ rounds to a whole number and leaves it in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
     const LIMIT: f32 = 40.0;
-    const TAYLOR: [f32; 7] = [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
-    let x = limited(x, LIMIT);
-    // eˣ = 2ⁿ eʳ with |r| ≤ ½ ln 2.
-    let shifted = x * std::f32::consts::LOG2_E + ROUNDER;
-    let r = x - (shifted - ROUNDER) * std::f32::consts::LN_2;
-    let mut series = f32x8::splat(simd, 1.0 / 5040.0);
-    for coefficient in TAYLOR {
-        series = series * r + coefficient;
+    let (mut shifted, mut above, mut below) = (x, x, x);
+    // eˣ = 2ⁿ eʳ with |r| ≤ ½ ln 2, and eʳ is its Padé approximant of the third degree.
+    for x in &mut x {
+        *x = limited(*x, LIMIT);
     }
-    let exponent = shifted.bitcast::<i32x8<S>>() << 23;
-    (series.bitcast::<i32x8<S>>() + exponent).bitcast()
+    for at in 0..N {
+        shifted[at] = x[at] * LOG2_E + ROUNDER;
+    }
+    for at in 0..N {
+        x[at] -= (shifted[at] - ROUNDER) * LN_2;
+    }
+    for at in 0..N {
+        below[at] = x[at] * x[at];
+    }
+    for at in 0..N {
+        x[at] *= below[at] * (1.0 / 12.0) + 5.0;
+    }
+    for at in 0..N {
+        (above[at], below[at]) = (below[at] + 10.0 + x[at], below[at] + 10.0 - x[at]);
+    }
+    for at in 0..N {
+        above[at] =
+            (above[at].bitcast::<i32x8<S>>() + (shifted[at].bitcast::<i32x8<S>>() << 23)).bitcast();
+    }
+    [above, below]
+}
+
+#[inline(always)]
+pub(crate) fn exp<S: Simd>(x: f32x8<S>) -> f32x8<S> {
+    let [[above], [below]] = exp_fractions([x]);
+    above / below
 }
 
 /// sigmoid(x) and sigmoid(-x), each as precise as [`exp`].
 #[inline(always)]
-pub(crate) fn sigmoids<S: Simd>(simd: S, x: f32x8<S>) -> [f32x8<S>; 2] {
-    let odds = exp(simd, x);
-    let complement = f32x8::splat(simd, 1.0) / (odds + 1.0);
-    [odds * complement, complement]
+pub(crate) fn sigmoids<S: Simd>(x: f32x8<S>) -> [f32x8<S>; 2] {
+    let [[above], [below]] = exp_fractions([x]);
+    [above / (above + below), below / (above + below)]
 }
 
 /// Replaces each score by sigmoid(slope × score + intercept).
 #[inline(never)]
 pub(crate) fn to_probabilities(scores: &mut Vec<f32>, slope: f32, intercept: f32) {
+    const TOGETHER: usize = 4;
     let count = scores.len();
-    scores.resize(count.next_multiple_of(LANES), 0.0);
+    scores.resize(count.next_multiple_of(TOGETHER * LANES), 0.0);
     dispatch!(Level::new(), simd => {
-        for lanes in scores.as_chunks_mut::<LANES>().0 {
-            let [risk, _] = sigmoids(simd, f32x8::from_slice(simd, lanes) * slope + intercept);
-            risk.store_slice(lanes);
+        for chunk in scores.as_chunks_mut::<LANES>().0.as_chunks_mut::<TOGETHER>().0 {
+            let mut log_odds = [f32x8::splat(simd, intercept); TOGETHER];
+            for (log_odds, lanes) in log_odds.iter_mut().zip(&*chunk) {
+                *log_odds += f32x8::from_slice(simd, lanes) * slope;
+            }
+            let [above, below] = exp_fractions(log_odds);
+            for (lanes, (above, below)) in chunk.iter_mut().zip(above.into_iter().zip(below)) {
+                (above / (above + below)).store_slice(lanes);
+            }
         }
     });
     scores.truncate(count);

@@ -5,7 +5,8 @@
 
 use ndarray::{Array1, Array2, Axis};
 
-use super::joint::{Joint, Sampler};
+use super::joint::Joint;
+use super::sampler::Sampler;
 
 pub const ROWS: usize = 25;
 const CANDIDATES: usize = 2000;

@@ -5,20 +5,22 @@
 //! the normal's variance that the steps explain is the input's reliability λ: near 1 for a lab
 //! value and at most 0.64 for a yes or no. Correlations are corrected by it to first order.
 
-use linfa_linalg::cholesky::Cholesky;
 use linfa_linalg::eigh::Eigh;
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::input::{BLANK, Input, Kind};
+use crate::input::{Input, Kind};
 use crate::math::binning::{quantile_groups, typical};
-use crate::math::random::{SliceRandom, seeded};
 use crate::math::{ascending, mean, normal_density, normal_quantile, sorted};
 
 const MAX_STEPS: usize = 100;
 /// Patients' worth of evidence for no correlation, so that a small overlap says little.
 const PRIOR_PATIENTS: f64 = 5.0;
 const MIN_EIGENVALUE: f64 = 0.02;
+/// The normals from -`GRID` to `GRID` are cut into parts that are narrower than nearly any step.
+const GRID: f64 = 4.0;
+const PARTS_PER_UNIT: f64 = 64.0;
+const PARTS: usize = (2.0 * GRID * PARTS_PER_UNIT) as usize;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Joint {
@@ -101,11 +103,13 @@ fn positive_definite(matrix: Array2<f64>) -> Array2<f64> {
 
 /// One input's link to its normal.
 pub struct Latent {
-    values: Vec<f64>,
+    pub(super) values: Vec<f64>,
     /// The steps by ascending value, which is not the order of a category's.
     by_value: Vec<usize>,
     /// Where the normal passes from one step to the next.
     edges: Vec<f64>,
+    /// For each part of [`GRID`], the step in which it starts.
+    steps_by_part: Vec<u32>,
     /// The normal's mean within each step.
     means: Vec<f64>,
     pub reliability: f64,
@@ -132,7 +136,11 @@ impl Latent {
         let reliability =
             means.iter().zip(steps).map(|(mean, step)| step.share * mean * mean).sum();
         let values: Vec<f64> = steps.iter().map(|step| step.value).collect();
-        Self { by_value: ascending(&values), values, edges, means, reliability }
+        let mut steps_by_part = vec![0; PARTS];
+        for (step, &edge) in (1..).zip(&edges) {
+            steps_by_part[part_of(edge) + 1..].fill(step);
+        }
+        Self { by_value: ascending(&values), values, edges, steps_by_part, means, reliability }
     }
 
     /// The normal plus noise of variance 1/λ - 1. `None` for a blank or an input that never varies.
@@ -148,83 +156,44 @@ impl Latent {
     }
 
     pub fn value(&self, normal: f64) -> f64 {
-        self.values[self.edges.partition_point(|&edge| edge < normal)]
+        self.values[self.step(normal)]
+    }
+
+    #[inline]
+    pub(super) fn step(&self, normal: f64) -> usize {
+        let is_past = |step: usize| self.edges.get(step).is_some_and(|&edge| edge < normal);
+        let mut step = self.steps_by_part[part_of(normal)] as usize;
+        // The first move takes no branch, and a second is rare.
+        step += usize::from(is_past(step));
+        while is_past(step) {
+            step += 1;
+        }
+        step
     }
 }
 
-/// Draws from a [`Joint`]. The same row always gets the same draws.
-pub struct Sampler {
-    latents: Vec<Latent>,
-    correlation: Array2<f64>,
-    /// Standard normals, a column per input, each column evenly spread (a Latin hypercube).
-    normals: Array2<f64>,
+#[inline]
+fn part_of(normal: f64) -> usize {
+    (((normal + GRID) * PARTS_PER_UNIT) as i32).clamp(0, PARTS as i32 - 1) as usize
 }
 
-impl Sampler {
-    /// `None` unless the correlation is a symmetric positive definite matrix of the right size.
-    pub fn new(joint: &Joint, draws: usize) -> Option<Self> {
-        let inputs = joint.marginals.len();
-        let stored = ArrayView2::from_shape((inputs, inputs), &joint.correlation).ok()?;
-        let correlation = (&stored + &stored.t()) / 2.0;
-        // The margin lets every reordered part of the matrix be factorised too.
-        (&correlation - Array2::<f64>::eye(inputs) * 1e-6).cholesky().ok()?;
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-        let mut spread: Vec<f64> =
-            (0..draws).map(|i| normal_quantile((i as f64 + 0.5) / draws as f64)).collect();
-        let mut normals = Array2::zeros((draws, inputs));
-        let mut rng = seeded(0, 0);
-        for mut column in normals.columns_mut() {
-            spread.shuffle(&mut rng);
-            column.assign(&ndarray::aview1(&spread));
+    proptest::proptest! {
+        #[test]
+        fn a_normal_falls_in_the_step_that_a_search_of_the_edges_finds(
+            log_sizes in proptest::collection::vec(-14.0..0.0, 1..200),
+            normals in proptest::collection::vec(-6.0..6.0, 100),
+        ) {
+            let sizes: Vec<f64> = log_sizes.into_iter().map(libm::exp).collect();
+            let total: f64 = sizes.iter().sum();
+            let steps: Vec<Step> = sizes.iter().map(|size| Step { value: 0.0, share: size / total }).collect();
+            let latent = Latent::new(&steps);
+            for &normal in normals.iter().chain(&latent.edges) {
+                proptest::prop_assert_eq!(latent.step(normal), latent.edges.partition_point(|&edge| edge < normal));
+            }
         }
-        let latents = joint.marginals.iter().map(|steps| Latent::new(steps)).collect();
-        Some(Self { latents, correlation, normals })
-    }
-
-    /// Values for `blanks` given the rest of `row`: a row per draw, a column per blank.
-    pub fn draw(&self, row: &[f64], blanks: &[usize]) -> Array2<f64> {
-        let (mut order, measured): (Vec<usize>, Vec<f64>) = (0..row.len())
-            .filter_map(|input| Some((input, self.latents[input].measure(row[input])?)))
-            .unzip();
-        let known = order.len();
-        order.extend(blanks);
-        let covariance = Array2::from_shape_fn((order.len(), order.len()), |(i, j)| {
-            let noise = if i == j && i < known {
-                1.0 / self.latents[order[i]].reliability - 1.0
-            } else {
-                0.0
-            };
-            self.correlation[[order[i], order[j]]] + noise.max(0.0)
-        });
-        // With the known inputs first, the factor's lower rows hold the conditional distribution.
-        let factor = covariance.cholesky().expect("`new` checked the matrix");
-        let mut whitened = Array1::zeros(known);
-        for i in 0..known {
-            whitened[i] =
-                (measured[i] - factor.slice(s![i, ..known]).dot(&whitened)) / factor[[i, i]];
-        }
-        let means = factor.slice(s![known.., ..known]).dot(&whitened);
-        let spread =
-            self.normals.slice(s![.., ..blanks.len()]).dot(&factor.slice(s![known.., known..]).t());
-        Array2::from_shape_fn(spread.dim(), |(draw, blank)| {
-            self.latents[blanks[blank]].value(means[blank] + spread[[draw, blank]])
-        })
-    }
-
-    /// The first `count` draws of whole rows.
-    pub fn patients(&self, count: usize) -> Vec<Vec<f64>> {
-        let inputs: Vec<usize> = (0..self.latents.len()).collect();
-        self.draw(&vec![BLANK; inputs.len()], &inputs)
-            .rows()
-            .into_iter()
-            .take(count)
-            .map(|row| row.to_vec())
-            .collect()
-    }
-
-    /// How far a value lies from the input's typical one, on the scale of its normal.
-    pub fn standardise(&self, input: usize, value: f64) -> f64 {
-        let latent = &self.latents[input];
-        latent.measure(value).map_or(0.0, |measured| measured * latent.reliability)
     }
 }

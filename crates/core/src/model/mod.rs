@@ -13,6 +13,7 @@ pub mod imputer;
 pub mod joint;
 mod listing;
 mod platt;
+pub mod sampler;
 pub mod uncertainty;
 
 use serde::{Deserialize, Serialize};

@@ -3,6 +3,7 @@
 //! The error is a sum over the inputs, and is normal. It is stored as a few independent
 //! components, so a row's variance is the sum of their squares (docs/method.md).
 
+use ndarray::aview1;
 use serde::{Deserialize, Serialize};
 
 use crate::math::locate;
@@ -32,14 +33,36 @@ pub struct ShapeError {
     pub errors: Vec<Vec<f32>>,
 }
 
-impl Uncertainty {
-    /// Of the log-odds of a row that has no blank.
-    pub fn variance(&self, row: &[f64]) -> f64 {
-        let mut errors: Vec<f64> = self.intercept.iter().map(|&error| error.into()).collect();
-        for (input, &value) in row.iter().enumerate() {
-            self.add_errors(&mut errors, input, value);
+/// The errors from the values that a row has, which all of its completions share.
+pub struct KnownErrors<'a> {
+    uncertainty: &'a Uncertainty,
+    errors: Vec<f64>,
+    blanks: Vec<usize>,
+}
+
+impl KnownErrors<'_> {
+    /// Of the log-odds of the row, with its blanks `completed`.
+    pub fn variance(&self, completed: &[f64]) -> f64 {
+        let mut errors = self.errors.clone();
+        for &input in &self.blanks {
+            self.uncertainty.add_errors(&mut errors, input, completed[input]);
         }
-        sum_of_squares(&errors) + self.extra_variance
+        sum_of_squares(&errors) + self.uncertainty.extra_variance
+    }
+}
+
+impl Uncertainty {
+    pub fn given(&self, row: &[f64]) -> KnownErrors<'_> {
+        let mut errors: Vec<f64> = self.intercept.iter().map(|&error| error.into()).collect();
+        let mut blanks = Vec::new();
+        for (input, &value) in row.iter().enumerate() {
+            if value.is_nan() {
+                blanks.push(input);
+            } else {
+                self.add_errors(&mut errors, input, value);
+            }
+        }
+        KnownErrors { uncertainty: self, errors, blanks }
     }
 
     /// Of one input's effect at `value`, against its mean over the cohort.
@@ -80,5 +103,5 @@ impl Uncertainty {
 }
 
 fn sum_of_squares(values: &[f64]) -> f64 {
-    values.iter().map(|value| value * value).sum()
+    aview1(values).dot(&aview1(values))
 }

@@ -87,6 +87,21 @@ impl Axis {
     pub fn bin(&self, value: f64) -> usize {
         self.bins.bin(value).min(self.bin_count() - 1)
     }
+
+    /// The bin of each value, none of which is blank. It is quickest if they ascend.
+    pub(crate) fn bins_of(&self, values: &[f64]) -> Vec<usize> {
+        let (Bins::Cuts(cuts), true) = (&self.bins, values.is_sorted()) else {
+            return values.iter().map(|&value| self.bin(value)).collect();
+        };
+        let (mut bins, mut rest) = (vec![cuts.len(); values.len()], 0);
+        for (bin, cut) in cuts.iter().enumerate() {
+            while values.get(rest).is_some_and(|value| value < cut) {
+                bins[rest] = bin;
+                rest += 1;
+            }
+        }
+        bins
+    }
 }
 
 impl Term {

@@ -30,14 +30,7 @@ impl Readings {
         if bytes.len() > MAX_DIGITS || !bytes.last()?.is_ascii_digit() {
             return None;
         }
-        let (mut digits, mut mark) = (0, None);
-        for (at, &byte) in bytes.iter().enumerate() {
-            match byte {
-                b'0'..=b'9' => digits = 10 * digits + i64::from(byte - b'0'),
-                b'.' | b',' if at > 0 && mark.is_none() => mark = Some(at),
-                _ => return None,
-            }
-        }
+        let (digits, mark) = digits_and_mark(bytes)?;
         let whole = sign * digits as f64;
         let Some(at) = mark else { return Some(Self { point: Some(whole), comma: Some(whole) }) };
         let decimals = bytes.len() - at - 1;
@@ -71,6 +64,26 @@ impl Readings {
             (point, comma) => point.or(comma),
         }
     }
+}
+
+/// The digits as one whole number, and the place of any mark, which is not the first byte.
+#[inline(always)]
+fn digits_and_mark(bytes: &[u8]) -> Option<(i64, Option<usize>)> {
+    let (mut digits, mut at) = (0, 0);
+    let mut read_digits = |at: &mut usize| {
+        while let Some(digit) =
+            bytes.get(*at).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10)
+        {
+            (digits, *at) = (10 * digits + i64::from(digit), *at + 1);
+        }
+    };
+    read_digits(&mut at);
+    let mark = (at > 0 && matches!(bytes.get(at), Some(b'.' | b','))).then_some(at);
+    if mark.is_some() {
+        at += 1;
+        read_digits(&mut at);
+    }
+    (at == bytes.len()).then_some((digits, mark))
 }
 
 fn read(text: &str, decimal: char, thousands: char) -> Option<f64> {

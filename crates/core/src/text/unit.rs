@@ -13,7 +13,7 @@ const PARTS: [&str; 56] = [
 pub fn split_unit(text: &str) -> Option<(&str, &str)> {
     let start = text.find(|letter: char| letter.is_alphabetic() || "%°/".contains(letter))?;
     let (number, unit) = (text[..start].trim_end(), text[start..].trim_end());
-    (is_unit(unit) && !number.is_empty()).then_some((number, unit))
+    (!number.is_empty() && is_unit(unit)).then_some((number, unit))
 }
 
 pub fn is_unit(text: &str) -> bool {

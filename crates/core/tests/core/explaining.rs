@@ -2,7 +2,8 @@ use proptest::prelude::{Strategy, any, prop_assert, prop_assert_eq, proptest};
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use riskglass_core::math::mean;
-use riskglass_core::math::random::seeded;
+use riskglass_core::math::random::{RngExt, seeded};
+use riskglass_core::model::sampler::Sampler;
 use riskglass_core::predictor::ebm::Term;
 use riskglass_core::{BLANK, Calculator, Combine, Explanation, Model, Scale};
 
@@ -13,9 +14,9 @@ const TOLERANCE: f64 = 1e-6;
 fn shapes(inputs: std::ops::Range<usize>) -> impl Strategy<Value = Shape> {
     let parts = (
         inputs,
-        select(vec![1, 2, 8, 21]),
+        select(vec![1, 2, 8, 21, 70]),
         select(vec![Combine::Max, Combine::Mean]),
-        select(vec![1, 2, 2, 3]),
+        select(vec![1, 1, 2, 2, 3]),
         select(vec![0.02, 0.4]),
     );
     parts.prop_map(|(inputs, members, combine, order, disagreement)| Shape {
@@ -40,7 +41,7 @@ fn gap(explanation: &Explanation) -> f64 {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn the_kernel_agrees_with_brute_force(shape in shapes(1..12), scale in scales(), seed in any::<u64>()) {
@@ -67,6 +68,23 @@ rows[0][axis.input] = axis.bins.cuts()[0];
         let ensemble = riskglass_core::Ensemble::new(&model.members, model.combine);
         let alone: Vec<f64> = rows.iter().map(|row| ensemble.score(row)).collect();
         prop_assert_eq!(ensemble.scores_of(rows.into_iter()), alone);
+    }
+
+    #[test]
+    fn each_draw_of_the_blanks_gets_the_score_of_its_completed_row(shape in shapes(1..9), seed in any::<u64>()) {
+        let rng = &mut seeded(seed, 0);
+        let (model, mut patient) = (models::random(shape, rng), models::row(shape.inputs, rng));
+        for _ in 0..3 {
+            patient[rng.random_range(0..shape.inputs)] = BLANK;
+        }
+        let sampler = Sampler::new(&model.joint, 200).unwrap();
+        let draws = sampler.draw(&patient);
+        let scores = riskglass_core::Ensemble::new(&model.members, model.combine).score_draws(&patient, &draws);
+        prop_assert_eq!(scores.len(), 200);
+        for (score, row) in scores.into_iter().zip(draws.completed(&patient, 200).chunks(shape.inputs)) {
+            let want = models::output(&model, row, Scale::LogOdds);
+            prop_assert!((model.calibration().log_odds(score) - want).abs() < 1e-9);
+        }
     }
 
     #[test]

@@ -245,8 +245,9 @@ fn the_range_of_blanks_scores_its_draws_as_single_rows() {
     let rng = &mut seeded(0, 0);
     let calculator = Calculator::new(model(&FAMILIES, 5, Combine::Mean, rng)).unwrap();
     let (row, draws) = (models::row(5, rng), [[0.1, -2.0], [1.5, 0.7]]);
-    let together =
-        calculator.ensemble().score_variations(&row, &[3, 1], draws.iter().map(|draw| &draw[..]));
+    let together = calculator
+        .ensemble()
+        .score_draws(&row, &models::two_draws([(3, &[0.1, 1.5]), (1, &[-2.0, 0.7])]));
     let alone =
         draws.map(|[fourth, second]| calculator.score(&[row[0], second, row[2], fourth, row[4]]));
     assert_eq!(together, alone);

@@ -93,15 +93,15 @@ fn many_rows_get_the_scores_that_each_gets_alone() {
 }
 
 #[test]
-fn variations_on_a_row_get_the_scores_that_each_gets_alone() {
+fn the_draws_of_a_row_get_the_scores_that_each_gets_alone() {
     let rng = &mut seeded(0, 0);
     for rule in RULES {
         let member = Predictor::Instances(instances(rule, 70, 4, rng));
         let (row, draws) = (models::row(4, rng), [[0.1, -2.0], [1.5, 0.7]]);
         let alone = draws.map(|[last, first]| member.log_odds(&[first, row[1], row[2], last]));
-        let draws = draws.iter().map(|draw| &draw[..]);
+        let draws = models::two_draws([(3, &[0.1, 1.5]), (0, &[-2.0, 0.7])]);
         assert_near(
-            &Ensemble::new(&[member], Combine::Max).score_variations(&row, &[3, 0], draws),
+            &Ensemble::new(&[member], Combine::Max).score_draws(&row, &draws),
             &alone,
             1e-5,
         );

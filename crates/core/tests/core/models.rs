@@ -4,6 +4,7 @@ use ndarray::Array2;
 use riskglass_core::math::random::{Rng, RngExt, SliceRandom, normal};
 use riskglass_core::math::{logit, mean, sigmoid};
 use riskglass_core::model::joint::Joint;
+use riskglass_core::model::sampler::{DrawnBlank, Draws};
 use riskglass_core::predictor::ebm::{Axis, Bins, Ebm, Term};
 use riskglass_core::{Card, Combine, Input, Model, Platt, Predictor, Scale};
 
@@ -12,7 +13,7 @@ pub struct Shape {
     pub inputs: usize,
     pub members: usize,
     pub combine: Combine,
-    /// The most inputs in a term.
+    /// The most inputs in a member's own term.
     pub order: usize,
     /// How far members stray from what they have in common. Small values exercise the pruning.
     pub disagreement: f64,
@@ -20,6 +21,12 @@ pub struct Shape {
 
 pub fn row(inputs: usize, rng: &mut Rng) -> Vec<f64> {
     (0..inputs).map(|_| normal(rng)).collect()
+}
+
+/// For each of two inputs, its value in each draw.
+pub fn two_draws(blanks: [(usize, &[f64; 2]); 2]) -> Draws<'_> {
+    let blanks = blanks.map(|(input, values)| DrawnBlank { input, values, picks: vec![0, 1] });
+    Draws { count: 2, blanks: blanks.into() }
 }
 
 pub fn term(inputs: &[usize], size: f64, rng: &mut Rng) -> Term {
@@ -36,9 +43,10 @@ pub fn term(inputs: &[usize], size: f64, rng: &mut Rng) -> Term {
 pub fn members(shape: Shape, rng: &mut Rng) -> Vec<Ebm> {
     let common: Vec<Term> = (0..shape.inputs).map(|input| term(&[input], 0.5, rng)).collect();
     // Pairs that every member ends in are laid out apart from the others.
-    let shared_count = if shape.order == 2 { rng.random_range(0..shape.inputs) } else { 0 };
-    let shared: Vec<Term> =
-        (0..shared_count).map(|input| term(&[input, input + 1], 0.3, rng)).collect();
+    let shared_count = if shape.order <= 2 { rng.random_range(0..shape.inputs) } else { 0 };
+    let shared: Vec<Term> = (0..shared_count)
+        .map(|input| term(&[input, rng.random_range(input + 1..shape.inputs)], 0.3, rng))
+        .collect();
     let member = |_| {
         let mut terms = common.clone();
         terms.extend((0..shape.inputs).map(|input| term(&[input], shape.disagreement, rng)));

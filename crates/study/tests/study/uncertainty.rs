@@ -68,7 +68,7 @@ fn a_regressions_range_is_the_textbook_one() {
         (u8::from(index >= 1000).to_string(), if is_event { 50.0 } else { -50.0 })
     });
     let (model, _) = run(&cohort, "model = 'logistic'");
-    let variance = model.uncertainty.unwrap().variance(&[0.0]);
+    let variance = model.uncertainty.unwrap().given(&[0.0]).variance(&[0.0]);
     assert!((variance / (1.0 / 100.0 + 1.0 / 900.0) - 1.0).abs() < 0.15, "{variance}");
 }
 

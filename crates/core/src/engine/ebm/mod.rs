@@ -5,13 +5,14 @@
 
 mod align;
 pub(crate) mod block;
+mod draws;
 mod games;
 mod kernel;
 mod quadratic;
 mod tables;
-mod variations;
 
 use super::scorer::{Background, Scorer, Varied};
+use crate::model::sampler::Draws;
 use games::BinnedBackground;
 pub(super) use tables::EbmTables;
 
@@ -26,14 +27,11 @@ impl Scorer for EbmTables {
         rows.iter().map(scores).collect()
     }
 
-    fn score_variations(&self, row: &[f64], inputs: &[usize], variations: &[&[f64]]) -> Vec<f64> {
-        variations::scores(self, row, inputs, variations)
+    fn score_draws(&self, row: &[f64], draws: &Draws) -> Vec<f64> {
+        draws::scores(self, row, draws)
     }
 
     fn against(&self, rows: &[Vec<f64>]) -> Box<dyn Background + '_> {
-        Box::new(BinnedBackground {
-            tables: self,
-            rows: rows.iter().map(|row| self.bin(row)).collect(),
-        })
+        Box::new(BinnedBackground::new(self, rows))
     }
 }

@@ -5,8 +5,10 @@
 //! them is kept once.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use super::align;
+use crate::math::{Range, mean};
 use crate::predictor::Combine;
 use crate::predictor::ebm::{Axis, Ebm, Term, shared_terms};
 
@@ -18,6 +20,8 @@ pub(crate) struct EbmTables {
     pub tables: Vec<TermTable>,
     /// Pairs with one column of scores, which every member has.
     pub shared: Vec<TermTable>,
+    /// The member and the inputs of each column of the pairs in `tables`.
+    pub own_pairs: Vec<(usize, [usize; 2])>,
 }
 
 /// A row's bin on each of an ensemble's axes.
@@ -32,6 +36,7 @@ pub(crate) struct TermTable {
     consecutive: bool,
     /// Indexed by cell, then column.
     pub scores: Vec<f64>,
+    deviations: OnceLock<Vec<Range>>,
 }
 
 #[derive(Clone, Copy)]
@@ -86,14 +91,20 @@ impl EbmTables {
                 axes: ids.into_iter().map(table_axis).collect(),
                 consecutive: members.windows(2).all(|pair| pair[1] == pair[0] + 1),
                 members,
+                deviations: OnceLock::new(),
                 scores: (0..cells).flat_map(|at| terms.iter().map(move |t| t.scores[at])).collect(),
             }
         };
         let (mut tables, pairs): (Vec<_>, Vec<_>) =
             groups.into_iter().map(&table).partition(TermTable::is_main);
+        let mut own_pairs = Vec::new();
+        for TermTable { axes, members, .. } in &pairs {
+            own_pairs
+                .extend(members.iter().map(|&member| (member, [axes[0].input, axes[1].input])));
+        }
         tables.extend(pairs);
         let shared = shared.into_iter().map(table).collect();
-        Self { combine, intercepts, axes, tables, shared }
+        Self { combine, intercepts, axes, tables, shared, own_pairs }
     }
 
     pub fn mains_and_pairs(&self) -> (&[TermTable], &[TermTable]) {
@@ -136,6 +147,22 @@ impl TermTable {
         &self.scores[offset..][..self.members.len()]
     }
 
+    /// By column, how far its scores go below and above a curve that is common to all `member_count`
+    /// members: their mean if they all have the table, and otherwise 0.
+    pub fn deviations(&self, member_count: usize) -> &[Range] {
+        self.deviations.get_or_init(|| {
+            let is_common = self.consecutive && self.members.len() == member_count;
+            let mut ranges = vec![Range { low: f64::MAX, high: f64::MIN }; self.members.len()];
+            for cell in self.scores.chunks_exact(self.members.len()) {
+                let common = if is_common { mean(cell.iter().copied()) } else { 0.0 };
+                for (Range { low, high }, score) in ranges.iter_mut().zip(cell) {
+                    (*low, *high) = (low.min(score - common), high.max(score - common));
+                }
+            }
+            ranges
+        })
+    }
+
     #[inline]
     pub fn add_to(&self, sums: &mut [f64], bins: &Binned) {
         self.add_cell(sums, self.offset(bins));
@@ -158,6 +185,7 @@ impl TermTable {
 }
 
 impl TableAxis {
+    #[inline]
     pub fn offset(&self, bins: &Binned) -> usize {
         bins[self.id] as usize * self.stride
     }

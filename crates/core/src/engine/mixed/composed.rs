@@ -71,14 +71,13 @@ impl Composition {
 fn odds<S: Simd>(simd: S, pieces: &[[f32; 2]], [own, other]: [f32x8<S>; 2]) -> f32x8<S> {
     /// Below this hazard, 1 − exp(−hazard) loses too many digits, and its series is used.
     const SMALL: f32 = 0.06;
-    let (own, other) =
-        (exp(simd, limited(own, LIMIT as f32)), exp(simd, limited(other, LIMIT as f32)));
+    let (own, other) = (exp(limited(own, LIMIT as f32)), exp(limited(other, LIMIT as f32)));
     let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
     let (mut event, mut competing, mut neither) = (zero, zero, one);
     for piece in pieces {
         let (a, b) = (own * piece[0], other * piece[1]);
         let hazard = a + b;
-        let staying = exp(simd, zero - hazard);
+        let staying = exp(zero - hazard);
         let series = ((hazard * (-1.0 / 24.0) + 1.0 / 6.0) * hazard - 0.5) * hazard + 1.0;
         let leaving = neither * hazard.simd_lt(SMALL).select(series, (one - staying) / hazard);
         event += a * leaving;

@@ -12,6 +12,7 @@ mod path_terms;
 use super::coalitions::Coalitions;
 use super::scorer::{Background, Games, Scorer, Varied};
 use crate::math::simd::to_probabilities;
+use crate::model::sampler::Draws;
 use crate::predictor::{Combine, Predictor};
 use coalition_game::{CoalitionGame, PreparedMember, RowPair, Sums};
 use member::{Member, by_row};
@@ -35,13 +36,11 @@ impl Scorer for Mixed {
         by_row(&by_member).chunks_exact(by_member.len()).map(<[f64]>::to_vec).collect()
     }
 
-    fn score_variations(&self, row: &[f64], inputs: &[usize], variations: &[&[f64]]) -> Vec<f64> {
-        let mut cells = row.repeat(variations.len());
-        for (row, values) in cells.chunks_exact_mut(row.len()).zip(variations) {
-            inputs.iter().zip(*values).for_each(|(&input, &value)| row[input] = value);
-        }
+    fn score_draws(&self, row: &[f64], draws: &Draws) -> Vec<f64> {
+        let cells = draws.completed(row, draws.count);
         let rows: Vec<&[f64]> = cells.chunks_exact(row.len()).collect();
-        self.member_scores(&rows, Some(inputs))
+        let inputs: Vec<usize> = draws.blanks.iter().map(|blank| blank.input).collect();
+        self.member_scores(&rows, Some(&inputs))
             .iter()
             .map(|members| self.combine.apply(members))
             .collect()

@@ -83,19 +83,19 @@ fn apply((units, activation): &Single, sources: &[Block], results: &mut Vec<Bloc
 /// Applies an activation in place, with the same bits on every target. The length is a multiple of 8.
 pub fn activate_all(activation: Activation, values: &mut [f32]) {
     dispatch!(Level::new(), simd => for lanes in values.as_chunks_mut::<LANES>().0 {
-        activate(simd, activation, f32x8::from_slice(simd, lanes)).store_slice(lanes);
+        activate(activation, f32x8::from_slice(simd, lanes)).store_slice(lanes);
     });
 }
 
 #[inline(always)]
-fn activate<S: Simd>(simd: S, activation: Activation, x: f32x8<S>) -> f32x8<S> {
+fn activate<S: Simd>(activation: Activation, x: f32x8<S>) -> f32x8<S> {
     match activation {
         Activation::Identity => x,
         // A negative float's bits are a negative integer, whose maximum is quicker in wasm.
         Activation::Relu => x.bitcast::<i32x8<S>>().max(0).bitcast(),
-        Activation::Logistic => sigmoids(simd, x)[0],
+        Activation::Logistic => sigmoids(x)[0],
         Activation::Tanh => {
-            let [rising, falling] = sigmoids(simd, x + x);
+            let [rising, falling] = sigmoids(x + x);
             rising - falling
         }
     }
