@@ -16,6 +16,31 @@ impl Texts {
         self.ends.push(self.text.len() as u32);
     }
 
+    /// Adds the first `length` bytes of `text` as a cell.
+    #[inline(always)]
+    pub fn push_start_of(&mut self, text: &str, length: usize) {
+        /// A copy of a fixed size is one instruction, and any other is a call.
+        const COPIED: usize = 16;
+        let end = self.text.len() + length;
+        match text.get(..COPIED) {
+            Some(start) if length <= COPIED => {
+                self.text.push_str(start);
+                self.text.truncate(end);
+            }
+            _ => self.text.push_str(&text[..length]),
+        }
+        self.ends.push(end as u32);
+    }
+
+    #[inline(always)]
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        let mut start = 0;
+        self.ends.iter().map(move |&end| {
+            let range = std::mem::replace(&mut start, end) as usize..end as usize;
+            self.text.get(range).unwrap_or_default()
+        })
+    }
+
     #[inline(always)]
     pub fn get(&self, row: usize) -> &str {
         let start = row.checked_sub(1).map_or(0, |previous| self.ends[previous]);

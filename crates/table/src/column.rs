@@ -1,5 +1,7 @@
 //! What kind of thing a column holds, and its numbers or levels.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 use riskglass_core::BLANK;
 use riskglass_core::input::{Refusal, level_key};
@@ -52,7 +54,11 @@ impl Table {
     /// A column in which most values are numbers is a number column, so that a stray typo is an
     /// error at its cell and not a new category.
     pub fn kind(&self, column: usize) -> ColumnKind {
-        if self.stored(column).numbers().is_some() {
+        let has_number =
+            |numbers: &[f64]| self.rows.iter().any(|&record| !numbers[record].is_nan());
+        if self.stored(column).numbers().is_some()
+            || self.plain_numbers(column).is_some_and(has_number)
+        {
             return ColumnKind::Number;
         }
         let values = || self.cells(column).filter(|cell| !is_blank(cell));
@@ -124,7 +130,7 @@ impl Table {
 
     /// Gives up after the `most` cells that cannot be read.
     fn read_numbers(&self, column: usize, most: usize) -> (Vec<f64>, Vec<Unreadable>) {
-        if let Some(stored) = self.stored(column).numbers() {
+        if let Some(stored) = self.plain_numbers(column).or(self.stored(column).numbers()) {
             let codes: Vec<f64> =
                 self.missing[column].iter().filter_map(|code| code.parse().ok()).collect();
             let number = |&record: &usize| {
@@ -201,7 +207,7 @@ impl Table {
 
     /// The unit that is written after a column's [`Self::numbers`], if one is.
     pub fn unit(&self, column: usize) -> Option<&str> {
-        if self.stored(column).numbers().is_some() {
+        if self.plain_numbers(column).or(self.stored(column).numbers()).is_some() {
             return None;
         }
         if self.cells(column).find(|cell| !is_blank(cell)).and_then(minutes).is_some() {
@@ -226,10 +232,15 @@ impl Table {
     /// For a column of ids, which are compared exactly: `007` is not `7`. They come in the order of
     /// their first rows.
     pub fn ids(&self, column: usize) -> Levels {
+        self.spellings(column, is_blank)
+    }
+
+    /// Each different cell, in the order of its first row.
+    fn spellings(&self, column: usize, is_blank: impl Fn(&str) -> bool) -> Levels {
         let (mut names, mut code_of) = (Vec::new(), HashMap::default());
         let code = |cell| {
-            (!is_blank(cell)).then(|| {
-                *code_of.entry(cell).or_insert_with(|| {
+            *code_of.entry(cell).or_insert_with(|| {
+                (!is_blank(cell)).then(|| {
                     names.push(String::from(cell));
                     names.len() - 1
                 })
@@ -245,24 +256,22 @@ impl Table {
     }
 
     fn levels_without(&self, column: usize, is_blank: impl Fn(&str) -> bool) -> Levels {
-        let mut counts: HashMap<&str, usize> = HashMap::default();
-        self.cells(column)
-            .filter(|cell| !is_blank(cell))
-            .for_each(|cell| *counts.entry(cell).or_default() += 1);
-        let mut spellings: Vec<(f64, String, usize, &str)> = (counts.into_iter())
-            .map(|(spelling, count)| (level_key(spelling), count, spelling))
-            .map(|(key, count, spelling)| (key.parse().unwrap_or(f64::MAX), key, count, spelling))
-            .collect();
-        spellings.sort_by(|a, b| {
-            a.0.total_cmp(&b.0).then_with(|| (&a.1, b.2, a.3).cmp(&(&b.1, a.2, b.3)))
-        });
+        let found = self.spellings(column, is_blank);
+        let (counts, keys) = (found.counts(), found.names.iter().map(|name| level_key(name)));
+        let keys: Vec<(f64, String)> =
+            keys.map(|key| (key.parse().unwrap_or(f64::MAX), key)).collect();
+        let mut order: Vec<usize> = (0..keys.len()).collect();
+        let rank = |at: usize| (&keys[at].1, Reverse(counts[at]), &found.names[at]);
+        order.sort_by(|&a, &b| keys[a].0.total_cmp(&keys[b].0).then_with(|| rank(a).cmp(&rank(b))));
 
-        let (mut names, mut code_of) = (Vec::new(), HashMap::default());
-        for level in spellings.chunk_by(|a, b| a.1 == b.1) {
-            code_of.extend(level.iter().map(|&(.., spelling)| (spelling, names.len())));
-            names.push(level[0].3.to_owned());
+        let (mut names, mut level_of) = (Vec::new(), vec![0; keys.len()]);
+        for spellings in order.chunk_by(|&a, &b| keys[a].1 == keys[b].1) {
+            for &spelling in spellings {
+                level_of[spelling] = names.len();
+            }
+            names.push(found.names[spellings[0]].clone());
         }
-        Levels { names, codes: self.cells(column).map(|cell| code_of.get(cell).copied()).collect() }
+        Levels { names, codes: found.codes.into_iter().map(|code| Some(level_of[code?])).collect() }
     }
 }
 

@@ -87,6 +87,12 @@ impl ColumnReader {
         doubt.map_or(Ok(Some(reader)), Err)
     }
 
+    /// The column's [`Table::plain_numbers`], if they are the input's values as they stand.
+    pub fn plain_numbers(&self, table: &Table) -> Option<Vec<f64>> {
+        (self.category.is_none() && self.source.unit.is_none()).then_some(())?;
+        table.plain_numbers(self.column).map(Vec::from)
+    }
+
     /// In the input's own unit. `cell` is not blank.
     pub fn number(&self, input: &Input, cell: &str) -> Result<f64, Refusal> {
         if let Some(Ok(level)) = self.category.as_ref().map(|flag| self.level(flag, cell)) {

@@ -42,7 +42,9 @@ pub use redcap::{checkbox_label, is_dictionary};
 pub use riskglass_dataset::limits::MAX_FILE_MB;
 pub use rows::{Note, Reading, Row, RowReader};
 pub use times::Hours;
-pub use write::{BYTE_ORDER_MARK, Cell, Sheet, csv_file, csv_lines, tab_separated, workbook};
+pub use write::{
+    BYTE_ORDER_MARK, Cell, ScoredWorkbook, Sheet, csv_file, csv_lines, tab_separated, workbook,
+};
 
 const DASHES: [&str; 3] = ["-", "–", "−"];
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use riskglass_core::input::Refusal;
 use riskglass_core::text::{Readings, split_unit};
 
-use crate::records::{Records, Survey};
+use crate::records::{Parsed, Records, Survey};
 use crate::{StoredColumn, Table};
 
 /// Reads the number cells of one column.
@@ -48,6 +48,22 @@ fn before_plus(cell: &str) -> Option<&str> {
 pub(crate) fn is_accountants(cell: &str) -> bool {
     let bracketed = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     bracketed.or(cell.strip_suffix('-')).and_then(Readings::of).is_some()
+}
+
+impl Table {
+    /// By record, for a column in which each cell is a blank or a number that leaves no doubt.
+    pub(crate) fn plain_numbers(&self, column: usize) -> Option<&[f64]> {
+        let StoredColumn { records, field, .. } = &self.columns[column];
+        self.missing[column].is_empty().then_some(())?;
+        records.column(*field).numbers().or_else(|| {
+            let Parsed { numbers, assumes_decimal, .. } = records.parsed(*field)?;
+            let is_right = |mark: usize| {
+                !assumes_decimal[mark]
+                    || NumberReader::new(self, column).convention()[mark] == Some(true)
+            };
+            (is_right(0) && is_right(1)).then_some(numbers)
+        })
+    }
 }
 
 impl NumberReader {

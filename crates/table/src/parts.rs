@@ -7,7 +7,7 @@ use std::io::{Read, Seek};
 
 use encoding_rs::{Decoder, Encoding};
 
-use crate::delimited::{Dialect, encoding};
+use crate::delimited::{Dialect, Lines, encoding};
 use crate::grid::Header;
 use crate::records::{Records, Survey};
 use crate::{SecondRow, Table, TableError};
@@ -108,7 +108,7 @@ impl<R: Read + Seek> TableParts<R> {
             }
         };
         let mut lines = layout.0.lines(&place.text, place.line, place.is_end);
-        let mut records = layout.1.records(&mut lines, place.is_end)?;
+        let mut records = layout.1.records(&mut lines, Lines::push_plain, place.is_end)?;
         let offset = lines.offset;
         place.line = lines.number;
         place.text.drain(..offset);

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use riskglass_core::BLANK;
+use riskglass_core::text::Readings;
 use riskglass_dataset::Texts;
 use unicode_normalization::UnicodeNormalization;
 
@@ -26,6 +27,44 @@ pub(crate) struct Cells {
     /// For a file that stores numbers as such. They are written as text only if that is asked for.
     stored_numbers: Option<(Vec<f64>, OnceLock<Texts>)>,
     survey: OnceLock<Survey>,
+    parsed: OnceLock<Option<Parsed>>,
+}
+
+/// A column of text in which every cell is a blank or a number with nothing around it.
+pub(crate) struct Parsed {
+    /// By row. Where a cell has two readings, as `1,250` does, its mark is taken to be decimal.
+    pub numbers: Vec<f64>,
+    /// Whether that was done with a point, and with a comma.
+    pub assumes_decimal: [bool; 2],
+    points: bool,
+    commas: bool,
+}
+
+impl Parsed {
+    fn of(texts: &Texts, rows: usize) -> Option<Self> {
+        let (mut numbers, mut assumes_decimal) = (Vec::with_capacity(rows), [false; 2]);
+        let (mut points, mut commas) = (false, false);
+        for cell in texts.cells().take(rows) {
+            let both = match Readings::of_plain(cell) {
+                Some(both) => both,
+                None if is_blank(cell) => Readings { point: Some(BLANK), comma: Some(BLANK) },
+                None => Readings::of(cell).filter(|_| !is_plus(cell))?,
+            };
+
+            numbers.push(match (both.point, both.comma) {
+                (Some(point), Some(comma)) => {
+                    assumes_decimal[0] |= point.abs() < comma.abs();
+                    assumes_decimal[1] |= comma.abs() < point.abs();
+                    if point.abs() < comma.abs() { point } else { comma }
+                }
+                (point, comma) => {
+                    (points, commas) = (points | point.is_some(), commas | comma.is_some());
+                    point.or(comma)?
+                }
+            });
+        }
+        Some(Self { numbers, assumes_decimal, points, commas })
+    }
 }
 
 /// What reading one cell can need to know of its whole column.
@@ -128,14 +167,26 @@ impl Records {
         mut cells: impl Iterator<Item = &'a str>,
         is_ascii: bool,
     ) {
-        for Cells { texts, .. } in &mut self.columns {
+        for texts in self.add_row(line) {
             match cells.next().unwrap_or_default() {
                 cell if is_ascii || cell.is_ascii() => texts.push(cell),
                 // macOS can store “é” as two characters, which would make one level into two.
                 cell => texts.push(&cell.nfc().collect::<String>()),
             }
         }
+    }
+
+    /// The caller must add a cell to each of the columns that this returns.
+    #[inline(always)]
+    pub fn add_row(&mut self, line: u64) -> impl Iterator<Item = &mut Texts> {
         self.lines.push(line);
+        self.columns.iter_mut().map(|cells| &mut cells.texts)
+    }
+
+    #[inline]
+    pub fn parsed(&self, field: usize) -> Option<&Parsed> {
+        let cells = &self.columns[field];
+        cells.parsed.get_or_init(|| Parsed::of(cells.texts(), self.lines.len())).as_ref()
     }
 
     #[inline(always)]
@@ -163,13 +214,16 @@ impl Records {
     pub fn survey(&self, field: usize) -> Survey {
         *self.columns[field].survey.get_or_init(|| {
             let mut rows = 0..self.lines.len();
-            let mut survey = Survey::default();
+            let has_value = rows.clone().any(|row| self.has_value(row, field));
+            if let Some(&Parsed { points, commas, .. }) = self.parsed(field) {
+                return Survey { points, commas, has_value, has_plus: false };
+            }
+            let mut survey = Survey { has_value, ..Survey::default() };
             for both in rows.clone().filter_map(|row| readings_with_unit(self.cell(row, field))) {
                 survey.points |= both.comma.is_none();
                 survey.commas |= both.point.is_none();
             }
-            survey.has_plus = rows.clone().any(|row| is_plus(self.cell(row, field)));
-            Survey { has_value: rows.any(|row| self.has_value(row, field)), ..survey }
+            Survey { has_plus: rows.any(|row| is_plus(self.cell(row, field))), ..survey }
         })
     }
 

@@ -16,6 +16,8 @@ pub struct RowReader<'a> {
     inputs: &'a [Input],
     /// Each input's column, or `None` for one that is to be left blank.
     columns: Vec<Option<ColumnReader>>,
+    /// By input, then record, where its cells need not be read one by one.
+    numbers: Vec<Option<Vec<f64>>>,
     formulas: Vec<Formula>,
 }
 
@@ -99,7 +101,8 @@ impl<'a> RowReader<'a> {
             });
         }
         if absent.is_empty() {
-            Ok(Self { table, inputs, columns, formulas: Vec::new() })
+            let numbers = plain_numbers(&table, &columns);
+            Ok(Self { table, inputs, columns, numbers, formulas: Vec::new() })
         } else {
             Err(TableError::AbsentInputs(absent))
         }
@@ -117,12 +120,21 @@ impl<'a> RowReader<'a> {
     /// Goes on to another of the [`crate::TableParts`] that its table is one of.
     pub fn go_on(&mut self, part: Table) {
         self.table = Table { missing: std::mem::take(&mut self.table.missing), ..part };
+        self.numbers = plain_numbers(&self.table, &self.columns);
     }
 
     pub fn read(&self, row: usize) -> Row {
         let mut notes = Vec::new();
-        let read = |(input, reader): (&Input, &Option<ColumnReader>)| {
-            let Some(reader) = reader else { return BLANK };
+        let record = self.table.rows[row];
+        let read = |(at, input): (usize, &Input)| {
+            if let (Some(numbers), Some(number)) = (&self.numbers[at], input.as_number())
+                && (numbers[record].is_nan()
+                    || number.seen.contains(numbers[record])
+                        && number.check(numbers[record]).is_ok())
+            {
+                return numbers[record];
+            }
+            let Some(reader) = &self.columns[at] else { return BLANK };
             let (value, reading) =
                 match read_cell(input, reader, self.table.value(row, reader.column)) {
                     Ok((value, remark)) => (value, remark.map(Reading::Qualified)),
@@ -131,7 +143,7 @@ impl<'a> RowReader<'a> {
             notes.extend(reading.map(|reading| Note { column: reader.column, reading }));
             value
         };
-        let values: Vec<f64> = self.inputs.iter().zip(&self.columns).map(read).collect();
+        let values: Vec<f64> = self.inputs.iter().enumerate().map(read).collect();
         if let (Err(refusal), Some(first)) = (
             check_defined(&self.formulas, self.inputs, &values),
             self.columns.iter().flatten().next(),
@@ -164,6 +176,10 @@ impl<'a> RowReader<'a> {
         };
         (0..self.table.row_count()).map(read).collect()
     }
+}
+
+fn plain_numbers(table: &Table, columns: &[Option<ColumnReader>]) -> Vec<Option<Vec<f64>>> {
+    columns.iter().map(|reader| reader.as_ref()?.plain_numbers(table)).collect()
 }
 
 fn read_cell(

@@ -215,3 +215,19 @@ proptest::proptest! {
         }
     }
 }
+
+proptest::proptest! {
+    /// A code for a missing value has a column read cell by cell.
+    #[test]
+    fn a_column_that_is_parsed_at_once_has_the_numbers_of_its_cells(
+        rows in "((1\\.250|1,250|0\\.5|0,5|-7|\\+5|NA|-|1e3|1 000);(2\\.500|2,500|3|4\\.5)\n){1,4}",
+    ) {
+        let table = Table::read(format!("a;b\n1;1\n{rows}").as_bytes()).unwrap();
+        for column in 0..2 {
+            let mut by_cell = table.clone();
+            by_cell.set_missing(column, &["unknown".into()]);
+            let read = |table: &Table| format!("{:?} {:?}", table.kind(column), table.numbers(column));
+            proptest::prop_assert_eq!(read(&table), read(&by_cell));
+        }
+    }
+}

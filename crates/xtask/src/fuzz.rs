@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::shell::Shell;
 use crate::tools;
 
-const READERS: [&str; 5] = ["table", "recipe", "model", "formula", "import"];
+const READERS: [&str; 6] = ["dataset", "table", "recipe", "model", "formula", "import"];
 
 /// With no `readers`, all of them. Corpora are kept in `target/fuzz`, and so is any finding.
 pub fn run(shell: &mut Shell, seconds: &str, readers: &[&str]) -> Result<()> {

@@ -91,7 +91,9 @@ fn tables() -> Vec<Vec<u8>> {
         "a,b\n1.5,x\n-2e3,\"y,z\"\n",
     ];
     let workbooks = ["workbooks/cohort.xlsx", "workbooks/cohort.ods"].map(fixture);
-    texts.map(Vec::from).into_iter().chain(workbooks).collect()
+    // Only a file of some length takes the quick way through its rows.
+    let long = format!("a,b,c\n{}", "1.5,\"x y\",-20\n,é, 1.250\n".repeat(8)).into_bytes();
+    texts.map(Vec::from).into_iter().chain(workbooks).chain([long]).collect()
 }
 
 fn table(bytes: &[u8]) -> bool {
@@ -137,9 +139,16 @@ fn recipe(bytes: &[u8]) -> bool {
 
 /// Unpacked, since a checksum would stop any damage to the file itself.
 fn stored_models() -> impl Iterator<Item = Vec<u8>> {
-    ["format1.rgm", "format2/trained.rgm", "format3/stack.rgm", "format4/trained.rgm"]
-        .into_iter()
-        .map(|name| unpacked(&fixture(name)))
+    [
+        "format1.rgm",
+        "format2/trained.rgm",
+        "format3/stack.rgm",
+        "format4/trained.rgm",
+        "format5/competing.rgm",
+        "format5/formula.rgm",
+    ]
+    .into_iter()
+    .map(|name| unpacked(&fixture(name)))
 }
 
 fn small_model(file: &[u8]) -> Vec<u8> {

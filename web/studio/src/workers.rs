@@ -109,22 +109,17 @@ impl SessionWorker {
         attachment: Attachment,
     ) -> Result<Pool, String> {
         let (program, setup) = (self.program().await?, encode(setup, attachment)?);
-        let (queue, waiting) = async_channel::unbounded::<Queued>();
-        let start = |_| {
-            let (program, setup, waiting) = (program.clone(), setup.clone(), waiting.clone());
-            let work = async move {
+        let (queue, waiting) = async_channel::unbounded();
+        let pool = Pool { queue, waiting, workers: RefCell::default() };
+        for _ in 0..size {
+            let (program, setup) = (program.clone(), setup.clone());
+            pool.add(async move {
                 let channel = program.start().await?;
                 channel.send(&setup).await?;
-                while let Ok((message, reply)) = waiting.recv().await {
-                    reply.send(channel.send(&message).await?).ok();
-                }
-                Some(())
-            };
-            let (work, handle) = work.remote_handle();
-            spawn_local(work);
-            handle
-        };
-        Ok(Pool { queue, workers: (0..size).map(start).collect::<Vec<_>>().into() })
+                Some(channel.into())
+            });
+        }
+        Ok(pool)
     }
 }
 
@@ -133,10 +128,26 @@ type Queued = (Array, oneshot::Sender<JsValue>);
 /// Workers that take tasks in the order given. Dropping it ends them at once.
 pub struct Pool {
     queue: async_channel::Sender<Queued>,
+    waiting: async_channel::Receiver<Queued>,
     workers: RefCell<Vec<RemoteHandle<Option<()>>>>,
 }
 
 impl Pool {
+    /// Has a worker take tasks once it is ready. It outlives the pool only if something else holds it.
+    pub fn add(&self, ready: impl Future<Output = Option<Rc<WorkerChannel>>> + 'static) {
+        let waiting = self.waiting.clone();
+        let work = async move {
+            let channel = ready.await?;
+            while let Ok((message, reply)) = waiting.recv().await {
+                reply.send(channel.send(&message).await?).ok();
+            }
+            Some(())
+        };
+        let (work, handle) = work.remote_handle();
+        spawn_local(work);
+        self.workers.borrow_mut().push(handle);
+    }
+
     pub async fn ask<T: Task>(&self, task: T) -> Result<T::Answer, String> {
         let (reply, answer) = oneshot::channel();
         self.queue.try_send((encode(task, Attachment::default())?, reply)).map_err(|_| STOPPED)?;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use riskglass_study::apply::scoring::{ScoreColumns, scorable};
-use riskglass_table::{BYTE_ORDER_MARK, csv_lines};
+use riskglass_table::{BYTE_ORDER_MARK, ScoredWorkbook, csv_lines};
 
 use crate::args::scoring::ScoringArgs;
 use crate::files::{Destination, has_extension};
@@ -55,13 +55,10 @@ pub fn run(Args { scoring, risk_only, explain, output }: Args) -> Result<()> {
     let refused = match destination {
         None => write_csv(rows, &[], &mut std::io::stdout())?,
         Some(destination) if is_workbook => {
-            rows.reader.table().check_fits_sheet()?;
-            let (table, mut answers) = (rows.reader.table().clone(), Vec::new());
-            let refused = rows.map("Scoring", wanted.block(), added, |block| {
-                answers.extend(block);
-                Ok(())
-            })?;
-            destination.write_bytes(&table.to_xlsx(&header, &answers)?)?;
+            let mut workbook = ScoredWorkbook::new(rows.reader.table(), &header)?;
+            let push = |answers| workbook.push(answers).map_err(std::io::Error::other);
+            let refused = rows.map("Scoring", wanted.block(), added, push)?;
+            destination.write_bytes(&workbook.finish()?)?;
             refused
         }
         Some(destination) => {

@@ -1,7 +1,9 @@
 //! CSV and its relatives.
 
+mod plain;
+
 use std::borrow::Cow;
-use std::io::{self, Read, Take};
+use std::io::{self, Cursor, Read};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use csv::{Reader, ReaderBuilder, StringRecord};
@@ -43,7 +45,7 @@ pub(crate) fn encoding(mut source: impl Read) -> io::Result<&'static Encoding> {
 pub(crate) fn read(bytes: &[u8], second_row: Option<SecondRow>) -> Result<Table, TableError> {
     let text = decoded(bytes);
     let dialect = Dialect::of(&text)?;
-    grid::table(|| dialect.lines(&text, 1, true), dialect.separator, second_row)
+    grid::table(|| dialect.lines(&text, 1, true), Lines::push_plain, dialect.separator, second_row)
 }
 
 #[derive(Clone, Copy)]
@@ -93,16 +95,17 @@ impl Dialect {
     pub fn lines(self, text: &str, number: u64, ends_file: bool) -> Lines<'_> {
         let (text, mut builder) = (text.trim_end_matches(['\r', '\n']), ReaderBuilder::new());
         builder.delimiter(self.separator).has_headers(false).flexible(true);
-        let (reader, record) = (builder.from_reader(text.as_bytes().take(0)), StringRecord::new());
-        Lines { text, newline: self.newline, ends_file, reader, record, offset: 0, number }
+        let (reader, record) = (builder.from_reader(Cursor::default()), StringRecord::new());
+        Lines { text, dialect: self, ends_file, reader, record, offset: 0, number }
     }
 }
 
 pub(crate) struct Lines<'a> {
     text: &'a str,
-    newline: char,
+    dialect: Dialect,
     ends_file: bool,
-    reader: Reader<Take<&'a [u8]>>,
+    /// It is shown the text only as far as a row may reach.
+    reader: Reader<Cursor<&'a [u8]>>,
     record: StringRecord,
     /// Where the unread text starts, and on which line. The parser's own line count is off for CR
     /// and CRLF files, and after empty lines.
@@ -114,26 +117,27 @@ impl Iterator for Lines<'_> {
     type Item = GridRow;
 
     fn next(&mut self) -> Option<GridRow> {
-        self.reader.get_mut().set_limit((MAX_ROW_MB << 20) as u64);
+        let (newline, reach) = (self.dialect.newline, self.offset + (MAX_ROW_MB << 20));
+        *self.reader.get_mut().get_mut() = &self.text.as_bytes()[..reach.min(self.text.len())];
         // The text is valid, so reading can fail only where the limit cuts a character.
         let is_found = self.reader.read_record(&mut self.record).unwrap_or(true);
         let end = self.reader.position().byte() as usize;
         let rest = self.text.get(self.offset..)?;
         let skipped = &rest[..rest.len() - rest.trim_start_matches(['\r', '\n']).len()];
-        let number = self.number + skipped.matches(self.newline).count() as u64;
-        if self.reader.get_ref().limit() == 0 {
+        let number = self.number + skipped.matches(newline).count() as u64;
+        if end >= reach {
             let flaw = Some(TableError::LongRow(number));
             return Some(GridRow { number, record: StringRecord::from(vec!["?"]), flaw });
         }
         let is_last = end == self.text.len();
         let raw =
             self.text.get(self.offset..end).filter(|_| is_found && (self.ends_file || !is_last))?;
-        let has_break = |cell: &str| cell.trim_end().contains(self.newline);
+        let has_break = |cell: &str| cell.trim_end().contains(newline);
         let is_unclosed = is_last
             && self.record.iter().next_back().is_some_and(has_break)
             && !raw.trim_end().ends_with('"');
         self.offset = end;
-        self.number += raw.matches(self.newline).count() as u64;
+        self.number += raw.matches(newline).count() as u64;
         let flaw = is_unclosed.then_some(TableError::OpenQuote(number));
         Some(GridRow { number, record: self.record.clone(), flaw })
     }

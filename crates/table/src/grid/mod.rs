@@ -22,12 +22,7 @@ pub(crate) struct GridRow {
 
 impl GridRow {
     fn cells(&self) -> impl Iterator<Item = &str> {
-        self.record.iter().map(|cell| match cell.as_bytes() {
-            // `csv_lines` writes that apostrophe, to keep a spreadsheet from running the text.
-            [b'\'', b'=' | b'+' | b'-' | b'@', ..] => cell[1..].trim_end(),
-            [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] | [] => cell,
-            _ => unpadded(cell),
-        })
+        self.record.iter().map(cleaned)
     }
 
     /// Whether it reads as a remark: a phrase in the first cell, and no number beside it.
@@ -60,7 +55,23 @@ impl GridRow {
     }
 }
 
-#[cold]
+/// Whether a cell surely has nothing around its text.
+#[inline(always)]
+pub(crate) fn is_clean(cell: &str) -> bool {
+    let is_text = |byte: u8| matches!(byte, b'('..=b'~');
+    cell.bytes().next().zip(cell.bytes().last()).is_none_or(|(a, b)| is_text(a) & is_text(b))
+}
+
+#[inline(always)]
+pub(crate) fn cleaned(cell: &str) -> &str {
+    match cell.as_bytes() {
+        _ if is_clean(cell) => cell,
+        // `csv_lines` writes that apostrophe, to keep a spreadsheet from running the text.
+        [b'\'', b'=' | b'+' | b'-' | b'@', ..] => cell[1..].trim_end(),
+        _ => unpadded(cell),
+    }
+}
+
 fn unpadded(cell: &str) -> &str {
     // A space after the separator hides quotation marks from the parser.
     let padded_quote =
@@ -68,14 +79,15 @@ fn unpadded(cell: &str) -> &str {
     padded_quote.flatten().unwrap_or(cell).trim()
 }
 
-/// `lines` starts at the top each time that it is called.
+/// `lines` starts at the top each time that it is called. `shortcut` is as for [`Header::records`].
 pub(crate) fn table<I: Iterator<Item = GridRow>>(
     lines: impl Fn() -> I,
+    shortcut: impl Fn(&mut I, &mut Records),
     separator: u8,
     second_row: Option<SecondRow>,
 ) -> Result<Table, TableError> {
     let header = Header::find(lines(), second_row)?;
-    let records = header.records(lines(), true)?;
+    let records = header.records(&mut lines(), shortcut, true)?;
     if records.lines.is_empty() {
         Err(TableError::NoRows)
     } else {
@@ -84,16 +96,18 @@ pub(crate) fn table<I: Iterator<Item = GridRow>>(
 }
 
 impl Header {
-    /// Of those `lines` that come after it. `are_last` says whether they end the file.
-    pub fn records(
+    /// Of those `lines` that come after it. `are_last` says whether they end the file. After each
+    /// row, `shortcut` may add any further ones that are whole and are no notes.
+    pub fn records<I: Iterator<Item = GridRow>>(
         &self,
-        lines: impl Iterator<Item = GridRow>,
+        lines: &mut I,
+        shortcut: impl Fn(&mut I, &mut Records),
         are_last: bool,
     ) -> Result<Records, TableError> {
         let mut records = Records::new(self.names.len());
         // Lines that are notes, unless a row turns out to follow them.
         let mut waiting: Vec<GridRow> = Vec::new();
-        for mut line in lines.skip_while(|line| line.number <= self.last_line) {
+        while let Some(mut line) = lines.find(|line| line.number > self.last_line) {
             line.flaw.take().map_or(Ok(()), Err)?;
             if line.is_note(self.named) || (!waiting.is_empty() && line.filled() == 0) {
                 waiting.push(line);
@@ -103,6 +117,7 @@ impl Header {
                 self.push(&mut records, &earlier)?;
             }
             self.push(&mut records, &line)?;
+            shortcut(lines, &mut records);
         }
         for line in waiting {
             if !are_last || records.lines.is_empty() {

@@ -107,7 +107,7 @@ pub(crate) fn read(bytes: &[u8], layout: &Layout) -> Result<Table, TableError> {
     drop((sheets, workbook));
     check_shape(data.shape[0], data.shape[1])?;
     let filled = data.fill_down(&marks.merged);
-    let mut table = grid::table(|| data.lines(), b',', layout.second_row)?;
+    let mut table = grid::table(|| data.lines(), |_, _| {}, b',', layout.second_row)?;
     let remarks = marks.remarks(&table, &filled);
     table.warnings.extend(remarks);
     if names.len() > 1 {

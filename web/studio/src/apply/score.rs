@@ -71,21 +71,25 @@ async fn score(studio: Studio, model: Arc<OpenedModel>, name: String) -> Result<
     let (session_worker, work) = (studio.session_worker(), studio.work);
     let (mapping, wanted) =
         (studio.applying.mapping.get_untracked(), studio.applying.wanted.get_untracked());
-    let blocks = session_worker.ask(ReadRows(mapping.clone(), wanted)).await?;
+    let as_workbook = name.ends_with("xlsx");
+    let blocks =
+        session_worker.ask(ReadRows { mapping: mapping.clone(), wanted, as_workbook }).await?;
     let rows: usize = blocks.iter().map(|block| block.rows).sum();
     let scored: usize = blocks.iter().map(|block| block.scorable).sum();
     let with_notes: usize = blocks.iter().map(|block| block.with_notes).sum();
     work.measure(rows);
     let workers = untrack(|| studio.worker_count()).min(blocks.len().max(1));
-    let pool = &session_worker.pool(workers, OpenModel, model.file[..].into()).await?;
+    let pool = &session_worker.pool(workers - 1, OpenModel, model.file[..].into()).await?;
+    // It has the model open already, so it starts while the others are opening it.
+    let channel = session_worker.channel().await?;
+    pool.add(async { Some(channel) });
     let answer = |block: Block| async move {
         let count = block.rows;
         pool.ask(AnswerRows(wanted, block)).await.inspect(|_| work.advance(count))
     };
     let answers = pool.during(try_join_all(blocks.into_iter().map(answer))).await?;
-    let (file, warnings) = session_worker
-        .ask(WriteScores { mapping, wanted, answers, as_workbook: name.ends_with("xlsx") })
-        .await?;
+    let (file, warnings) =
+        session_worker.ask(WriteScores { mapping, wanted, answers, as_workbook }).await?;
     save(&name, &file)?;
 
     let others = if scored < rows {

@@ -5,7 +5,7 @@ use riskglass_study::apply::scoring::{ScoreColumns, scorable};
 use riskglass_study::cohort::column_review::MAX_LISTED_LEVELS;
 use riskglass_study::cohort::shape;
 use riskglass_study::{Recipe, StatedOutcome, outcomes_for};
-use riskglass_table::{Cell, Coding, Mapping, Row, RowReader, Table};
+use riskglass_table::{Cell, Coding, Mapping, Row, RowReader, ScoredWorkbook, Table, csv_file};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -96,13 +96,20 @@ pub struct Block {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct ReadRows(pub Mapping, pub ScoreColumns);
+pub struct ReadRows {
+    pub mapping: Mapping,
+    pub wanted: ScoreColumns,
+    pub as_workbook: bool,
+}
 
 impl Task for ReadRows {
     type Answer = Vec<Block>;
 
     fn run(self, state: &mut WorkerState) -> Result<Vec<Block>, Problem> {
-        let (reader, size) = (state.reader(&self.0)?, self.1.block());
+        let (reader, size) = (state.reader(&self.mapping)?, self.wanted.block());
+        if self.as_workbook {
+            reader.table().check_fits_sheet()?;
+        }
         let count = reader.table().row_count();
         let block = |start: usize| {
             let rows: Vec<Row> = (start..count).take(size).map(|row| reader.read(row)).collect();
@@ -154,19 +161,23 @@ impl Task for WriteScores {
 
     fn run(self, state: &mut WorkerState) -> Result<Self::Answer, Problem> {
         let reader = state.reader(&self.mapping)?;
-        let mut answers = Vec::new();
+        let (table, mut start) = (reader.table(), 0);
+        let (header, warnings) = self.wanted.header(table, state.calculator()?.model());
+        let mut workbook =
+            self.as_workbook.then(|| ScoredWorkbook::new(table, &header)).transpose()?;
+        let mut text = csv_file(&header, &[]);
         for Answers(packed) in self.answers {
-            answers.extend(rmp_serde::from_slice::<Vec<Vec<Cell>>>(&packed)?);
+            let mut answers: Vec<Vec<Cell>> = rmp_serde::from_slice(&packed)?;
+            for (index, answer) in (start..).zip(&mut answers) {
+                self.wanted.annotate(answer, &reader, &reader.read(index));
+            }
+            let count = answers.len();
+            match &mut workbook {
+                Some(workbook) => workbook.push(answers)?,
+                None => text.extend(table.csv_rows(start, &answers)),
+            }
+            start += count;
         }
-        for (index, answer) in answers.iter_mut().enumerate() {
-            self.wanted.annotate(answer, &reader, &reader.read(index));
-        }
-        let (header, warnings) = self.wanted.header(reader.table(), state.calculator()?.model());
-        let file = if self.as_workbook {
-            reader.table().to_xlsx(&header, &answers)?
-        } else {
-            reader.table().to_csv(&header, &answers)
-        };
-        Ok((file.into(), warnings))
+        Ok((workbook.map_or(Ok(text), ScoredWorkbook::finish)?.into(), warnings))
     }
 }
