@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2};
 
-use crate::regression::{Coefficients, Design, Newton, minimise, solve};
+use crate::regression::{Coefficients, Design, minimise};
 use crate::survival::{Ending, FollowUp};
 use crate::tails::chi_square_tail;
 
@@ -199,13 +199,7 @@ impl Design {
             let mut gradient = self.gradient(residuals.view(), line, ridge);
             gradient[0] = 0.0;
             let information = self.cox_information(&hazards, &expected, ridge);
-            let step =
-                solve(&information, &gradient.clone().insert_axis(Axis(1)))?.remove_axis(Axis(1));
-            if gradient.dot(&step) < tolerance {
-                Some(Newton::Done(self.unscaled((line + step).view())))
-            } else {
-                Some(Newton::Step(step))
-            }
+            self.newton_step(line, gradient, &information, tolerance)
         })
     }
 

@@ -11,6 +11,8 @@ use riskglass_core::math::sigmoid;
 const MAX_STEPS: usize = 100;
 /// Visiting one row in this many is quicker than a product over them all.
 const SPARSE: usize = 16;
+/// Rows whose terms stay in the cache together.
+const BLOCK_ROWS: usize = 1024;
 const MAX_HALVINGS: u32 = 40;
 /// A line is fitted once no coefficient would change by this much.
 const LINE_TOLERANCE: f64 = 1e-11;
@@ -25,6 +27,26 @@ pub struct Design {
     scales: Vec<(f64, f64)>,
     /// What the ridge is multiplied by for each predictor.
     ridge_factors: Vec<f64>,
+    /// By term.
+    sparse: Vec<Option<Sparse>>,
+}
+
+/// A term that has its lowest value in all but a few rows, as that of a rare level does.
+#[derive(Clone)]
+struct Sparse {
+    lowest: f64,
+    other_rows: Vec<usize>,
+}
+
+impl Sparse {
+    fn of(term: ArrayView1<f64>) -> Option<Self> {
+        let lowest =
+            term.fold(f64::MAX, |lowest, &value| if value < lowest { value } else { lowest });
+        let (others, too_many) =
+            ((0..term.len()).filter(|&row| term[row] != lowest), term.len() / SPARSE);
+        let other_rows: Vec<usize> = others.take(too_many).collect();
+        (other_rows.len() < too_many).then_some(Self { lowest, other_rows })
+    }
 }
 
 /// In the predictors' own units.
@@ -63,7 +85,8 @@ impl Design {
             (centre, spread)
         };
         let scales = terms.rows_mut().into_iter().skip(1).enumerate().map(standardise).collect();
-        Self { terms, scales, ridge_factors: vec![1.0; predictors] }
+        let sparse = terms.rows().into_iter().map(Sparse::of).collect();
+        Self { terms, scales, ridge_factors: vec![1.0; predictors], sparse }
     }
 
     /// `ridge_factors` has one for each predictor.
@@ -98,13 +121,23 @@ impl Design {
             let gradient = self.gradient(((&targets - &risks) * weights).view(), line, ridge);
             let curvature =
                 self.products(&(risks.mapv(|risk| risk * (1.0 - risk)) * weights), ridge);
-            let step =
-                solve(&curvature, &gradient.clone().insert_axis(Axis(1)))?.remove_axis(Axis(1));
-            if gradient.dot(&step) < tolerance {
-                Some(Newton::Done(self.unscaled((line + step).view())))
-            } else {
-                Some(Newton::Step(step))
-            }
+            self.newton_step(line, gradient, &curvature, tolerance)
+        })
+    }
+
+    /// It is the last if it would gain under `tolerance`.
+    pub(crate) fn newton_step(
+        &self,
+        line: &Array1<f64>,
+        gradient: Array1<f64>,
+        information: &Array2<f64>,
+        tolerance: f64,
+    ) -> Option<Newton<Coefficients>> {
+        let step = solve(information, &gradient.clone().insert_axis(Axis(1)))?.remove_axis(Axis(1));
+        Some(if gradient.dot(&step) < tolerance {
+            Newton::Done(self.unscaled((line + step).view()))
+        } else {
+            Newton::Step(step)
         })
     }
 
@@ -169,31 +202,36 @@ impl Design {
     }
 
     pub(crate) fn products(&self, weights: &Array1<f64>, ridge: f64) -> Array2<f64> {
-        let mut products = Array2::zeros((self.terms.nrows(), self.terms.nrows()));
-        let sums = self.sums(weights.view());
-        for (first, term) in self.terms.rows().into_iter().enumerate() {
-            // The term of a rare level has its lowest value in all but a few rows.
-            let lowest = term.fold(f64::MAX, |lowest, &value| lowest.min(value));
-            let others: Vec<usize> = (0..term.len()).filter(|&row| term[row] != lowest).collect();
-            let weighted = &term * weights;
-            for second in 0..=first {
-                let other = self.terms.row(second);
-                let product = if others.len() < term.len() / SPARSE {
-                    let excess = |&row: &usize| (term[row] - lowest) * weights[row] * other[row];
-                    lowest * sums[second] + others.iter().map(excess).sum::<f64>()
-                } else {
-                    weighted.dot(&other)
-                };
-                (products[[first, second]], products[[second, first]]) = (product, product);
+        let size = self.terms.nrows();
+        let mut lower = Array2::<f64>::zeros((size, size));
+        let blocks = self.terms.axis_chunks_iter(Axis(1), BLOCK_ROWS);
+        for (terms, weights) in blocks.zip(weights.axis_chunks_iter(Axis(0), BLOCK_ROWS)) {
+            for first in (0..size).filter(|&first| self.sparse[first].is_none()) {
+                let weighted = &terms.row(first) * &weights;
+                for second in 0..=first {
+                    lower[[first, second]] += weighted.dot(&terms.row(second));
+                }
             }
         }
+        let sums = self.sums(weights.view());
+        for (first, sparse) in self.sparse.iter().enumerate() {
+            let Some(Sparse { lowest, other_rows }) = sparse else { continue };
+            for second in 0..=first {
+                let (term, other) = (self.terms.row(first), self.terms.row(second));
+                let excess = |&row: &usize| (term[row] - lowest) * weights[row] * other[row];
+                lower[[first, second]] =
+                    lowest * sums[second] + other_rows.iter().map(excess).sum::<f64>();
+            }
+        }
+        let mut products =
+            Array2::from_shape_fn((size, size), |(a, b)| lower[[a.max(b), a.min(b)]]);
         for (product, factor) in products.diag_mut().iter_mut().skip(1).zip(&self.ridge_factors) {
             *product += factor * ridge;
         }
         products
     }
 
-    pub(crate) fn unscaled(&self, line: ArrayView1<f64>) -> Coefficients {
+    fn unscaled(&self, line: ArrayView1<f64>) -> Coefficients {
         let slopes: Vec<f64> = line
             .iter()
             .skip(1)

@@ -95,7 +95,7 @@ pub fn review_column(
         review.bars = histogram(&present);
     }
     if profile.kind != ColumnKind::Number || profile.unreadable == 0 {
-        match guard_finding(&table, column, notes, is_vouched_for) {
+        match guard_finding(&table, column, notes, is_vouched_for, present) {
             Ok(unusable) => review.unusable = unusable,
             Err(error) => review.problem = Some(error.to_string()),
         }
@@ -103,16 +103,21 @@ pub fn review_column(
     review
 }
 
-/// What the guards make of the column as an input.
+/// What the guards make of the column as an input. `numbers` are its sorted values, if it is a number.
 fn guard_finding(
     table: &Table,
     column: usize,
     notes: &InputNotes,
     is_vouched_for: bool,
+    mut numbers: Vec<f64>,
 ) -> Result<Option<Unusable>, StudyError> {
     let kind = table.kind(column);
     let (input, values) = read_input(table, column, kind, notes, &mut Vec::new())?;
-    unusable(&input, kind, &values, &sorted(values.iter().copied()), is_vouched_for)
+    match input.as_number() {
+        Some(number) => numbers.retain(|&value| number.check(value).is_ok()),
+        None => numbers = sorted(values.iter().copied()),
+    }
+    unusable(&input, kind, &values, &numbers, is_vouched_for)
 }
 
 impl ColumnReview {

@@ -1,10 +1,7 @@
 //! Recognises columns that name patients.
 
-use std::collections::HashMap;
-
-use riskglass_core::math::sorted;
 use riskglass_core::{Input, Kind};
-use riskglass_table::{ColumnKind, Table, name_key};
+use riskglass_table::{ColumnKind, Levels, Table, name_key};
 
 /// In a smaller table, a real measurement can pass for a row number.
 const MIN_ROWS_TO_JUDGE: usize = 40;
@@ -60,8 +57,7 @@ fn is_id_name(name: &str) -> bool {
 
 /// Whether numbers, one for each patient, are record or row numbers: whole, all different, and not
 /// so by chance.
-fn is_serial_number(name: &str, values: &[f64]) -> bool {
-    let present = sorted(values.iter().copied());
+fn is_serial_number(name: &str, values: &[f64], present: &[f64]) -> bool {
     if present.len() < MIN_NAMED_IDS
         || !present.is_sorted_by(|a, b| a < b)
         || present.iter().any(|value| value.fract() != 0.0)
@@ -101,18 +97,22 @@ pub(crate) fn repeating_id(table: &Table, dismissed: &[usize]) -> Option<usize> 
 
 /// The rows of each value, by ascending value. `None` for a column with a fraction in it.
 fn groups(table: &Table, column: usize) -> Option<Vec<Vec<usize>>> {
-    let mut by_value: HashMap<&str, Vec<usize>> = HashMap::new();
-    for row in 0..table.row_count() {
-        let Some(cell) = table.text(row, column) else { continue };
-        if cell.contains(['.', ','])
+    let is_fraction = |cell: &str| {
+        cell.contains(['.', ','])
             && cell.replace(',', ".").parse().is_ok_and(|value: f64| value.fract() != 0.0)
-        {
-            return None;
-        }
-        by_value.entry(cell).or_default().push(row);
+    };
+    if (0..table.row_count()).any(|row| table.text(row, column).is_some_and(is_fraction)) {
+        return None;
     }
-    let mut groups: Vec<_> = by_value.into_iter().collect();
-    groups.sort_by_key(|&(cell, _)| (cell.len(), cell));
+    let Levels { names, codes } = table.ids(column);
+    let mut groups: Vec<(String, Vec<usize>)> =
+        names.into_iter().map(|name| (name, Vec::new())).collect();
+    for (row, code) in codes.into_iter().enumerate() {
+        if let Some(code) = code {
+            groups[code].1.push(row);
+        }
+    }
+    groups.sort_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
     Some(groups.into_iter().map(|(_, rows)| rows).collect())
 }
 
@@ -124,13 +124,15 @@ fn fixes_other_columns(table: &Table, id: usize, groups: &[Vec<usize>]) -> bool 
     // Rows that are copies of each other would make every column seem fixed.
     let pairs: Vec<[usize; 2]> = groups
         .iter()
+        .filter(|rows| rows.len() > 1)
         .map(|rows| [rows[0], rows[rows.len() - 1]])
         .filter(|&pair| !others().all(|column| agree(column, pair)))
         .take(MAX_PAIRS)
         .collect();
+    let allowed = pairs.len() - (FIXED_SHARE * pairs.len() as f64).ceil() as usize;
     let is_fixed = |&column: &usize| {
-        let agreeing = pairs.iter().filter(|&&pair| agree(column, pair)).count();
-        agreeing as f64 >= FIXED_SHARE * pairs.len() as f64 && {
+        let mut differing = pairs.iter().filter(|&&pair| !agree(column, pair));
+        differing.nth(allowed).is_none() && {
             let cells: Vec<&str> = pairs.iter().map(|&[row, _]| table.cell(row, column)).collect();
             let rises: Vec<bool> = cells
                 .array_windows()
@@ -151,9 +153,15 @@ fn is_below(a: &str, b: &str) -> bool {
 }
 
 /// Whether a column, which has one of `values` for each patient, holds dates, free text or ids.
-pub(crate) fn names_patients(input: &Input, kind: ColumnKind, values: &[f64]) -> bool {
+/// `present` is those values sorted.
+pub(crate) fn names_patients(
+    input: &Input,
+    kind: ColumnKind,
+    values: &[f64],
+    present: &[f64],
+) -> bool {
     match input.kind {
         Kind::Category(_) => matches!(kind, ColumnKind::Date | ColumnKind::Text),
-        Kind::Number(_) => is_serial_number(&input.name, values),
+        Kind::Number(_) => is_serial_number(&input.name, values, present),
     }
 }

@@ -37,7 +37,7 @@ pub(crate) fn unusable(
     let has_many_levels = matches!(input.kind, Kind::Category(_))
         && (2 * common.clone().sum::<usize>() < present.len()
             || common.clone().count() >= MAX_LEVELS);
-    if (names_patients(input, kind, values) || has_many_levels) && !is_vouched_for {
+    if (names_patients(input, kind, values, present) || has_many_levels) && !is_vouched_for {
         // A spreadsheet often names each patient once, above their other rows.
         if input.as_number().is_some() && !values[0].is_nan() && 2 * present.len() < values.len() {
             return Err(StudyError::SparseIdentifier(input.name.clone()));
