@@ -178,7 +178,7 @@ fn training(recipe: &Recipe) -> Markup {
     html! {
         p {
             "Use of the data (12a): the model was fitted on every patient, and evaluated by " @match &recipe.columns.centre {
-                Some(centre) => { "leaving out each level of “" (centre) "” in turn" }
+                Some(centre) => { "leaving out each level of “" (centre) "” in turn, with the calibration and threshold taken from " (recipe.validation.describe()) }
                 None => { (recipe.validation.describe()) ", stratified by outcome" }
             }
             ". Filling, selection, tuning and fitting were repeated in each split. "

@@ -74,10 +74,7 @@ pub fn form() -> AnyView {
             move || studio.recipe.read().columns.centre.clone(),
             move |centre| studio.edit(|recipe| recipe.columns.centre = centre),
         ),
-        while_true(
-            move || studio.recipe.read().columns.centre.is_none(),
-            move || validation(studio),
-        ),
+        validation(studio),
         threshold(studio),
         whole(studio, "Seed", |recipe| recipe.seed as usize, |recipe, seed| recipe.seed = seed),
         choice(
