@@ -107,14 +107,13 @@ pub fn run(args: Args) -> Result<()> {
     let findings = findings(&validation, model.into());
     args.saving.save(&findings, &sources)?;
     let in_folder = args.saving.folder().map(|folder| folder.join("report.html"));
-    for destination in report_file
-        .into_iter()
-        .chain(in_folder.as_ref().map(|path| Destination::new(path, &sources)).transpose()?)
-    {
-        destination.write_bytes(
-            report(&validation, model, &args.source, &fingerprint(&files::read(&scoring.model)?))
-                .as_bytes(),
-        )?;
+    let in_folder = in_folder.as_ref().map(|path| Destination::new(path, &sources)).transpose()?;
+    if report_file.is_some() || in_folder.is_some() {
+        let fingerprint = fingerprint(&files::read(&scoring.model)?);
+        let report = report(&validation, model, &args.source, &fingerprint);
+        for destination in report_file.iter().chain(&in_folder) {
+            destination.write_bytes(report.as_bytes())?;
+        }
     }
 
     let printed = if args.json {
