@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
+import { brotliDecompressSync, gzipSync } from "node:zlib";
 import { CIRRHOSIS, expect, goTo, importedModel, keptOffline, MODEL, press, ROOT, SHIPPED, test } from "./support.js";
 
 test("the first load is at most 1 MB compressed, and has none of Studio", async ({ calculator, site }) => {
@@ -17,6 +17,20 @@ test("the first load is at most 1 MB compressed, and has none of Studio", async 
   const size = site.requests.reduce((sum, { bytes }) => sum + gzipSync(bytes).length, 0);
   console.log(`first load: ${size} bytes`);
   expect(size).toBeLessThanOrEqual(1_000_000);
+});
+
+test("the engine is asked for once, before the page's own program has arrived", async ({ page, site }) => {
+  const engine = page.waitForRequest(/riskglass-worker_bg\.wasm$/);
+  await page.route(/riskglass-web.*\.wasm$/, (route) => engine.then(() => route.continue()));
+  await page.addInitScript(() => delete Navigator.prototype.serviceWorker);
+  await page.goto(site.url);
+  await expect(page.getByRole("status", { name: "Risk" })).toContainText("%");
+  expect(site.requests.filter(({ name }) => name === "riskglass-worker_bg.wasm")).toHaveLength(1);
+});
+
+test("a program's Brotli copy holds the same bytes", () => {
+  const path = `${ROOT}/dist/riskglass-worker_bg.wasm`;
+  expect(brotliDecompressSync(readFileSync(`${path}.br`)).equals(readFileSync(path))).toBe(true);
 });
 
 test("no request leaves the origin or carries an entered value", async ({ open, site, page, context }) => {

@@ -21,10 +21,11 @@ const TYPES = {
   ".wasm": "application/wasm",
 };
 
-// `files` maps a name to the bytes to serve in its place, or to null for none.
+// `files` maps a name to the bytes to serve in its place, or to null for none. `encodings` says how
+// any of those bytes are compressed.
 // `requests` records all that reaches the server. With `only`, the site has that one model.
 export async function serve(folder = DIST, only = undefined) {
-  const files = new Map();
+  const [files, encodings] = [new Map(), new Map()];
   if (only) {
     const page = await readFile(join(folder, "index.html"), "utf8");
     files.set("index.html", Buffer.from(page.replace(/<meta name="catalogue".*?>/, "").replace("icu.rgm", only)));
@@ -40,6 +41,7 @@ export async function serve(folder = DIST, only = undefined) {
     requests.push({ method, url, headers, body, name, bytes });
     response.writeHead(bytes ? 200 : 404, {
       "content-type": TYPES[extname(name || "")] ?? "application/octet-stream",
+      ...(encodings.has(name) && { "content-encoding": encodings.get(name) }),
     });
     response.end(bytes || "");
   });
@@ -48,5 +50,5 @@ export async function serve(folder = DIST, only = undefined) {
     server.closeAllConnections();
     server.close();
   };
-  return { url: `http://127.0.0.1:${server.address().port}${FOLDER}`, files, requests, close };
+  return { url: `http://127.0.0.1:${server.address().port}${FOLDER}`, files, encodings, requests, close };
 }

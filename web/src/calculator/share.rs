@@ -5,14 +5,13 @@ use leptos::task::spawn_local;
 use riskglass_core::input::units::{Entry, Unit};
 use riskglass_core::model::Listing;
 use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::JsFuture;
 use web_sys::UrlSearchParams;
 
 use crate::route::Route;
 use crate::session::{Session, session};
 use crate::threshold::read_percent;
 use crate::ui::controls::button;
-use crate::ui::{focus, live, paragraph, while_true};
+use crate::ui::{focus, host, live, paragraph, while_true};
 
 /// Keys are these prefixes and an input's name, or `threshold` or `at`. A link that is made here starts
 /// with `shared` and ends with `model`, which shows whether it has been cut short.
@@ -199,10 +198,9 @@ pub fn controls() -> (AnyView, AnyView) {
         let link = Memo::new(move |_| link(session).unwrap_or_default());
         let copied = RwSignal::new(None::<(String, bool)>);
         let copy = move || {
-            let (text, clipboard) = (link.get(), window().navigator().clipboard());
+            let text = link.get();
             spawn_local(async move {
-                let succeeded = !clipboard.is_undefined()
-                    && JsFuture::from(clipboard.write_text(&text)).await.is_ok();
+                let succeeded = host::copy(&[("text/plain", &text)]).await.is_some();
                 copied.try_set(Some((text, succeeded)));
             });
         };
