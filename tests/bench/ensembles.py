@@ -9,7 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import shap
-from common import FOLDER, best_of_three, cli, in_studio, native, peak_megabytes, report, run, timed
+from common import (
+    FOLDER,
+    ROOT,
+    SUPPORT2,
+    best_of_three,
+    cli,
+    in_studio,
+    native,
+    peak_megabytes,
+    report,
+    run,
+    timed,
+)
 from training import REFERENCE, inputs_of, peer_ebm
 
 PATIENTS = 40
@@ -84,6 +96,17 @@ def resampled(table: pd.DataFrame, rows: int) -> Path:
     return path
 
 
+def bench_predicting(members: list[Any]) -> None:
+    """On SUPPORT with its own blanks. interpret gives no ranges."""
+    shipped, inputs = ROOT / "assets/models/support2.rgm", members[0].feature_names_in_
+    theirs, risks = best_of_three(lambda: max_risk(members, pd.read_csv(SUPPORT2)[inputs]))
+    for name, model in {"shipped": shipped, "reference": FOLDER / "reference.rgm"}.items():
+        ours, _ = best_of_three(cli, "predict", model, SUPPORT2)
+        report(f"Predict with ranges, the {name} model, CLI", theirs, ours)
+    each = best_of_three(cli, "predict", shipped, SUPPORT2, "--explain")[0] / len(risks)
+    print(f"| Predict and explain one row, the shipped model, CLI | | {each * 1e3:.2f} ms | | |")
+
+
 def bench_scoring(members: list[Any], train: pd.DataFrame) -> None:
     model = FOLDER / "reference.rgm"
     for rows in (300, 9000, 90_000):
@@ -98,3 +121,5 @@ def bench_scoring(members: list[Any], train: pd.DataFrame) -> None:
     command = ("predict", model, resampled(train, 1_000_000), "--risk-only")
     seconds, megabytes = timed(peak_megabytes, *command)
     print(f"| Score 1,000,000 rows, CLI, all threads | | {seconds:.1f} s | | {megabytes:.0f} MB |")
+    seconds, megabytes = timed(peak_megabytes, *command, "-o", FOLDER / "scored.xlsx")
+    print(f"| The same into a workbook | | {seconds:.1f} s | | {megabytes:.0f} MB |")

@@ -13,11 +13,11 @@ from accuracy import bench_accuracy
 from cohort import bench_cohort
 from common import FOLDER, INPUTS, SUPPORT2, run
 from datasets import bench_datasets
-from ensembles import bench_explaining, bench_scoring, reference_ensemble
+from ensembles import bench_explaining, bench_predicting, bench_scoring, reference_ensemble
 from hazards import bench_cox
 from imported import bench_interfaces, bench_sampling, bench_trees
 from learners import bench_learners
-from scale import bench_growth, bench_reading, bench_shapes
+from scale import bench_growth, bench_reading, bench_shapes, bench_tenfold
 from threadpoolctl import threadpool_limits
 from training import CALCULATOR, DEFAULTS, REFERENCE, bench_member, bench_recipe
 from validation import bench_validation
@@ -51,6 +51,12 @@ def time_typing(model: str) -> None:
         print(f"Main-thread tasks over 50 ms, {name}: {tasks or 'none'}")
 
 
+def bench_loading() -> None:
+    for encoding, visits in json.loads(run("node", "tests/browser/bench-loading.js")).items():
+        seconds, size = statistics.median(it["seconds"] for it in visits), visits[0]["bytes"] / 1e3
+        print(f"| First risk on a slow phone, {encoding} | | {seconds:.1f} s | | {size:.0f} KB |")
+
+
 def run_simulations() -> None:
     """The long runs of the tests that simulate cohorts. Each prints its figures."""
     print(run("cargo", "test", "--test", "study", "--", "--ignored", "--nocapture"))
@@ -68,6 +74,8 @@ def main() -> None:
         "accuracy": lambda: on_cohorts(bench_accuracy),
         "explain": lambda: bench_explaining("the reference ensemble", members(), FOLDER),
         "score": lambda: bench_scoring(members(), train),
+        "predict": lambda: bench_predicting(members()),
+        "load": bench_loading,
         "recipe": lambda: bench_recipe(train, test),
         "member": lambda: bench_member("a `calculator` member", FOLDER, CALCULATOR, 5),
         "reference": lambda: bench_member("a reference member", FOLDER, REFERENCE, 5),
@@ -76,6 +84,7 @@ def main() -> None:
         "datasets": bench_datasets,
         "shapes": bench_shapes,
         "growth": bench_growth,
+        "tenfold": bench_tenfold,
         "trees": lambda: bench_trees(train, test),
         "sampled": bench_sampling,
         "cohort": lambda: on_cohorts(bench_cohort),

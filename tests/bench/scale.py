@@ -78,3 +78,21 @@ def bench_growth() -> None:
         for place, (seconds, megabytes) in runs.items():
             job = f"Ten members, {rows:,} × 40, all threads, {place}"
             print(f"| {job} | | {seconds:.1f} s | | {megabytes:.0f} MB |", flush=True)
+
+
+def bench_tenfold() -> None:
+    """How much longer each job takes on a table with ten times the rows or the columns."""
+
+    def train(inputs: int) -> float:
+        data = cohort(2000, inputs) / "train.csv"
+        return timed(cli, "train", data, "--outcome", "outcome", "-o", FOLDER / "wide.rgm")[0]
+
+    def impute(rows: int) -> float:
+        table, data = pd.read_csv(cohort(rows, 15) / "train.csv"), FOLDER / "blanks.csv"
+        table.mask(np.random.default_rng(0).random(table.shape) < 0.05).to_csv(data, index=False)
+        return timed(cli, "impute", data)[0]
+
+    for job, size, unit in ((train, 100, "columns"), (impute, 9000, "rows")):
+        small, large = job(size), job(10 * size)
+        name = f"{job.__name__}, {10 * size:,} {unit}"
+        print(f"| {name} | | {large:.1f} s | | {small:.1f} s for a tenth |", flush=True)
