@@ -10,16 +10,6 @@ async function download(name) {
   return response.blob();
 }
 
-// The page would ask for these only once it had started. It takes them from here, by name.
-window.riskglassRequests = new Map();
-const opensOnFirstModel = !location.hash.includes("/m/");
-for (const part of ["worker-script", "worker-wasm", ...(opensOnFirstModel ? ["model"] : [])]) {
-  const request = fetch(file(part), { cache: "no-cache" });
-  // The page reports a failure.
-  request.catch(() => {});
-  window.riskglassRequests.set(file(part), request);
-}
-
 // Several sites can share an origin, so the key has this one's folder.
 const KEEPS_ALL = `riskglass.keeps-all ${new URL(".", location).pathname}`;
 let keepsAll = false;

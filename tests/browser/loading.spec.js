@@ -19,15 +19,6 @@ test("the first load is at most 1 MB compressed, and has none of Studio", async 
   expect(size).toBeLessThanOrEqual(1_000_000);
 });
 
-test("the engine is asked for once, before the page's own program has arrived", async ({ page, site }) => {
-  const engine = page.waitForRequest(/riskglass-worker_bg\.wasm$/);
-  await page.route(/riskglass-web.*\.wasm$/, (route) => engine.then(() => route.continue()));
-  await page.addInitScript(() => delete Navigator.prototype.serviceWorker);
-  await page.goto(site.url);
-  await expect(page.getByRole("status", { name: "Risk" })).toContainText("%");
-  expect(site.requests.filter(({ name }) => name === "riskglass-worker_bg.wasm")).toHaveLength(1);
-});
-
 test("a program's Brotli copy holds the same bytes", () => {
   const path = `${ROOT}/dist/riskglass-worker_bg.wasm`;
   expect(brotliDecompressSync(readFileSync(`${path}.br`)).equals(readFileSync(path))).toBe(true);

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use js_sys::{Array, Map, Promise, Reflect, Uint8Array};
+use js_sys::{Array, Uint8Array};
 use leptos::ev::Custom;
 use leptos::prelude::{document, set_timeout, window, window_event_listener};
 use wasm_bindgen::prelude::*;
@@ -17,7 +17,6 @@ use web_sys::{
 
 const SHOW_MODEL: &str = "riskglass-model";
 const SHOWN_MODEL: &str = "model";
-const EARLY_REQUESTS: &str = "riskglassRequests";
 const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(60);
 
 /// The file that plays this part, if the page has one.
@@ -33,15 +32,13 @@ pub(crate) fn attribute(selector: &str, name: &str) -> Option<String> {
     document().query_selector(selector).ok()??.get_attribute(name)
 }
 
-/// Starts at once, unless `start.js` has started it. These names stay the same between deployments,
-/// so the host is always asked whether a cached copy is current.
+/// Starts at once. These names stay the same between deployments, so the host is always asked
+/// whether a cached copy is current.
 pub fn download(name: &str) -> impl Future<Output = Result<Uint8Array, String>> + use<> {
-    let request = take_early_request(name).unwrap_or_else(|| {
-        let options = RequestInit::new();
-        options.set_cache(RequestCache::NoCache);
-        window().fetch_with_str_and_init(name, &options)
-    });
-    let (request, name) = (JsFuture::from(request), name.to_owned());
+    let options = RequestInit::new();
+    options.set_cache(RequestCache::NoCache);
+    let (request, name) =
+        (JsFuture::from(window().fetch_with_str_and_init(name, &options)), name.to_owned());
     async move {
         let failed = |_| format!("the file {name} could not be downloaded; check the connection");
         let response: Response = request.await.map_err(failed)?.unchecked_into();
@@ -52,13 +49,6 @@ pub fn download(name: &str) -> impl Future<Output = Result<Uint8Array, String>> 
             &JsFuture::from(response.array_buffer().map_err(failed)?).await.map_err(failed)?,
         ))
     }
-}
-
-/// A response can be read only once, so a later download asks again.
-fn take_early_request(name: &str) -> Option<Promise> {
-    let requests: Map = Reflect::get(&window(), &EARLY_REQUESTS.into()).ok()?.dyn_into().ok()?;
-    let request = requests.get(&name.into());
-    requests.delete(&name.into()).then(|| request.unchecked_into())
 }
 
 pub(crate) fn blob_url(parts: &Array, media_type: &str) -> Option<String> {
@@ -158,7 +148,7 @@ pub async fn copy(forms: &[(&str, &str)]) -> Option<()> {
     // A page that is served over plain HTTP has none.
     (!clipboard.is_undefined()).then_some(())?;
     for &(media_type, content) in forms {
-        Reflect::set(&record, &media_type.into(), &content.into()).ok()?;
+        js_sys::Reflect::set(&record, &media_type.into(), &content.into()).ok()?;
     }
     let item =
         web_sys::ClipboardItem::new_with_record_from_str_to_str_promise(record.unchecked_ref())
