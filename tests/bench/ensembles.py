@@ -99,11 +99,14 @@ def resampled(table: pd.DataFrame, rows: int) -> Path:
 def bench_predicting(members: list[Any]) -> None:
     """On SUPPORT with its own blanks. interpret gives no ranges."""
     shipped, inputs = ROOT / "assets/models/support2.rgm", members[0].feature_names_in_
-    theirs, risks = best_of_three(lambda: max_risk(members, pd.read_csv(SUPPORT2)[inputs]))
+    data = FOLDER / "with-blanks.csv"
+    # The shipped model refuses a row that has an impossible albumin.
+    pd.read_csv(SUPPORT2).query("not alb > 7").to_csv(data, index=False)
+    theirs, risks = best_of_three(lambda: max_risk(members, pd.read_csv(data)[inputs]))
     for name, model in {"shipped": shipped, "reference": FOLDER / "reference.rgm"}.items():
-        ours, _ = best_of_three(cli, "predict", model, SUPPORT2)
+        ours, _ = best_of_three(cli, "predict", model, data)
         report(f"Predict with ranges, the {name} model, CLI", theirs, ours)
-    each = best_of_three(cli, "predict", shipped, SUPPORT2, "--explain")[0] / len(risks)
+    each = best_of_three(cli, "predict", shipped, data, "--explain")[0] / len(risks)
     print(f"| Predict and explain one row, the shipped model, CLI | | {each * 1e3:.2f} ms | | |")
 
 

@@ -20,7 +20,7 @@ const result = await page.evaluate(
     const bytes = async (name) => new Uint8Array(await (await fetch(name)).arrayBuffer());
     const start = "\nonmessage = ({ data }) => wasm_bindgen({ module_or_path: data });";
     const worker = new Worker(URL.createObjectURL(new Blob([await bytes("riskglass-worker.js"), start])));
-    const next = () => new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)));
+    const next = () => new Promise((resolve, onerror) => Object.assign(worker, { onmessage: ({ data }) => resolve(data), onerror }));
     const send = (message) => (worker.postMessage(message), next());
     await send(await bytes("riskglass-worker_bg.wasm"));
     await send(await bytes("browser.rgm"));
@@ -28,7 +28,7 @@ const result = await page.evaluate(
     const [seconds, values] = [[], []];
     for (const row of rows) {
       const start = performance.now();
-      const answer = await send(["Assess", { row, scale: "Probability" }]);
+      const answer = await send(["Assess", { row: [row, null], scale: "Probability" }]);
       seconds.push((performance.now() - start) / 1000);
       values.push(answer.Ok[1].values);
     }

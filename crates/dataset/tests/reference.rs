@@ -66,3 +66,9 @@ fn a_file_that_is_cut_short_is_refused() {
         }
     }
 }
+
+/// The fuzzer made this file from `cohort.sav`.
+#[test]
+fn a_file_that_makes_its_library_panic_is_refused() {
+    assert!(matches!(open(&fixture("damaged.sav")), Err(DatasetError::Damaged { .. })));
+}

@@ -11,13 +11,15 @@ static READER: LazyLock<&Reader> = LazyLock::new(|| {
     READERS.iter().find(|reader| reader.name == name).expect("READER names no reader")
 });
 
-fn write_samples() {
+fn prepare() {
+    // libFuzzer's hook would abort on a library's panic that a reader catches. Any other still aborts.
+    drop(std::panic::take_hook());
     let folder = PathBuf::from(std::env::var_os("CORPUS").expect("CORPUS is not set"));
     for (index, sample) in (READER.samples)().iter().enumerate() {
         std::fs::write(folder.join(format!("sample{index}")), sample).expect("CORPUS is a folder");
     }
 }
 
-libfuzzer_sys::fuzz_target!(init: write_samples(), |bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: prepare(), |bytes: &[u8]| {
     (READER.read)(bytes);
 });
