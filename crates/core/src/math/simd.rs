@@ -1,9 +1,9 @@
-//! Functions of eight `f32`s at a time, which give the same bits on every target.
+//! Functions of several numbers at a time, which give the same bits on every target.
 
 use std::f32::consts::{LN_2, LOG2_E};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, i32x8};
+use fearless_simd::{Level, dispatch, f32x8, f64x4, i32x8};
 
 pub(crate) const LANES: usize = 8;
 pub(crate) const BLOCK: usize = 64;
@@ -25,6 +25,19 @@ pub(crate) fn load<S: Simd>(simd: S, block: &Block) -> Vectors<S> {
 pub(crate) fn store<S: Simd>(vectors: Vectors<S>, block: &mut Block) {
     for (vector, lanes) in vectors.iter().zip(block.as_chunks_mut::<LANES>().0) {
         vector.store_slice(lanes);
+    }
+}
+
+/// Adds each of `more` to its sum. There are as many of both.
+#[inline(always)]
+pub(crate) fn add_all<S: Simd>(simd: S, sums: &mut [f64], more: &[f64]) {
+    let ((fours, rest), (more_fours, more_rest)) =
+        (sums.as_chunks_mut::<4>(), more.as_chunks::<4>());
+    for (sums, more) in fours.iter_mut().zip(more_fours) {
+        (f64x4::from_slice(simd, sums) + f64x4::from_slice(simd, more)).store_slice(sums);
+    }
+    for (sum, more) in rest.iter_mut().zip(more_rest) {
+        *sum += more;
     }
 }
 

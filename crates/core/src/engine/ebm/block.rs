@@ -23,7 +23,16 @@ pub(crate) fn scores(tables: &EbmTables, rows: &[&[f64]]) -> Vec<f64> {
     let ranked: Vec<Ranked> = (0..rows[0].len()).map(|input| Ranked::new(rows, input)).collect();
     let bins = tables.axes.iter().map(|axis| ranked[axis.input].bins(axis)).collect();
     let block = BinnedRows { bins, count: rows.len() };
-    dispatch!(Level::new(), _simd => block.scores(tables))
+    let mut scores = vec![0.0; rows.len()];
+    block.add_pairs(&tables.shared, &mut scores);
+    if tables.own_pairs.is_empty() {
+        block.sum_main_effects(tables, |row, sums| {
+            scores[row] = combined(tables.combine, sums, scores[row])
+        });
+    } else {
+        block.combine_with_own_pairs(tables, &mut scores);
+    }
+    scores
 }
 
 struct BinnedRows {
@@ -33,55 +42,55 @@ struct BinnedRows {
 }
 
 impl BinnedRows {
-    #[inline(always)]
-    fn scores(&self, tables: &EbmTables) -> Vec<f64> {
-        let (members, (mains, pairs)) = (tables.intercepts.len(), tables.mains_and_pairs());
-        let (mut offsets, mut shared) = (vec![0; self.count], vec![0.0; self.count]);
-        for table in &tables.shared {
-            self.find_cells(table, &mut offsets);
-            add_scores(&mut shared, &table.scores, &offsets);
-        }
-
-        let mut cells = vec![offsets.clone(); mains.len()];
+    /// Gives `take` each row, with each member's sum of its intercept and main effects.
+    #[inline(never)]
+    fn sum_main_effects(&self, tables: &EbmTables, mut take: impl FnMut(usize, &mut [f64])) {
+        let mains = tables.mains_and_pairs().0;
+        let mut cells = vec![vec![0; self.count]; mains.len()];
         for (table, offsets) in mains.iter().zip(&mut cells) {
             self.find_cells(table, offsets);
         }
         let mut sums = tables.intercepts.clone();
-        // By member, then row. Members with no pairs of their own need none of it.
-        let mut by_member = vec![0.0; if pairs.is_empty() { 0 } else { members * self.count }];
-        for row in 0..self.count {
+        dispatch!(Level::new(), simd => for row in 0..self.count {
             sums.copy_from_slice(&tables.intercepts);
             for (table, offsets) in mains.iter().zip(&cells) {
-                table.add_cell(&mut sums, offsets[row] as usize);
+                table.add_cell(simd, &mut sums, offsets[row] as usize);
             }
-            if pairs.is_empty() {
-                shared[row] = combined(tables.combine, &mut sums, shared[row]);
-            }
-            for (own, &sum) in by_member.chunks_exact_mut(self.count).zip(&sums) {
+            take(row, &mut sums);
+        });
+    }
+
+    /// `scores` start as the sums of the shared pairs.
+    fn combine_with_own_pairs(&self, tables: &EbmTables, scores: &mut [f64]) {
+        let mut sums = tables.intercepts.clone();
+        let mut by_member = vec![0.0; sums.len() * self.count];
+        self.sum_main_effects(tables, |row, sums| {
+            for (own, &sum) in by_member.chunks_exact_mut(self.count).zip(&*sums) {
                 own[row] = sum;
             }
-        }
-        if pairs.is_empty() {
-            return shared;
-        }
-
-        for table in pairs {
-            self.find_cells(table, &mut offsets);
-            for (column, &member) in table.members.iter().enumerate() {
-                add_scores(
-                    &mut by_member[member * self.count..],
-                    &table.scores[column..],
-                    &offsets,
-                );
-            }
-        }
-        for (row, score) in shared.iter_mut().enumerate() {
+        });
+        self.add_pairs(tables.mains_and_pairs().1, &mut by_member);
+        for (row, score) in scores.iter_mut().enumerate() {
             for (sum, own) in sums.iter_mut().zip(by_member.chunks_exact(self.count)) {
                 *sum = own[row];
             }
             *score = combined(tables.combine, &mut sums, *score);
         }
-        shared
+    }
+
+    /// `sums` is by member, then row.
+    #[inline(never)]
+    fn add_pairs(&self, pairs: &[TermTable], sums: &mut [f64]) {
+        let mut offsets = vec![0; self.count];
+        dispatch!(Level::new(), _simd => for table in pairs {
+            self.find_cells(table, &mut offsets);
+            for (column, &member) in table.members.iter().enumerate() {
+                let scores = &table.scores[column..];
+                for (sum, &offset) in sums[member * self.count..].iter_mut().zip(&offsets) {
+                    *sum += scores[offset as usize];
+                }
+            }
+        });
     }
 
     /// Where each row's cell starts.
@@ -93,13 +102,6 @@ impl BinnedRows {
                 *offset += u32::from(bin) * axis.stride as u32;
             }
         }
-    }
-}
-
-#[inline(always)]
-fn add_scores(sums: &mut [f64], scores: &[f64], offsets: &[u32]) {
-    for (sum, &offset) in sums.iter_mut().zip(offsets) {
-        *sum += scores[offset as usize];
     }
 }
 

@@ -199,7 +199,7 @@ impl<'a> BinnedDraws<'a> {
         let (varied, fixed) = self.varied_and_fixed(tables);
         let mut lookup = Lookup::new([0.0], self.draws);
         for table in fixed {
-            table.add_to(&mut lookup.fixed, &self.own);
+            lookup.fixed[0] += table.first_score(&self.own);
         }
         for table in varied {
             self.add(table, &[Some(0)], std::slice::from_mut(&mut lookup));

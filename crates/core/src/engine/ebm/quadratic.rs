@@ -5,7 +5,7 @@
 //!
 //! centre + Σ linearᵢ σᵢ + Σ pairᵢⱼ σᵢ σⱼ.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 use ndarray::aview1;
 
 use super::tables::{Binned, EbmTables, TableAxis};
@@ -71,11 +71,11 @@ impl EbmTables {
     /// `players` holds every input on which the two rows' bins differ.
     #[inline(never)]
     pub(super) fn quadratic(&self, sides: &Sides, players: &[usize]) -> Quadratic {
-        dispatch!(Level::new(), _simd => self.quadratic_in(sides, players))
+        dispatch!(Level::new(), simd => self.quadratic_in(simd, sides, players))
     }
 
     #[inline(always)]
-    fn quadratic_in(&self, sides: &Sides, players: &[usize]) -> Quadratic {
+    fn quadratic_in<S: Simd>(&self, simd: S, sides: &Sides, players: &[usize]) -> Quadratic {
         // Other inputs go to a spare last player, whose coefficients all come out as 0.
         let (spare, members) = (players.len(), self.intercepts.len());
         let mut player_of = vec![spare; players.iter().max().map_or(0, |last| last + 1)];
@@ -108,8 +108,8 @@ impl EbmTables {
         let mut linear = without.clone();
         for table in self.mains_and_pairs().0 {
             let (i, i0, i1) = table.axes.first().map_or((spare, 0, 0), placed);
-            table.add_cell(&mut without[i * members..], i0);
-            table.add_cell(&mut linear[i * members..], i1);
+            table.add_cell(simd, &mut without[i * members..], i0);
+            table.add_cell(simd, &mut linear[i * members..], i1);
         }
         let mut centre: Vec<f64> = self.intercepts.iter().map(|own| own + shared_centre).collect();
         let by_player = without.chunks_exact(members).zip(linear.chunks_exact_mut(members));

@@ -7,7 +7,10 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use fearless_simd::{Level, Simd, dispatch};
+
 use super::align;
+use crate::math::simd::add_all;
 use crate::math::{Range, mean};
 use crate::predictor::Combine;
 use crate::predictor::ebm::{Axis, Ebm, Term, shared_terms};
@@ -122,16 +125,16 @@ impl EbmTables {
         bins: &Binned,
     ) -> Vec<f64> {
         let mut sums = self.intercepts.clone();
-        tables.into_iter().for_each(|table| table.add_to(&mut sums, bins));
+        dispatch!(Level::new(), simd => for table in tables {
+            table.add_cell(simd, &mut sums, table.offset(bins));
+        });
         sums
     }
 
     pub fn add_shared(&self, sums: &mut [f64], bins: &Binned) {
         if !self.shared.is_empty() {
-            let total = self
-                .shared
-                .iter()
-                .fold(0.0, |total, table| total + table.scores[table.offset(bins)]);
+            let total =
+                self.shared.iter().fold(0.0, |total, table| total + table.first_score(bins));
             sums.iter_mut().for_each(|sum| *sum += total);
         }
     }
@@ -163,9 +166,10 @@ impl TermTable {
         })
     }
 
+    /// A row's score in the first column, which is the only one of a shared pair.
     #[inline]
-    pub fn add_to(&self, sums: &mut [f64], bins: &Binned) {
-        self.add_cell(sums, self.offset(bins));
+    pub fn first_score(&self, bins: &Binned) -> f64 {
+        self.scores[self.offset(bins)]
     }
 
     #[inline]
@@ -174,10 +178,10 @@ impl TermTable {
     }
 
     #[inline(always)]
-    pub fn add_cell(&self, sums: &mut [f64], offset: usize) {
+    pub fn add_cell<S: Simd>(&self, simd: S, sums: &mut [f64], offset: usize) {
         let cell = self.cell(offset);
         if self.consecutive && cell.len() > 1 {
-            sums[self.members[0]..].iter_mut().zip(cell).for_each(|(sum, score)| *sum += score);
+            add_all(simd, &mut sums[self.members[0]..][..cell.len()], cell);
         } else {
             self.members.iter().zip(cell).for_each(|(&member, score)| sums[member] += score);
         }

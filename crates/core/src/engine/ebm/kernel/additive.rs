@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x8};
 
 use super::block::{self, LOW, Sums, VECTORS};
-use super::{GROUPS_PER_WORD, Game, Lanes, LeaderSearch, load};
+use super::{Contenders, GROUPS_PER_WORD, Game, Lanes, LeaderSearch, load};
 use crate::math::simd::{Block, LANES};
 
 #[inline(never)]
@@ -55,15 +55,12 @@ fn walk<S: Simd>(simd: S, game: &Game, blocks: &mut [Block]) {
         let mut best = [i32x8::splat(simd, i32::MIN); VECTORS];
         let words = centres.chunks(GROUPS_PER_WORD).zip(gains[start..].chunks(GROUPS_PER_WORD));
         for ((centres, gains), shapes) in words.zip(shapes.chunks(GROUPS_PER_WORD * LANES)) {
-            // These are gathered first, since a branch for each group would often be mispredicted.
-            let mut contenders = 0;
+            let mut contenders = Contenders::default();
             for (group, (centre, gain)) in centres.iter().zip(gains).enumerate() {
                 let highest = load(simd, centre) + load(simd, gain);
-                contenders |= highest.simd_gt(floor).to_bitmask() << (group * LANES);
+                contenders.add(group, highest.simd_gt(floor));
             }
-            while contenders != 0 {
-                let member = contenders.trailing_zeros() as usize;
-                contenders &= contenders - 1;
+            for member in contenders {
                 let centre = [i32x8::splat(simd, centres.as_flattened()[member]); VECTORS];
                 block::raise(&mut best, block::plus(simd, centre, &shapes[member]));
             }

@@ -12,8 +12,10 @@ mod additive;
 mod block;
 mod paired;
 
+use std::num::NonZero;
+
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i32x8};
+use fearless_simd::{Level, dispatch, i32x8, mask32x8};
 
 use super::quadratic::{Pair, Quadratic};
 use crate::math::simd::{BLOCK, LANES};
@@ -185,6 +187,30 @@ impl<S: Simd> LeaderSearch<S> {
 
 /// Groups whose members have a bit each in a `u64`.
 const GROUPS_PER_WORD: usize = 64 / LANES;
+
+/// Some members of up to [`GROUPS_PER_WORD`] groups. They are gathered before any is visited, since
+/// a branch for each group would often be mispredicted.
+#[derive(Default)]
+struct Contenders(u64);
+
+impl Contenders {
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, group: usize, members: mask32x8<S>) {
+        self.0 |= members.to_bitmask() << (group * LANES);
+    }
+}
+
+impl Iterator for Contenders {
+    /// Counted from the start of the first group.
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let member = NonZero::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(member as usize)
+    }
+}
 
 #[inline(always)]
 fn load<S: Simd>(simd: S, lanes: &Lanes) -> i32x8<S> {

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8};
 
 use super::block::{self, LOW, Sums, VECTORS, Vectors};
-use super::{GROUPS_PER_WORD, Game, Lanes, LeaderSearch, load};
+use super::{Contenders, GROUPS_PER_WORD, Game, Lanes, LeaderSearch, load};
 use crate::math::simd::{BLOCK, Block, LANES, sigmoids};
 use crate::predictor::Combine;
 
@@ -146,24 +146,22 @@ impl<'a> Walk<'a> {
         let mut best = self.member_block(simd, own, leader);
         let floor = own[0] - self.slack.as_flattened()[leader];
 
-        // Rivals are gathered first, since a branch for each group would often be mispredicted.
         let words = tiles.chunks(GROUPS_PER_WORD).zip(self.slack.chunks(GROUPS_PER_WORD));
         for (word, (some, slack)) in words.enumerate() {
-            let mut rivals = 0;
+            let mut rivals = Contenders::default();
             for (group, (tile, slack)) in some.iter().zip(slack).enumerate() {
                 // The most by which each member can beat the leader anywhere in the block.
                 let mut lead = load(simd, &tile[0]) + load(simd, slack) - floor;
                 for row in 1..1 + LOW {
                     lead += (load(simd, &tile[row]) - own[row]).abs();
                 }
-                rivals |= lead.simd_gt(0).to_bitmask() << (group * LANES);
+                rivals.add(group, lead.simd_gt(0));
             }
-            while rivals != 0 {
-                let member = word * GROUPS_PER_WORD * LANES + rivals.trailing_zeros() as usize;
-                rivals &= rivals - 1;
+            for rival in rivals {
+                let member = word * GROUPS_PER_WORD * LANES + rival;
                 if member != leader && member < self.game.members {
-                    let rival = self.member_block(simd, coefficients(tiles, member), member);
-                    block::raise(&mut best, rival);
+                    let sums = self.member_block(simd, coefficients(tiles, member), member);
+                    block::raise(&mut best, sums);
                 }
             }
         }
