@@ -203,15 +203,17 @@ impl Design {
         })
     }
 
-    /// Of the slopes of a Cox regression.
-    pub fn cox_covariance(
+    /// A [`Self::cox`] fit, and the covariance of its slopes.
+    pub fn cox_with_covariance(
         &self,
-        fit: &Coefficients,
         sets: &RiskSets,
         ridge: f64,
-    ) -> Option<Array2<f64>> {
-        let hazards = sets.at(self.scores(&self.scaled(fit)));
-        self.covariance(&self.cox_information(&hazards, &hazards.expected().into(), ridge))
+        tolerance: f64,
+    ) -> Option<(Coefficients, Array2<f64>)> {
+        let fit = self.cox(sets, ridge, tolerance)?;
+        let hazards = sets.at(self.scores(&self.scaled(&fit)));
+        let information = self.cox_information(&hazards, &hazards.expected().into(), ridge);
+        Some((fit, self.covariance(&information)?))
     }
 
     /// The likelihood says nothing of the intercept, so its row only holds it still.

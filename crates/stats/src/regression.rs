@@ -141,15 +141,19 @@ impl Design {
         })
     }
 
-    /// Of the slopes of a logistic fit. With a ridge, it is the Bayesian one.
-    pub fn logistic_covariance(
+    /// A [`Self::logistic`] fit, and the covariance of its slopes. With a ridge, that is the Bayesian one.
+    pub fn logistic_with_covariance(
         &self,
-        fit: &Coefficients,
+        targets: ArrayView1<f64>,
         weights: ArrayView1<f64>,
         ridge: f64,
-    ) -> Option<Array2<f64>> {
-        let fitted = self.scores(&self.scaled(fit)).mapv(sigmoid);
-        self.covariance(&self.products(&(fitted.mapv(|risk| risk * (1.0 - risk)) * weights), ridge))
+        tolerance: f64,
+    ) -> Option<(Coefficients, Array2<f64>)> {
+        let fit = self.logistic(targets, weights, ridge, tolerance)?;
+        let fitted = self.scores(&self.scaled(&fit)).mapv(sigmoid);
+        let information =
+            self.products(&(fitted.mapv(|risk| risk * (1.0 - risk)) * weights), ridge);
+        Some((fit, self.covariance(&information)?))
     }
 
     /// In the predictors' own units, from the information of the standardised coefficients.

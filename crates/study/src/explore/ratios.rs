@@ -154,21 +154,19 @@ fn fit(columns: &[&Vec<f64>], outcomes: &Outcomes) -> (usize, Option<Vec<Option<
         let design =
             Design::new(varying.len(), rows.len(), |term, row| columns[varying[term]][rows[row]]);
         let weights = Array1::ones(rows.len());
-        let (covariance, fitted) = match &outcomes.follow_up {
+        let (fitted, covariance) = match &outcomes.follow_up {
             Some(all) => {
                 let sets = RiskSets::new(
                     &rows.iter().map(|&row| all[row]).collect::<Vec<_>>(),
                     Ending::Event,
                     &weights.to_vec(),
                 );
-                let fitted = design.cox(&sets, 0.0, TOLERANCE)?;
-                (design.cox_covariance(&fitted, &sets, 0.0)?, fitted)
+                design.cox_with_covariance(&sets, 0.0, TOLERANCE)?
             }
             None => {
                 let targets: Array1<f64> =
                     rows.iter().map(|&row| f64::from(had_event(row))).collect();
-                let fitted = design.logistic(targets.view(), weights.view(), 0.0, TOLERANCE)?;
-                (design.logistic_covariance(&fitted, weights.view(), 0.0)?, fitted)
+                design.logistic_with_covariance(targets.view(), weights.view(), 0.0, TOLERANCE)?
             }
         };
         let mut ratios = vec![None; columns.len()];

@@ -157,14 +157,10 @@ impl Settings {
             Design::new(columns.len(), targets.len(), |column, row| columns[column].values[row])
                 .with_ridge_factors(self.penalties(terms, outcomes));
         let fitted = match outcomes.risk_sets() {
-            Some(sets) => design
-                .cox(sets, 1.0, TOLERANCE)
-                .and_then(|fit| Some((design.cox_covariance(&fit, sets, 1.0)?, fit))),
-            None => design
-                .logistic(targets, weights, 1.0, TOLERANCE)
-                .and_then(|fit| Some((design.logistic_covariance(&fit, weights, 1.0)?, fit))),
+            Some(sets) => design.cox_with_covariance(sets, 1.0, TOLERANCE),
+            None => design.logistic_with_covariance(targets, weights, 1.0, TOLERANCE),
         };
-        let (covariance, fit) = fitted.ok_or_else(|| no_maximum(&design, &names, outcomes))?;
+        let (fit, covariance) = fitted.ok_or_else(|| no_maximum(&design, &names, outcomes))?;
         if covariance.diag().iter().any(|variance| variance.sqrt() > SEPARATED) {
             return Err(no_maximum(&design, &names, outcomes));
         }
