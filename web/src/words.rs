@@ -18,12 +18,16 @@ pub fn output(model: &Summary) -> &'static str {
 pub fn cautions(model: &Summary, has_blanks: bool) -> impl Iterator<Item = String> {
     let score = (!model.gives_risk)
         .then(|| "This score is not calibrated, and overstates the risk.".into());
-    let (about_range, mut own) =
-        (Caution::made_without_patients().to_string(), model.card.all_cautions());
-    let blanks_only =
-        (!model.has_uncertainty && !own.contains(&about_range)).then(|| BLANKS_ONLY.into());
-    own.retain(|caution| has_blanks || *caution != about_range);
-    score.into_iter().chain(own).chain(blanks_only)
+    let (card, is_about_range) =
+        (&model.card, |it: &Caution| matches!(it, Caution::WithoutPatients(_)));
+    let own = card.cautions.iter().filter(move |it| has_blanks || !is_about_range(it));
+    let blanks_only = (!model.has_uncertainty && !card.cautions.iter().any(is_about_range))
+        .then(|| BLANKS_ONLY.into());
+    score
+        .into_iter()
+        .chain(card.guessing_caution())
+        .chain(own.map(Caution::to_string))
+        .chain(blanks_only)
 }
 
 /// Who the model is for, in one line.

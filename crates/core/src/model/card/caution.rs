@@ -9,6 +9,7 @@ use crate::text::grouped;
 const SMALL_COHORT: &str = "Small cohort";
 const SMALL_RECALIBRATION: &str = "Recalibrated on a small cohort";
 const PARTIAL_RECALIBRATION: &str = "Recalibrated without";
+const WITHOUT_PATIENTS: &str = "It was typed in without patients’ data";
 
 /// Each holds its full text, which is all that a model file stores of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +18,8 @@ pub enum Caution {
     SmallCohort(String),
     /// It is about the latest recalibration, so another one replaces it.
     Recalibration(String),
+    /// It is about the range for missing values, and so matters only where there are some.
+    WithoutPatients(String),
     Other(String),
 }
 
@@ -47,7 +50,9 @@ impl Caution {
     }
 
     pub fn made_without_patients() -> Self {
-        Self::Other("It was typed in without patients’ data, so the range for missing values assumes that its inputs are unrelated.".into())
+        Self::WithoutPatients(format!(
+            "{WITHOUT_PATIENTS}, so the range for missing values assumes that its inputs are unrelated."
+        ))
     }
 }
 
@@ -58,6 +63,8 @@ impl From<String> for Caution {
             Self::SmallCohort(text)
         } else if text.starts_with(SMALL_RECALIBRATION) || text.starts_with(PARTIAL_RECALIBRATION) {
             Self::Recalibration(text)
+        } else if text.starts_with(WITHOUT_PATIENTS) {
+            Self::WithoutPatients(text)
         } else {
             Self::Other(text)
         }
@@ -72,7 +79,10 @@ impl From<Caution> for String {
 
 impl fmt::Display for Caution {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (Self::SmallCohort(text) | Self::Recalibration(text) | Self::Other(text)) = self;
+        let (Self::SmallCohort(text)
+        | Self::Recalibration(text)
+        | Self::WithoutPatients(text)
+        | Self::Other(text)) = self;
         formatter.write_str(text)
     }
 }
