@@ -130,13 +130,15 @@ impl Table {
 
     /// Gives up after the `most` cells that cannot be read.
     fn read_numbers(&self, column: usize, most: usize) -> (Vec<f64>, Vec<Unreadable>) {
-        if let Some(stored) = self.plain_numbers(column).or(self.stored(column).numbers()) {
-            let codes: Vec<f64> =
-                self.missing[column].iter().filter_map(|code| code.parse().ok()).collect();
-            let number = |&record: &usize| {
-                if codes.contains(&stored[record]) { BLANK } else { stored[record] }
-            };
-            return (self.rows.iter().map(number).collect(), Vec::new());
+        if let Some(stored) = self.ready_numbers(column) {
+            let codes = self.missing[column].iter().filter_map(|code| code.parse::<f64>().ok());
+            let mut numbers: Vec<f64> = self.rows.iter().map(|&record| stored[record]).collect();
+            for code in codes {
+                for number in numbers.iter_mut().filter(|number| **number == code) {
+                    *number = BLANK;
+                }
+            }
+            return (numbers, Vec::new());
         }
         let (reader, mut numbers) =
             (NumberReader::new(self, column), vec![BLANK; self.row_count()]);
@@ -207,7 +209,7 @@ impl Table {
 
     /// The unit that is written after a column's [`Self::numbers`], if one is.
     pub fn unit(&self, column: usize) -> Option<&str> {
-        if self.plain_numbers(column).or(self.stored(column).numbers()).is_some() {
+        if self.ready_numbers(column).is_some() {
             return None;
         }
         if self.cells(column).find(|cell| !is_blank(cell)).and_then(minutes).is_some() {

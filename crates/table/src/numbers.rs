@@ -51,6 +51,12 @@ pub(crate) fn is_accountants(cell: &str) -> bool {
 }
 
 impl Table {
+    /// By record, for a column whose cells need not be read one by one. Its codes for a blank are
+    /// still among them.
+    pub(crate) fn ready_numbers(&self, column: usize) -> Option<&[f64]> {
+        self.stored(column).numbers().or_else(|| self.plain_numbers(column))
+    }
+
     /// By record, for a column in which each cell is a blank or a number that leaves no doubt.
     pub(crate) fn plain_numbers(&self, column: usize) -> Option<&[f64]> {
         let StoredColumn { records, field, .. } = &self.columns[column];

@@ -36,14 +36,14 @@ pub(crate) struct Parsed {
     pub numbers: Vec<f64>,
     /// Whether that was done with a point, and with a comma.
     pub assumes_decimal: [bool; 2],
-    points: bool,
-    commas: bool,
+    marks: Survey,
 }
 
 impl Parsed {
+    #[inline(never)]
     fn of(texts: &Texts, rows: usize) -> Option<Self> {
         let (mut numbers, mut assumes_decimal) = (Vec::with_capacity(rows), [false; 2]);
-        let (mut points, mut commas) = (false, false);
+        let mut marks = Survey::default();
         for cell in texts.cells().take(rows) {
             let both = match Readings::of_plain(cell) {
                 Some(both) => both,
@@ -58,12 +58,13 @@ impl Parsed {
                     if point.abs() < comma.abs() { point } else { comma }
                 }
                 (point, comma) => {
-                    (points, commas) = (points | point.is_some(), commas | comma.is_some());
+                    marks.points |= point.is_some();
+                    marks.commas |= comma.is_some();
                     point.or(comma)?
                 }
             });
         }
-        Some(Self { numbers, assumes_decimal, points, commas })
+        Some(Self { numbers, assumes_decimal, marks })
     }
 }
 
@@ -215,8 +216,8 @@ impl Records {
         *self.columns[field].survey.get_or_init(|| {
             let mut rows = 0..self.lines.len();
             let has_value = rows.clone().any(|row| self.has_value(row, field));
-            if let Some(&Parsed { points, commas, .. }) = self.parsed(field) {
-                return Survey { points, commas, has_value, has_plus: false };
+            if let Some(parsed) = self.parsed(field) {
+                return Survey { has_value, ..parsed.marks };
             }
             let mut survey = Survey { has_value, ..Survey::default() };
             for both in rows.clone().filter_map(|row| readings_with_unit(self.cell(row, field))) {

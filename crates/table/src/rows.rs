@@ -129,8 +129,7 @@ impl<'a> RowReader<'a> {
         let read = |(at, input): (usize, &Input)| {
             if let (Some(numbers), Some(number)) = (&self.numbers[at], input.as_number())
                 && (numbers[record].is_nan()
-                    || number.seen.contains(numbers[record])
-                        && number.check(numbers[record]).is_ok())
+                    || number.seen.contains(numbers[record]) && number.is_possible(numbers[record]))
             {
                 return numbers[record];
             }

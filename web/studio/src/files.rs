@@ -85,16 +85,14 @@ impl Studio {
             return;
         }
         self.work.run("Reading", async move {
-            let mut files =
-                futures::future::try_join_all(given.into_iter().map(File::read)).await?;
-            files.sort_by_key(File::content);
-            if files.windows(2).any(|pair| {
-                pair[0].content() == pair[1].content() && pair[0].content() != Content::Foreign
-            }) {
+            let read = futures::future::try_join_all(given.into_iter().map(File::read)).await?;
+            let mut files: Vec<_> = read.into_iter().map(|file| (file.content(), file)).collect();
+            files.sort_by_key(|(content, _)| *content);
+            if files.array_windows().any(|[(a, _), (b, _)]| a == b && *a != Content::Foreign) {
                 return Err("open one table, one model and one recipe at a time".into());
             }
-            for file in files {
-                match file.content() {
+            for (content, file) in files {
+                match content {
                     Content::Model => {
                         self.keep_model(&file.bytes.to_vec())
                             .await

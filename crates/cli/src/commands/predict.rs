@@ -43,7 +43,7 @@ pub fn run(Args { scoring, risk_only, explain, output }: Args) -> Result<()> {
         let mut answers =
             wanted.answers(&calculator, &rows.iter().map(scorable).collect::<Vec<_>>());
         for (answer, row) in answers.iter_mut().zip(rows) {
-            wanted.annotate(answer, reader, row);
+            wanted.annotate(answer, &reader.notes(row));
         }
         answers
     };

@@ -51,11 +51,15 @@ impl Number {
         }
     }
 
-    /// Passes a value through if it is possible.
     #[inline]
+    pub fn is_possible(&self, value: f64) -> bool {
+        self.possible.is_none_or(|range| range.contains(value))
+            && (!self.whole || value.fract() == 0.0)
+    }
+
+    /// Passes a value through if it is possible.
     pub fn check(&self, value: f64) -> Result<f64, Refusal> {
-        let in_range = self.possible.is_none_or(|range| range.contains(value));
-        if in_range && (!self.whole || value.fract() == 0.0) {
+        if self.is_possible(value) {
             return Ok(value);
         }
         let expected = match (self.whole, self.possible) {

@@ -100,7 +100,7 @@ impl Input {
             return Err(Refusal::WhichUnit {
                 text: significant(value, 6),
                 units,
-                is_possible: chosen.check(value).is_ok(),
+                is_possible: chosen.is_possible(value),
             });
         }
         Ok(self.to_own_unit(chosen.read(&entry.text)?, entry.unit))

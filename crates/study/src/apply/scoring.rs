@@ -2,7 +2,7 @@
 
 use riskglass_core::engine::SCORED_TOGETHER;
 use riskglass_core::{Calculator, Model, Reason, Scale};
-use riskglass_table::{Cell, Row, RowReader, Table};
+use riskglass_table::{Cell, Row, Table};
 use serde::{Deserialize, Serialize};
 
 const ESTIMATE: [&str; 3] = ["estimate_low", "estimate_high", "undecided_because"];
@@ -127,8 +127,8 @@ impl ScoreColumns {
     }
 
     /// Puts a row's notes in its `answer`.
-    pub fn annotate(self, answer: &mut [Cell], reader: &RowReader, row: &Row) {
-        answer[self.results().len() + 1] = Cell::Text(reader.notes(row).join("; "));
+    pub fn annotate(self, answer: &mut [Cell], notes: &[String]) {
+        answer[self.results().len() + 1] = Cell::Text(notes.join("; "));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Makes a cohort from a table, and runs each guard on the way.
 
 use ndarray::{Array2, Axis, ShapeBuilder};
-use riskglass_core::math::{distinct, mean, sorted};
+use riskglass_core::math::{distinct, mean};
 use riskglass_core::model::card::LeftOut;
 use riskglass_core::text::counted;
 use riskglass_core::{Input, MIN_PATIENTS};
@@ -53,8 +53,7 @@ impl Cohort {
                 ));
             }
             let own: Vec<f64> = own_rows.iter().map(|&row| kept[row]).collect();
-            let present = sorted(own.iter().copied());
-            match unusable(&input, kind, &own, &present, vouched_for.contains(&column))? {
+            match unusable(&input, kind, &own, vouched_for.contains(&column))? {
                 Some(reason) => {
                     if patients.count(|row| !kept[row].is_nan()) < MIN_PATIENTS {
                         rare_columns.push(input.name.clone());

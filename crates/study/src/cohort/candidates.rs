@@ -75,7 +75,7 @@ pub(crate) fn blank_impossible(
 ) {
     let Some(number) = input.as_number() else { return };
     let impossible: Vec<usize> = (0..values.len())
-        .filter(|&row| !values[row].is_nan() && number.check(values[row]).is_err())
+        .filter(|&row| !values[row].is_nan() && !number.is_possible(values[row]))
         .collect();
     if let Some(&first) = impossible.first() {
         let count = counted(impossible.len(), "impossible value");

@@ -54,6 +54,8 @@ pub fn notes_by_column(table: &Table, recipe: &Recipe) -> Vec<(InputNotes, bool)
     all
 }
 
+// Not inlined: a browser can put its optimised code to use only at the next call.
+#[inline(never)]
 pub fn review_column(
     table: &Table,
     column: usize,
@@ -82,7 +84,7 @@ pub fn review_column(
     // Levels are slow to work out for thousands of different numbers, and would not be listed.
     if profile.kind == ColumnKind::Category {
         review.list_levels(&table, column, profile.levels());
-    } else if present.chunk_by(|a, b| a == b).count() <= MAX_LISTED_LEVELS {
+    } else if present.chunk_by(|a, b| a == b).nth(MAX_LISTED_LEVELS).is_none() {
         review.list_levels(&table, column, ColumnProfile::of_levels(&table, column).levels());
     }
     if let Contents::Dates { first, last } = &profile.contents {
@@ -95,7 +97,7 @@ pub fn review_column(
         review.bars = histogram(&present);
     }
     if profile.kind != ColumnKind::Number || profile.unreadable == 0 {
-        match guard_finding(&table, column, notes, is_vouched_for, present) {
+        match guard_finding(&table, column, notes, is_vouched_for) {
             Ok(unusable) => review.unusable = unusable,
             Err(error) => review.problem = Some(error.to_string()),
         }
@@ -103,21 +105,16 @@ pub fn review_column(
     review
 }
 
-/// What the guards make of the column as an input. `numbers` are its sorted values, if it is a number.
+/// What the guards make of the column as an input.
 fn guard_finding(
     table: &Table,
     column: usize,
     notes: &InputNotes,
     is_vouched_for: bool,
-    mut numbers: Vec<f64>,
 ) -> Result<Option<Unusable>, StudyError> {
     let kind = table.kind(column);
     let (input, values) = read_input(table, column, kind, notes, &mut Vec::new())?;
-    match input.as_number() {
-        Some(number) => numbers.retain(|&value| number.check(value).is_ok()),
-        None => numbers = sorted(values.iter().copied()),
-    }
-    unusable(&input, kind, &values, &numbers, is_vouched_for)
+    unusable(&input, kind, &values, is_vouched_for)
 }
 
 impl ColumnReview {
@@ -150,9 +147,7 @@ fn histogram(present: &[f64]) -> Vec<usize> {
     } else {
         (low, (high - low) / BARS as f64, BARS)
     };
-    let mut counts = vec![0; bars];
-    for value in present {
-        counts[(((value - low) / width) as usize).min(bars - 1)] += 1;
-    }
-    counts
+    let bar = |value: f64| (((value - low) / width) as usize).min(bars - 1);
+    let up_to = |last: usize| present.partition_point(|&value| bar(value) <= last);
+    (0..bars).map(|it| up_to(it) - it.checked_sub(1).map_or(0, up_to)).collect()
 }

@@ -14,8 +14,11 @@ pub(crate) struct PreparedInput {
 }
 
 impl PreparedInput {
-    /// `None` if the values cannot tell one group of patients from another.
+    /// `None` unless it [`varies`].
     pub fn fit(input: &Input, values: &[f64]) -> Option<Self> {
+        if !varies(input, values) {
+            return None;
+        }
         let mut input = input.clone();
         let mut recoded = None;
         let mut present = sorted(values.iter().copied());
@@ -23,10 +26,6 @@ impl PreparedInput {
             let codes = pool(category, &level_counts(category, &present));
             present = sorted(present.iter().map(|&level| codes[level as usize]));
             recoded = Some(codes);
-        }
-        let most_common = present.chunk_by(|a, b| a == b).map(<[f64]>::len).max()?;
-        if present.len() - most_common < MIN_PATIENTS {
-            return None;
         }
         let typical = describe(&mut input, &present);
         input.fill = Some(nearest_whole(&present, typical).unwrap_or(typical));
@@ -69,6 +68,22 @@ impl PreparedInput {
     }
 }
 
+/// Whether the values can tell one group of patients from another: whether [`MIN_PATIENTS`] differ
+/// from the commonest, with a category's rare levels pooled.
+pub(crate) fn varies(input: &Input, values: &[f64]) -> bool {
+    let known = || values.iter().copied().filter(|value| !value.is_nan());
+    if let Kind::Category(category) = &input.kind {
+        let counts = level_counts(category, values);
+        let pooled = counts.iter().filter(|&&count| count < MIN_PATIENTS).sum();
+        let most_common = counts.into_iter().fold(pooled, usize::max);
+        return known().count() - most_common >= MIN_PATIENTS;
+    }
+    // A value from which too few differ must be among the first ones.
+    let differ_enough =
+        |value| known().filter(|&other| other != value).nth(MIN_PATIENTS - 1).is_some();
+    known().next().is_some() && known().take(MIN_PATIENTS).all(differ_enough)
+}
+
 /// A value further outside the range seen than that range is wide is probably mistyped.
 pub(crate) fn credible_range(present: &[f64]) -> Range {
     let Range { low, high } = inner_range(present, 0.0);
@@ -104,9 +119,9 @@ pub(crate) fn nearest_whole(present: &[f64], mean: f64) -> Option<f64> {
         .then(|| if nearest.len() > 1 { nearest[0] } else { mean.round() })
 }
 
-fn level_counts(category: &Category, present: &[f64]) -> Vec<usize> {
+pub(crate) fn level_counts(category: &Category, values: &[f64]) -> Vec<usize> {
     let mut counts = vec![0; category.levels.len()];
-    for &level in present {
+    for &level in values.iter().filter(|level| !level.is_nan()) {
         counts[level as usize] += 1;
     }
     counts
@@ -129,4 +144,41 @@ fn pool(category: &mut Category, counts: &[usize]) -> Vec<f64> {
         category.pooled.map(|_| Level { name: "(other)".into(), label: "Other (rare)".into() }),
     );
     codes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_varies_if_five_values_differ_from_the_commonest() {
+        // Every list of up to nine values from 0, 1, 2 and a blank.
+        for length in 0..=9 {
+            for code in 0..4_usize.pow(length) {
+                let value = |at| [0.0, 1.0, 2.0, BLANK][code >> (2 * at) & 3];
+                let values: Vec<f64> = (0..length).map(value).collect();
+                let mut counts =
+                    [0.0, 1.0, 2.0].map(|x| values.iter().filter(|&&it| it == x).count());
+                counts.sort_unstable();
+                assert_eq!(
+                    varies(&Input::number("x"), &values),
+                    counts[0] + counts[1] >= 5,
+                    "{values:?}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn rare_levels_count_as_one_in_judging_whether_a_category_varies() {
+        let category = Category::named(["a", "b", "c", "d"].map(String::from).to_vec());
+        let input = Input::new("ward", Kind::Category(category));
+        let varies_with = |counts: [usize; 4]| {
+            let levels = (0..4).flat_map(|level| vec![level as f64; counts[level]]);
+            varies(&input, &levels.chain([BLANK; 9]).collect::<Vec<_>>())
+        };
+        assert!(!varies_with([4, 4, 4, 4]));
+        assert!(!varies_with([30, 2, 2, 0]));
+        assert!(varies_with([30, 2, 2, 1]));
+    }
 }

@@ -8,7 +8,6 @@ pub mod survival;
 pub mod votes;
 
 use riskglass_core::Input;
-use riskglass_core::math::sorted;
 use riskglass_core::model::card::{Flow, Unusable};
 use riskglass_table::Table;
 
@@ -45,9 +44,7 @@ fn variables(
     for &column in &roles.candidates {
         let kind = table.kind(column);
         let (input, values) = read_input(table, column, kind, &roles.notes_on(column), warnings)?;
-        if names_patients(&input, kind, &values, &sorted(values.iter().copied()))
-            && !vouched_for.contains(&column)
-        {
+        if !vouched_for.contains(&column) && names_patients(&input, kind, &values) {
             warnings.push(format!("left out “{}”: {}", input.name, Unusable::Identifier))
         } else {
             variables.push(Variable { column, input, values })

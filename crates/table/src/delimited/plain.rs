@@ -14,12 +14,19 @@ use crate::records::Records;
 
 /// Bytes that are searched at once.
 const CHUNK: usize = 64;
+/// A browser can put a function's optimised code to use only at its next call.
+const ROWS_PER_CALL: usize = 500;
 
 impl Lines<'_> {
-    /// Adds the plain rows that come next. At least one row must have been read.
+    /// Adds some of the plain rows that come next. At least one row must have been read.
+    #[inline(never)]
     pub fn push_plain(&mut self, records: &mut Records) {
         let mut ends = Vec::new();
-        dispatch!(Level::new(), simd => while self.push_row(simd, records, &mut ends).is_some() {});
+        dispatch!(Level::new(), simd => for _ in 0..ROWS_PER_CALL {
+            if self.push_row(simd, records, &mut ends).is_none() {
+                break;
+            }
+        });
         let mut position = Position::new();
         position.set_byte(self.offset as u64);
         self.reader.seek(position).expect("a cursor can go anywhere");
@@ -59,13 +66,12 @@ impl Lines<'_> {
                 if is_clean(cell) {
                     texts.push_start_of(&rest[start..], cell.len());
                 } else {
-                    texts.push(cleaned(unquoted(cell).unwrap_or(cell)));
+                    texts.push(content(cell));
                 }
                 start = end + 1;
             }
         } else {
-            let cells = cells(line, ends).map(|cell| cleaned(unquoted(cell).unwrap_or(cell)));
-            records.push(number, cells, false);
+            records.push(number, cells(line, ends).map(content), false);
         }
         (self.offset, self.number) = (self.offset + skipped + line.len(), number);
         Some(())
@@ -112,6 +118,10 @@ fn cells<'a>(line: &'a str, ends: &[usize]) -> impl Iterator<Item = &'a str> {
 #[inline(always)]
 fn unquoted(cell: &str) -> Option<&str> {
     cell.strip_circumfix('"', '"')
+}
+
+fn content(cell: &str) -> &str {
+    cleaned(unquoted(cell).unwrap_or(cell))
 }
 
 #[cfg(test)]

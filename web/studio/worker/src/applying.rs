@@ -91,14 +91,16 @@ pub struct Block {
     pub scorable: usize,
     /// Those of them of which something must be said, such as that a value is outside the training range.
     pub with_notes: usize,
-    /// Each row's values if it has them, packed so that the page need not read them to pass them on.
-    values: ByteBuf,
+    /// Each row's values if it has them, and each row's notes. They are packed so that the page need
+    /// not read them to pass them on.
+    packed: ByteBuf,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct ReadRows {
     pub mapping: Mapping,
     pub wanted: ScoreColumns,
+    /// If so, a table that no sheet can hold is refused before it is scored.
     pub as_workbook: bool,
 }
 
@@ -114,6 +116,7 @@ impl Task for ReadRows {
         let block = |start: usize| {
             let rows: Vec<Row> = (start..count).take(size).map(|row| reader.read(row)).collect();
             let values: Vec<Option<&[f64]>> = rows.iter().map(scorable).collect();
+            let notes: Vec<Vec<String>> = rows.iter().map(|row| reader.notes(row)).collect();
             Ok(Block {
                 rows: rows.len(),
                 scorable: values.iter().flatten().count(),
@@ -121,7 +124,7 @@ impl Task for ReadRows {
                     .iter()
                     .filter(|row| scorable(row).is_some() && !row.notes.is_empty())
                     .count(),
-                values: rmp_serde::to_vec(&values)?.into(),
+                packed: rmp_serde::to_vec(&(values, notes))?.into(),
             })
         };
         (0..count).step_by(size).map(block).collect()
@@ -139,9 +142,14 @@ impl Task for AnswerRows {
     type Answer = Answers;
 
     fn run(self, state: &mut WorkerState) -> Result<Answers, Problem> {
-        let values: Vec<Option<Vec<f64>>> = rmp_serde::from_slice(&self.1.values)?;
+        let Self(wanted, block) = self;
+        let (values, notes): (Vec<Option<Vec<f64>>>, Vec<Vec<String>>) =
+            rmp_serde::from_slice(&block.packed)?;
         let rows: Vec<Option<&[f64]>> = values.iter().map(Option::as_deref).collect();
-        let answers = self.0.answers(state.calculator()?, &rows);
+        let mut answers = wanted.answers(state.calculator()?, &rows);
+        for (answer, notes) in answers.iter_mut().zip(notes) {
+            wanted.annotate(answer, &notes);
+        }
         Ok(Answers(rmp_serde::to_vec(&answers)?.into()))
     }
 }
@@ -167,10 +175,7 @@ impl Task for WriteScores {
             self.as_workbook.then(|| ScoredWorkbook::new(table, &header)).transpose()?;
         let mut text = csv_file(&header, &[]);
         for Answers(packed) in self.answers {
-            let mut answers: Vec<Vec<Cell>> = rmp_serde::from_slice(&packed)?;
-            for (index, answer) in (start..).zip(&mut answers) {
-                self.wanted.annotate(answer, &reader, &reader.read(index));
-            }
+            let answers: Vec<Vec<Cell>> = rmp_serde::from_slice(&packed)?;
             let count = answers.len();
             match &mut workbook {
                 Some(workbook) => workbook.push(answers)?,

@@ -1,5 +1,8 @@
 //! Recognises columns that name patients.
 
+use std::collections::HashSet;
+
+use riskglass_core::math::sorted;
 use riskglass_core::{Input, Kind};
 use riskglass_table::{ColumnKind, Levels, Table, name_key};
 
@@ -11,6 +14,7 @@ const MIN_NEIGHBOURS: usize = 14;
 const MIN_NAMED_IDS: usize = 10;
 const MIN_IDS: usize = 30;
 const MAX_PAIRS: usize = 500;
+const FIRST_ROWS: usize = 100;
 /// A column is fixed for a patient if this share of the pairs of their rows agree on it.
 const FIXED_SHARE: f64 = 0.98;
 /// So many columns must be fixed, though they change freely from one id to the next.
@@ -57,13 +61,16 @@ fn is_id_name(name: &str) -> bool {
 
 /// Whether numbers, one for each patient, are record or row numbers: whole, all different, and not
 /// so by chance.
-fn is_serial_number(name: &str, values: &[f64], present: &[f64]) -> bool {
-    if present.len() < MIN_NAMED_IDS
-        || !present.is_sorted_by(|a, b| a < b)
-        || present.iter().any(|value| value.fract() != 0.0)
+fn is_serial_number(name: &str, values: &[f64]) -> bool {
+    let known = || values.iter().copied().filter(|value| !value.is_nan());
+    // A measurement soon has a fraction or a repeat, and then need not be sorted.
+    let mut seen = HashSet::new();
+    if !known().all(|value| value.fract() == 0.0 && seen.insert((value + 0.0).to_bits()))
+        || seen.len() < MIN_NAMED_IDS
     {
         return false;
     }
+    let present = sorted(known());
     let neighbours = present.array_windows().filter(|[a, b]| b - a == 1.0).count();
     let [shortest, longest] =
         [present[0], present[present.len() - 1]].map(|end| end.to_string().len());
@@ -71,7 +78,7 @@ fn is_serial_number(name: &str, values: &[f64], present: &[f64]) -> bool {
     let is_unnamed = ["column 1", "Unnamed: 0", "X", "...1"].contains(&name);
     let has_pattern = neighbours >= MIN_NEIGHBOURS
         || (shortest == longest && shortest > 6)
-        || values.iter().filter(|value| !value.is_nan()).is_sorted();
+        || known().is_sorted();
     is_id_name(name) || is_unnamed || (present.len() >= MIN_ROWS_TO_JUDGE && has_pattern)
 }
 
@@ -101,10 +108,17 @@ fn groups(table: &Table, column: usize) -> Option<Vec<Vec<usize>>> {
         cell.contains(['.', ','])
             && cell.replace(',', ".").parse().is_ok_and(|value: f64| value.fract() != 0.0)
     };
-    if (0..table.row_count()).any(|row| table.text(row, column).is_some_and(is_fraction)) {
+    // A measurement with fractions nearly always shows one early, which spares the listing of its values.
+    if (0..table.row_count().min(FIRST_ROWS))
+        .filter_map(|row| table.text(row, column))
+        .any(is_fraction)
+    {
         return None;
     }
     let Levels { names, codes } = table.ids(column);
+    if names.iter().any(|name| is_fraction(name)) {
+        return None;
+    }
     let mut groups: Vec<(String, Vec<usize>)> =
         names.into_iter().map(|name| (name, Vec::new())).collect();
     for (row, code) in codes.into_iter().enumerate() {
@@ -153,15 +167,9 @@ fn is_below(a: &str, b: &str) -> bool {
 }
 
 /// Whether a column, which has one of `values` for each patient, holds dates, free text or ids.
-/// `present` is those values sorted.
-pub(crate) fn names_patients(
-    input: &Input,
-    kind: ColumnKind,
-    values: &[f64],
-    present: &[f64],
-) -> bool {
+pub(crate) fn names_patients(input: &Input, kind: ColumnKind, values: &[f64]) -> bool {
     match input.kind {
         Kind::Category(_) => matches!(kind, ColumnKind::Date | ColumnKind::Text),
-        Kind::Number(_) => is_serial_number(&input.name, values, present),
+        Kind::Number(_) => is_serial_number(&input.name, values),
     }
 }

@@ -18,35 +18,40 @@ use riskglass_core::{Input, Kind, MIN_PATIENTS};
 use riskglass_learn::learners::ebm::MAX_LEVELS;
 use riskglass_table::ColumnKind;
 
-use super::prepared_input::PreparedInput;
+use super::prepared_input::{level_counts, varies};
 use crate::error::StudyError;
 use identifiers::names_patients;
 
-/// Why a column cannot be an input, if it cannot. `values` has one for each patient, and `present`
-/// is those sorted.
+/// Why a column cannot be an input, if it cannot. `values` has one for each patient.
 pub(crate) fn unusable(
     input: &Input,
     kind: ColumnKind,
     values: &[f64],
-    present: &[f64],
     is_vouched_for: bool,
 ) -> Result<Option<Unusable>, StudyError> {
-    let runs: Vec<usize> = present.chunk_by(|a, b| a == b).map(<[f64]>::len).collect();
-    let common = runs.iter().filter(|&&patients| patients >= MIN_PATIENTS);
+    let known = values.iter().filter(|value| !value.is_nan()).count();
+    let mut common_levels = match &input.kind {
+        Kind::Category(category) => level_counts(category, values),
+        Kind::Number(_) => Vec::new(),
+    };
+    common_levels.retain(|&patients| patients >= MIN_PATIENTS);
     // Such as the names of surgeons or of towns.
     let has_many_levels = matches!(input.kind, Kind::Category(_))
-        && (2 * common.clone().sum::<usize>() < present.len()
-            || common.clone().count() >= MAX_LEVELS);
-    if (names_patients(input, kind, values, present) || has_many_levels) && !is_vouched_for {
+        && (2 * common_levels.iter().sum::<usize>() < known || common_levels.len() >= MAX_LEVELS);
+    if !is_vouched_for && (has_many_levels || names_patients(input, kind, values)) {
         // A spreadsheet often names each patient once, above their other rows.
-        if input.as_number().is_some() && !values[0].is_nan() && 2 * present.len() < values.len() {
+        if input.as_number().is_some() && !values[0].is_nan() && 2 * known < values.len() {
             return Err(StudyError::SparseIdentifier(input.name.clone()));
         }
         return Ok(Some(Unusable::Identifier));
     }
-    if matches!(input.kind, Kind::Category(_)) && common.clone().count() >= MAX_LEVELS {
+    if common_levels.len() >= MAX_LEVELS {
         let what = format!("levels in “{}”", input.name);
-        return Err(StudyError::TooMany { what, count: common.count(), limit: MAX_LEVELS - 1 });
+        return Err(StudyError::TooMany {
+            what,
+            count: common_levels.len(),
+            limit: MAX_LEVELS - 1,
+        });
     }
-    Ok(PreparedInput::fit(input, present).is_none().then_some(Unusable::Constant))
+    Ok((!varies(input, values)).then_some(Unusable::Constant))
 }
