@@ -81,7 +81,7 @@ def bench_growth() -> None:
 
 
 def bench_tenfold() -> None:
-    """How much longer each job takes on a table with ten times the rows or the columns."""
+    """How much longer each job takes on a table with ten times the rows, columns or levels."""
 
     def train(inputs: int) -> float:
         data = cohort(2000, inputs) / "train.csv"
@@ -92,7 +92,40 @@ def bench_tenfold() -> None:
         table.mask(np.random.default_rng(0).random(table.shape) < 0.05).to_csv(data, index=False)
         return timed(cli, "impute", data)[0]
 
-    for job, size, unit in ((train, 100, "columns"), (impute, 9000, "rows")):
+    def describe(levels: int) -> float:
+        table, data = pd.read_csv(cohort(9000, 15) / "train.csv"), FOLDER / "centres.csv"
+        centres = np.random.default_rng(0).integers(levels, size=len(table))
+        table.assign(centre=[f"c{centre}" for centre in centres]).to_csv(data, index=False)
+        return best_of_three(cli, "describe", data, "--by", "outcome")[0]
+
+    def kdigo(hours: int) -> float:
+        return best_of_three(cli, "kdigo", write_stays(hours))[0]
+
+    for job, size, unit in (
+        (train, 100, "columns"),
+        (impute, 9000, "rows"),
+        (describe, 25, "levels"),
+        (kdigo, 240, "hours"),
+    ):
         small, large = job(size), job(10 * size)
         name = f"{job.__name__}, {10 * size:,} {unit}"
-        print(f"| {name} | | {large:.1f} s | | {small:.1f} s for a tenth |", flush=True)
+        print(f"| {name} | | {large:.2f} s | | {small:.2f} s for a tenth |", flush=True)
+
+    data, model, patient = cohort(2000, 100) / "train.csv", FOLDER / "wide.rgm", FOLDER / "one.csv"
+    cli("train", data, "--outcome", "outcome", "--model", "logistic", "-o", model)
+    pd.read_csv(data, nrows=1).to_csv(patient, index=False)
+    seconds, megabytes = timed(peak_megabytes, "explain", model, patient, "--samples", 1 << 20)
+    print(f"| Explain 100 inputs from 2²⁰ samples | | {seconds:.1f} s | | {megabytes:.0f} MB |")
+
+
+def write_stays(hours: int) -> Path:
+    """100 stays, with urine measured each hour, creatinine each sixth, and weight once."""
+    rng, path = np.random.default_rng(0), FOLDER / "stays.csv"
+    stay = pd.concat(
+        pd.DataFrame({"hour": range(0, hours, step), "measure": measure, "value": usual})
+        for measure, step, usual in (("urine", 1, 60), ("creatinine", 6, 1), ("weight", hours, 75))
+    )
+    table = pd.concat(stay.assign(patient=patient) for patient in range(100))
+    table["value"] = (table["value"] * rng.lognormal(0, 0.2, len(table))).round(2)
+    table.to_csv(path, index=False)
+    return path

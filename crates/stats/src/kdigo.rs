@@ -133,12 +133,12 @@ impl Record<'_> {
             stages.dialysis = stages.dialysis.max(Some(if status > 0.0 { 3 } else { 0 }));
         }
         let rates = self.urine_rates();
-        for &hour in rates.keys() {
+        for (index, &(hour, _)) in rates.iter().enumerate() {
+            // `None` if one of the window's hours is not covered.
             let mean = |window: i64| {
-                (hour - window + 1..=hour)
-                    .map(|earlier| rates.get(&earlier))
-                    .sum::<Option<f64>>()
-                    .map(|sum| sum / window as f64)
+                let latest = &rates[(index + 1).checked_sub(window as usize)?..=index];
+                let total: f64 = latest.iter().map(|(_, rate)| rate).sum();
+                (latest[0].0 == hour - window + 1).then_some(total / window as f64)
             };
             let stage = |(window, limit, stage)| {
                 Some(if mean(window)? < limit - TOLERANCE { stage } else { 0 })
@@ -150,8 +150,8 @@ impl Record<'_> {
         hours
     }
 
-    /// In mL/kg, for each hour that the records wholly cover.
-    fn urine_rates(&self) -> BTreeMap<i64, f64> {
+    /// In mL/kg, for each hour that the records wholly cover, in order.
+    fn urine_rates(&self) -> Vec<(i64, f64)> {
         // The volume, and the share of the hour that is covered.
         let mut hours = BTreeMap::<i64, [f64; 2]>::new();
         let mut previous = f64::NEG_INFINITY;
