@@ -6,6 +6,8 @@ use riskglass_export::{Files, PAGE};
 #[derive(rust_embed::Embed)]
 #[folder = "$SITE_FOLDER"]
 #[allow_missing = true]
+// Neither `serve` nor an export uses the Brotli copies.
+#[exclude = "*.br"]
 struct Embedded;
 
 pub fn files() -> Result<Files> {
