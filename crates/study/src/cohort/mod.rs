@@ -190,7 +190,7 @@ impl Cohort {
             None => format!(" ({})", precise(risk)),
         };
         format!(
-            "The event is that {}. {} of {} patients had it{rate}.",
+            "The event is that {}. It happened to {} of {} patients{rate}.",
             self.outcome.event(),
             grouped(events),
             grouped(self.events.len())
